@@ -1,0 +1,1 @@
+"""Reads hot lists and feeds into items."""

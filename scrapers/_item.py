@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """One row of one source."""
+
+    title: str
+    url: str = ""
+    rank: int | None = None
+    """The place on a ranked list, from 1. None where position means nothing."""
+    heat: int | None = None
+    description: str = ""
+    category: str = ""
+    """The site's own label."""
+    guid: str = ""
+    published: datetime | None = None

@@ -1,0 +1,30 @@
+import re
+from urllib.parse import quote, urljoin, urlsplit, urlunsplit
+
+_TRACKING = re.compile(
+    r"(utm_\w+|at_(medium|campaign|custom\d|link_\w+|ptr_name|bbc_team|format)|wt[._](z?mc\w*)"
+    r"|mc_[ce]id|ns_(campaign|mchannel|source|linkname|fee)|_hs(enc|mi)|mkt_tok|xtor|ocid"
+    r"|(fb|g|d|y|ms)clid|igshid|spm|spm_id_from|vd_source|share_(source|medium|token)|ref_src)=",
+    re.IGNORECASE,
+)
+_MAX_LENGTH = 2000
+
+
+def clean_link(link: str, base: str = "") -> str:
+    """The absolute link without tracking or credentials; "" unless it is http or https."""
+    if not (link := link.strip()):
+        return ""
+    try:
+        parts = urlsplit(urljoin(base, link))
+        host, _ = parts.hostname, parts.port  # reading the port validates it
+        if parts.scheme not in ("http", "https") or not host or re.search(r"[\s<>\"\\]", host):
+            return ""
+        # The pairs are kept as written: decoding them would destroy GBK escapes.
+        query = "&".join(p for p in parts.query.split("&") if p and not _TRACKING.match(p))
+        fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
+        rest = (quote(p, safe="%/:=&?~#+!$,;'@()*[]") for p in (parts.path, query, fragment))
+        address = parts.netloc.rpartition("@")[2].lower()
+        cleaned = urlunsplit((parts.scheme, address, *rest))
+    except ValueError:
+        return ""
+    return cleaned if len(cleaned) <= _MAX_LENGTH and cleaned.isprintable() else ""

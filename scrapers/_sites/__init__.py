@@ -1,0 +1,1 @@
+"""One file per hot list: its routes and a pure parser."""
