@@ -1,0 +1,1 @@
+"""Destinations: each renders a message into parts and sends them."""

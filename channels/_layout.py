@@ -1,0 +1,57 @@
+"""The shape of a post, apart from any destination's markup."""
+
+from dataclasses import dataclass
+
+from channels._message import Message
+
+_WHY = {"zh": "为何重要：", "en": "Why it matters: "}
+_NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    bold: bool = False
+    folded: bool = False
+    url: str = ""
+
+
+def lay_out(message: Message) -> list[Span]:
+    lines = [[Span(message.headline, bold=True)], *_body(message), *_footer(message)]
+    return [span for line in lines for span in (Span("\n"), *line)][1:]
+
+
+def _body(message: Message) -> list[list[Span]]:
+    lines = []
+    if message.summary:
+        lines.append(Span(message.summary))
+    if message.quote:
+        lines.append(Span(f"“{message.quote}” — {message.quoted_from}"))
+    if message.no_background:
+        lines.append(Span(_NO_BACKGROUND[message.language]))
+    if message.why:
+        lines.append(Span(f"\n{_WHY[message.language]}{message.why}"))
+    if message.points:
+        lines.append(Span("\n".join(f"• {point}" for point in message.points), folded=True))
+    return [[line] for line in lines]
+
+
+def _footer(message: Message) -> list[list[Span]]:
+    lines = []
+    if message.sources:
+        links = [Span(link.label, url=link.url) for link in message.sources]
+        lines.append([Span("📎 "), *[s for link in links for s in (Span(" · "), link)][1:]])
+    places = " · ".join(
+        f"{listing.source} #{listing.rank}" if listing.rank else listing.source
+        for listing in message.listings
+    )
+    icon = "🔥" if any(listing.rank for listing in message.listings) else "📰"
+    last = [places and f"{icon} {places}", message.tag and f"#{message.tag}"]
+    if any(last):
+        lines.append([Span("   ".join(filter(None, last)))])
+    return lines
+
+
+def as_text(spans: list[Span]) -> str:
+    """Without markup, each link spelled out after its label."""
+    return "".join(f"{span.text} ({span.url})" if span.url else span.text for span in spans)

@@ -1,0 +1,126 @@
+import asyncio
+import warnings
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import httpx
+from telegram import Bot, LinkPreviewOptions, error
+from telegram.request import HTTPXRequest
+from tenacity import (
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    stop_after_delay,
+    wait_exponential,
+)
+
+from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError
+from channels._layout import lay_out
+from channels._message import Message
+from channels._telegram_html import to_parts, to_plain
+
+# Reading `retry_after` warns that its type will change; both types are handled.
+warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
+
+_NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.PoolTimeout)
+_BAD_MARKUP = ("parse entities", "entities_too_long")
+_CHAT_FIXES = {
+    "chat not found": "check `chat`, and add the bot to it",
+    "thread not found": "check `topic`",
+    "topic_closed": "reopen the topic",
+    "rights": "make the bot an administrator that may post",
+}
+
+
+class _Unreachable(NotSent):
+    pass
+
+
+class _BadMarkup(Rejected):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Telegram:
+    token: str = field(repr=False)
+    chat: str
+    api_url: str
+    topic: int | None = None
+    proxy: str | None = field(default=None, repr=False)
+    seconds_between_posts: float
+    timeout_seconds: float
+
+    @property
+    def address(self) -> str:
+        return f"telegram:{self.chat}"
+
+    def render(self, message: Message) -> list[str]:
+        return to_parts(lay_out(message))
+
+    def send(self, part: str) -> str:
+        retrying = Retrying(
+            retry=retry_if_exception_type(_Unreachable),
+            stop=stop_after_attempt(3) | stop_after_delay(2),
+            wait=wait_exponential(multiplier=0.25),
+            reraise=True,
+        )
+        try:
+            return retrying(self._send, part, "HTML")
+        except _BadMarkup:
+            return retrying(self._send, to_plain(part), None)
+
+    def _send(self, text: str, parse_mode: str | None) -> str:
+        try:
+            return asyncio.run(self._call(text, parse_mode))
+        except Exception as fault:  # the library leaks many kinds, and any may follow a delivery
+            raise _classified(fault) from None
+
+    async def _call(self, text: str, parse_mode: str | None) -> str:
+        # A Bot serves one event loop only. Entering the request, not the Bot, skips getMe.
+        request = HTTPXRequest(
+            proxy=self.proxy,
+            connect_timeout=self.timeout_seconds / 2,
+            read_timeout=None,
+            write_timeout=None,
+            httpx_kwargs={"trust_env": False, "verify": httpx.create_ssl_context()},
+        )
+        base_url = f"{self.api_url}/bot"
+        bot = Bot(self.token, base_url=base_url, request=request, get_updates_request=request)
+        async with request, asyncio.timeout(self.timeout_seconds):
+            post = await bot.send_message(
+                self.chat,
+                text,
+                parse_mode=parse_mode,
+                message_thread_id=self.topic,
+                link_preview_options=LinkPreviewOptions(is_disabled=True),
+            )
+        return str(post.message_id)
+
+
+def _classified(fault: Exception) -> SendError:
+    match fault:
+        case error.RetryAfter(retry_after=wait):
+            seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
+            return NotSent(f"Telegram asks to wait {seconds:g} s", seconds)
+        case error.InvalidToken():
+            return NotSent("Telegram refuses the bot token: check `telegram.token` and `api_url`")
+        case error.Forbidden():
+            return NotSent(f"Telegram says {fault.message!r}: add the bot to the chat, or start it")
+        case error.ChatMigrated():
+            return NotSent(f"the chat has moved: set `chat` to {fault.new_chat_id}")
+        case error.BadRequest():
+            return _refusal(fault.message.lower())
+        case error.NetworkError() if isinstance(fault.__cause__, _NEVER_LEFT):
+            cause = type(fault.__cause__).__name__
+            return _Unreachable(f"Telegram cannot be reached ({cause}): check `telegram.proxy`")
+        case error.NetworkError() if fault.__cause__ is None and "(429)" in fault.message:
+            return NotSent("Telegram is rate-limiting the bot")
+    return OutcomeUnknown(f"no clear answer from Telegram ({str(fault) or 'timed out'})")
+
+
+def _refusal(description: str) -> SendError:
+    for mark, fix in _CHAT_FIXES.items():
+        if mark in description:
+            return NotSent(f"Telegram says {description!r}: {fix}")
+    kind = _BadMarkup if any(mark in description for mark in _BAD_MARKUP) else Rejected
+    return kind(f"Telegram says {description!r}")

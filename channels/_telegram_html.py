@@ -1,0 +1,69 @@
+"""Spans as Telegram HTML, split into parts that Telegram accepts."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from channels._layout import Span
+
+MAX_UNITS = 4096
+# Telegram's limits, less room for a part's number. The last two are undocumented.
+_ROOM_UNITS = MAX_UNITS - 16
+_ROOM_BYTES = 32_000
+_ROOM_ENTITIES = 95
+_ROOM_LINK_BYTES = 8000
+# Short enough for any part, even if every character takes two units.
+_PIECE = re.compile(r"(?s).{1,1000}\Z|.{1,999}\n|.{1,999}[。！？.!? ]|.{1,1000}")
+
+
+def to_parts(spans: list[Span]) -> list[str]:
+    parts: list[list[Span]] = [[]]
+    for piece in _pieces(spans):
+        if parts[-1] and not _fits([*parts[-1], piece]):
+            parts.append([])
+        parts[-1].append(piece)
+    texts = [_markup(part) for part in parts]
+    if len(texts) == 1:
+        return texts
+    return [f"({number}/{len(texts)})\n{text}" for number, text in enumerate(texts, 1)]
+
+
+def to_plain(part: str) -> str:
+    """A part without its markup; the links are spelled out if they fit."""
+    linked = re.sub(r'<a href="([^"]*)">([^<]*)</a>', r"\2 (\1)", part)
+    long, short = (html.unescape(re.sub(r"<[^>]*>", "", text)) for text in (linked, part))
+    return long if _units(long) <= MAX_UNITS else short
+
+
+def _pieces(spans: list[Span]) -> Iterator[Span]:
+    for span in spans:
+        for text in _PIECE.findall(span.text):
+            yield replace(span, text=text)
+
+
+def _fits(spans: list[Span]) -> bool:
+    return (
+        sum(_units(span.text) for span in spans) <= _ROOM_UNITS
+        and sum(span.bold or span.folded or bool(span.url) for span in spans) <= _ROOM_ENTITIES
+        and sum(len(span.url.encode()) for span in spans) <= _ROOM_LINK_BYTES
+        and len(_markup(spans).encode()) <= _ROOM_BYTES
+    )
+
+
+def _markup(spans: list[Span]) -> str:
+    # Pieces of one quotation join up again.
+    return "".join(map(_tagged, spans)).replace("</blockquote><blockquote expandable>", "")
+
+
+def _tagged(span: Span) -> str:
+    text = html.escape(span.text, quote=False)
+    if span.url:
+        return f'<a href="{html.escape(span.url)}">{text}</a>'
+    if span.folded:
+        return f"<blockquote expandable>{text}</blockquote>"
+    return f"<b>{text}</b>" if span.bold else text
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2

@@ -1,0 +1,1 @@
+"""One contract per model task: its wording, schema, version and hash."""

@@ -1,0 +1,73 @@
+"""The task of writing a brief from numbered evidence."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from prompts._prompt import Prompt, wording
+
+_MAX_POINTS = 4
+_MAX_SOURCES = 3
+
+
+class Brief(BaseModel):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+    summary: str = Field(min_length=1)
+    why: str = ""
+    points: tuple[str, ...] = ()
+    sources: tuple[int, ...] = Field(min_length=1)
+
+
+def brief_prompt(
+    headlines: Sequence[str], evidence: Sequence[dict[str, str]], today: str, language: str
+) -> Prompt[Brief]:
+    numbered = [{"number": number, **entry} for number, entry in enumerate(evidence, 1)]
+    data = {"today": today, "headlines": list(headlines), "evidence": numbered}
+    return Prompt(
+        task="brief",
+        version=1,
+        system=wording("brief", language),
+        data=json.dumps(data, ensure_ascii=False),
+        schema=_schema(len(evidence)),
+        temperature=0.2,
+        max_tokens=1000,
+        parse=partial(_parse, evidence_count=len(evidence)),
+    )
+
+
+def _schema(evidence_count: int) -> dict[str, Any]:
+    # The bounds keep a small model from looping or citing what is not there. They cut
+    # mid-sentence, so they lie well beyond the lengths that the wording asks for.
+    def text(longest: int) -> dict[str, Any]:
+        return {"type": "string", "maxLength": longest}
+
+    number = {"type": "integer", "enum": list(range(1, evidence_count + 1))}
+    properties = {
+        "summary": text(450),
+        "why": text(250),
+        "points": {"type": "array", "items": text(180), "maxItems": _MAX_POINTS},
+        "sources": {"type": "array", "items": number, "minItems": 1, "maxItems": _MAX_SOURCES},
+    }
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _parse(answer: str, evidence_count: int) -> Brief:
+    try:
+        brief = Brief.model_validate_json(answer)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(
+            f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not JSON"
+        ) from None
+    if not all(1 <= number <= evidence_count for number in brief.sources):
+        raise ValueError("it cites evidence that does not exist")
+    return brief
