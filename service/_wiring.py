@@ -1,0 +1,85 @@
+"""The one place where settings become clients."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from platformdirs import user_data_path
+
+from channels._channel import Channel
+from channels._terminal import Terminal
+from scrapers._fetcher import Fetcher
+from service._time import Clock, wall_clock
+from service.config._secrets import Redactor
+from service.config._settings import Settings
+from service.config._sources import SourceSettings
+from service.search._chain import Engine, engine_for
+from service.store._protocol import Store
+from service.store._sqlite import SqliteStore
+from service.store._table import fingerprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    settings: Settings
+    clock: Clock
+    store: Store
+    redact: Redactor
+    fetchers: Mapping[str, Fetcher]
+    engines: Sequence[Engine]
+    channels: Mapping[str, Channel]
+    alert_channel: Channel | None
+    outage_file: Path
+    """Counts failed passes while the store cannot."""
+
+
+def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Services:
+    """Connects to nothing yet, so a service can start while its store is down."""
+    store_id = fingerprint(settings.store.url, settings.store.prefix)
+    return Services(
+        settings=settings,
+        clock=clock,
+        store=open_store(settings, clock),
+        redact=Redactor(settings),
+        fetchers={source.name: fetcher_for(settings, source) for source in settings.sources},
+        engines=[engine_for(search) for search in settings.search],
+        channels={
+            channel.name: _telegram(settings, channel.chat, channel.topic)
+            if channel.kind == "telegram" and channel.chat
+            else Terminal(terminal)
+            for channel in settings.channels
+        },
+        alert_channel=_telegram(settings, settings.alerts.chat) if settings.alerts.chat else None,
+        outage_file=user_data_path("hotbrief") / f"outage-{store_id}.json",
+    )
+
+
+def open_store(settings: Settings, clock: Clock) -> Store:
+    url, prefix = settings.store.url, settings.store.prefix
+    if url and not url.startswith("sqlite:"):
+        from service.store._redis import RedisStore
+
+        return RedisStore(url, prefix)
+    path = url.removeprefix("sqlite:///") or user_data_path("hotbrief") / "hotbrief.db"
+    return SqliteStore(Path(path).expanduser(), prefix, clock)
+
+
+def fetcher_for(settings: Settings, source: SourceSettings) -> Fetcher:
+    proxy = source.proxy if "proxy" in source.model_fields_set else settings.fetch.proxy
+    return Fetcher(settings.fetch.timeout_seconds, proxy, source.cookie.get_secret_value())
+
+
+def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:
+    from channels._telegram import Telegram
+
+    telegram = settings.telegram
+    return Telegram(
+        token=telegram.token.get_secret_value(),
+        chat=chat,
+        topic=topic,
+        api_url=telegram.api_url,
+        proxy=telegram.proxy,
+        seconds_between_posts=telegram.seconds_between_posts,
+        timeout_seconds=telegram.timeout_seconds,
+    )

@@ -1,0 +1,1 @@
+"""The HTTP service, which speaks Dify's workflow protocol."""

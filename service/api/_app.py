@@ -1,0 +1,73 @@
+import hashlib
+import hmac
+import logging
+
+from flask import Flask, Response, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import BadRequest, HTTPException, NotFound, Unauthorized
+
+from service.api._dify import blocking_body, detail_body, error_body, stream
+from service.api._request import read_request
+from service.pipeline._execution import Busy
+from service.pipeline._runner import Runner
+from service.store._reports import Status
+
+MAX_BODY_BYTES = 1024 * 1024
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(runner: Runner) -> Flask:
+    settings = runner.services.settings
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    app.json.ensure_ascii = False  # type: ignore[attr-defined]
+    app.register_error_handler(Exception, _as_dify_error)
+
+    @app.before_request
+    def require_token() -> None:
+        if request.endpoint != "health":
+            _check_token(settings.server.token.get_secret_value())
+
+    @app.get("/healthz")
+    def health() -> ResponseReturnValue:
+        return {"status": "ok"}
+
+    @app.post("/v1/workflows/run")
+    def run_pass() -> ResponseReturnValue:
+        if (strict := _FLAGS.get(request.args.get("strict", "false").lower())) is None:
+            raise BadRequest("strict: write true or false")
+        asked, streaming = read_request(request.get_data(), settings)
+        execution = runner.start(asked)
+        if streaming:
+            headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+            events = stream(execution.report, execution.progress)
+            return Response(events, mimetype="text/event-stream", headers=headers)
+        report = execution.result()
+        return blocking_body(report), 502 if strict and report.status == Status.FAILED else 200
+
+    @app.get("/v1/workflows/run/<uuid:pass_id>")
+    def show_pass(pass_id: object) -> ResponseReturnValue:
+        if report := runner.report(str(pass_id)):
+            return detail_body(report)
+        raise NotFound("Workflow run not found.")
+
+    return app
+
+
+def _check_token(token: str) -> None:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    # Digests have one length, so the comparison does not reveal the token's.
+    digests = (hashlib.sha256(text.encode()).digest() for text in (given.strip(), token))
+    if not (hmac.compare_digest(*digests) and scheme.lower() == "bearer" and token):
+        raise Unauthorized("Send the header `Authorization: Bearer TOKEN` with the right token.")
+
+
+def _as_dify_error(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, Busy):
+        return error_body(429, str(error)), 429
+    if isinstance(error, HTTPException) and error.code:
+        return error_body(error.code, error.description or error.name), error.code
+    _log.error("the request failed", exc_info=error)
+    return error_body(500, "The request failed; the service's log has the cause."), 500

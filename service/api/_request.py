@@ -1,0 +1,41 @@
+"""Reads the body of a trigger."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import BadRequest
+
+from service.config._fields import Listed
+from service.config._settings import Settings
+from service.pipeline._execution import Request
+
+
+class _Body(BaseModel):
+    inputs: dict[str, Any] | None = None
+    response_mode: Literal["blocking", "streaming"] | None = None
+    user: str = ""
+
+
+class _Inputs(BaseModel):
+    dry_run: bool = False
+    sources: Annotated[list[str], Listed] = []
+
+
+def read_request(raw: bytes, settings: Settings) -> tuple[Request, bool]:
+    """The pass that is asked for, and whether to stream it. Raises `BadRequest`."""
+    try:
+        body = _Body.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
+        given = body.inputs or {}
+        inputs = _Inputs.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadRequest(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
+    # Dify ignores inputs that it does not know, but a misspelt dry run would post for real.
+    for key in given.keys() - _Inputs.model_fields.keys():
+        if close := get_close_matches(key[:50].lower(), _Inputs.model_fields, n=1, cutoff=0.8):
+            raise BadRequest(f"inputs.{key[:50]}: unknown input; did you mean `{close[0]}`?")
+    request = Request(inputs.dry_run, tuple(inputs.sources), given)
+    if complaint := request.complaint(settings):
+        raise BadRequest(f"inputs.sources: {complaint}")
+    return request, body.response_mode == "streaming"

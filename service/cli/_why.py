@@ -1,0 +1,42 @@
+from dataclasses import asdict
+
+import click
+
+from service.cli._shared import configure, json_option, print_json
+
+
+@click.command()
+@click.argument("text")
+@json_option
+def why(text: str, as_json: bool) -> None:
+    """Show what was decided about the items whose title holds TEXT, and why."""
+    from service._time import wall_clock
+    from service._titles import normalise
+    from service._wiring import open_store
+    from service.config._secrets import Redactor
+    from service.store._format import check_format
+    from service.store._ledger import read_ledger
+    from service.store._protocol import StoreError
+
+    settings = configure()
+    store = open_store(settings, wall_clock)
+    try:
+        check_format(store)
+        ledger = list(read_ledger(store))
+    except StoreError as error:
+        raise click.ClickException(Redactor(settings)(str(error))) from None
+    wanted = normalise(text)
+    events = {d.event for d in ledger if text == d.event or wanted in normalise(d.title)}
+    decisions = [decision for decision in ledger if decision.event in events]
+    if as_json:
+        print_json([asdict(decision) for decision in decisions])
+    else:
+        for d in decisions:
+            click.echo(
+                f"{d.at}  {d.outcome} in {d.channel}  [{d.source}] {d.title}\n    {d.reason}"
+            )
+    if not decisions:
+        raise click.ClickException(
+            f"nothing in the last {settings.store.retention_days} days matches; "
+            "an item that never reached its source's `top` is not recorded"
+        )

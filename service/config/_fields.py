@@ -1,0 +1,110 @@
+"""The kinds of value that settings have. A validator's message states the fix."""
+
+import re
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    model_validator,
+)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise UnknownKey(key, suggestion(key, cls.model_fields))
+        return values
+
+
+class UnknownKey(ValueError):
+    def __init__(self, key: str, fix: str) -> None:
+        super().__init__(f"unknown key; {fix}")
+        self.key = key
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    known = list(known)
+    close = get_close_matches(word, known, n=1)
+    return f"did you mean `{close[0]}`?" if close else f"use one of: {', '.join(known)}"
+
+
+def one_of(known: Iterable[str]) -> Callable[[str], str]:
+    def check(word: str) -> str:
+        if (word := word.lower()) not in known:
+            raise ValueError(f"`{word}` is not known; {suggestion(word, known)}")
+        return word
+
+    return check
+
+
+def address(*schemes: str) -> Callable[[str], str]:
+    def check(url: str) -> str:
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in schemes and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or not url.isprintable():
+            starts = " or ".join(f"{scheme}://" for scheme in schemes)
+            raise ValueError(f"write an address that starts with {starts} and names a host")
+        return url
+
+    return check
+
+
+def _header_value(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[ -~]*", secret.get_secret_value()):
+        raise ValueError("use printable ASCII on one line; check what was pasted")
+    return secret
+
+
+def _chat(chat: str) -> str:
+    if not re.fullmatch(r"@\w+|-?\d+", chat, re.ASCII):
+        raise ValueError('write "@channel_name" or a numeric id such as "-1001234567890"')
+    return chat
+
+
+def _name(name: str) -> str:
+    if not name or not name.isprintable() or "," in name:
+        raise ValueError("write a name that is not empty and has no comma")
+    return name
+
+
+def _listed(value: Any) -> Any:
+    """Accept `a, b` for a list, which is how environment variables give one."""
+    return [w.strip() for w in value.split(",") if w.strip()] if isinstance(value, str) else value
+
+
+Folded = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Listed = BeforeValidator(_listed)
+_Optional = BeforeValidator(lambda value: value if value != "" else None)
+
+Url = Annotated[str, AfterValidator(address("http", "https"))]
+BaseUrl = Annotated[Url, AfterValidator(lambda url: url.rstrip("/"))]
+_ProxyUrl = Annotated[str, AfterValidator(address("http", "https", "socks5", "socks5h"))]
+Proxy = Annotated[_ProxyUrl | None, _Optional]
+Secret = Annotated[SecretStr, BeforeValidator(str), AfterValidator(_header_value)]
+Chat = Annotated[Annotated[str, AfterValidator(_chat)] | None, _Optional]
+Name = Annotated[str, AfterValidator(_name)]
+Language = Annotated[Literal["zh", "en"], Folded]
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(gt=0)]
+Pause = Annotated[float, Field(ge=0, le=86_400)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+NO_SECRET = SecretStr("")

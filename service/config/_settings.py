@@ -1,0 +1,105 @@
+from collections import Counter
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, Field, model_validator
+
+from service.config._backends import ModelSettings, SearchSettings
+from service.config._channels import (
+    AlertSettings,
+    ChannelSettings,
+    DigestSettings,
+    TelegramSettings,
+)
+from service.config._fields import (
+    NO_SECRET,
+    Language,
+    Positive,
+    Seconds,
+    Secret,
+    Section,
+    address,
+    suggestion,
+)
+from service.config._sources import DEFAULT_SOURCES, FetchSettings, SourceSettings
+
+DAY_SECONDS = 86_400
+
+
+def _zone_name(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        raise ValueError(f"`{name}` is not a time zone; write one such as Asia/Shanghai")
+    return zones[name.lower()]
+
+
+def _store_url(url: str) -> str:
+    if not url or (url.startswith(("sqlite:///", "unix:///")) and not url.endswith("/")):
+        return url
+    try:
+        return address("redis", "rediss")(url)
+    except ValueError:
+        raise ValueError('write "redis://host:6379/0", or "sqlite:///" and a file path') from None
+
+
+class ServerSettings(Section):
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, le=65535)] = 8080
+    token: Secret = NO_SECRET
+
+
+class StoreSettings(Section):
+    url: Annotated[str, AfterValidator(_store_url)] = ""
+    prefix: str = "hotbrief:"
+    # At least as long as an item is remembered, so that a known item's event is still there.
+    retention_days: Annotated[int, Field(ge=7, le=3000)] = 14
+
+
+class Settings(Section):
+    timezone: Annotated[str, AfterValidator(_zone_name)] = "Asia/Shanghai"
+    language: Language = "zh"
+    pass_seconds: Seconds = 150
+    lease_seconds: Annotated[Positive, Field(le=DAY_SECONDS)] = 30
+    server: ServerSettings = ServerSettings()
+    store: StoreSettings = StoreSettings()
+    fetch: FetchSettings = FetchSettings()
+    telegram: TelegramSettings = TelegramSettings()
+    sources: tuple[SourceSettings, ...] = DEFAULT_SOURCES
+    search: tuple[SearchSettings, ...] = (SearchSettings(),)
+    models: tuple[ModelSettings, ...] = ()
+    channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
+    digests: tuple[DigestSettings, ...] = ()
+    alerts: AlertSettings = AlertSettings()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def retention_seconds(self) -> int:
+        return self.store.retention_days * DAY_SECONDS
+
+    def source_label(self, name: str, language: str) -> str:
+        return next((s.label_in(language) for s in self.sources if s.name == name), name)
+
+    @model_validator(mode="after")
+    def _require_distinct_names(self) -> Self:
+        for key, entries in (("sources", self.sources), ("channels", self.channels)):
+            for name, count in Counter(entry.name for entry in entries).items():
+                if count > 1:
+                    raise ValueError(f"{key}: {count} are named `{name}`; give each its own `name`")
+        return self
+
+    @model_validator(mode="after")
+    def _check_channels(self) -> Self:
+        if not self.channels:
+            raise ValueError("channels: add a [[channels]] entry, or leave the key out")
+        names = [source.name for source in self.sources]
+        for index, channel in enumerate(self.channels):
+            for name in set(channel.sources or ()) - set(names):
+                fix = suggestion(name, names)
+                raise ValueError(f"channels[{index}].sources: no source is named `{name}`; {fix}")
+        needs_bot = self.alerts.chat or any(c.kind == "telegram" for c in self.channels)
+        if needs_bot and not self.telegram.token:
+            raise ValueError("telegram.token: set it, or HOTBRIEF_TELEGRAM__TOKEN, to use a chat")
+        return self

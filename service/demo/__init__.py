@@ -1,0 +1,1 @@
+"""An invented morning, bundled so that hotbrief can be tried with no network."""

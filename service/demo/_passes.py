@@ -1,0 +1,56 @@
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.resources import files
+from typing import TextIO
+
+import httpx
+
+from scrapers._fetcher import Fetcher
+from service._time import Deadline, Pacer, wall_clock
+from service._wiring import wire
+from service.config._settings import Settings
+from service.pipeline._execution import Request
+from service.pipeline._runner import Runner
+from service.search._chain import Engine
+from service.search._hit import Snippet, snippets
+from service.store._reports import Report
+from service.store._sqlite import SqliteStore
+
+_SAMPLE = files("service.demo") / "sample"
+_SETTINGS = {
+    "sources": [
+        {"kind": "weibo"},
+        {"kind": "feed", "name": "青岚日报", "url": "https://daily.example/feed.xml"},
+    ],
+    "search": [],
+    "channels": [{"min_score": 0}],
+}
+_PASSES = (
+    ("weibo-1.json", "Pass 1: everything is new, so only the best three are posted."),
+    ("weibo-2.json", "Pass 2: the list is reshuffled and respelled. Nothing is told twice."),
+    ("weibo-3.json", "Pass 3: two new topics arrive. Search knows nothing about one of them."),
+)
+
+
+def demo_passes(terminal: TextIO) -> Iterator[str | Report]:
+    """Each pass's caption, then its report. Only the network is replaced."""
+    services = replace(
+        wire(Settings.model_validate(_SETTINGS), terminal),
+        store=SqliteStore(None, "", wall_clock),
+        engines=[Engine("sample", _search, Pacer(0))],
+    )
+    for hot_list, caption in _PASSES:
+        yield caption
+        fetchers = dict(zip(services.fetchers, map(_serving, (hot_list, "feed.xml")), strict=True))
+        yield Runner(replace(services, fetchers=fetchers)).start(Request()).result()
+
+
+def _serving(name: str) -> Fetcher:
+    body = httpx.ByteStream((_SAMPLE / name).read_bytes())
+    return Fetcher(5, transport=httpx.MockTransport(lambda _: httpx.Response(200, stream=body)))
+
+
+def _search(query: str, language: str, deadline: Deadline) -> list[Snippet]:
+    """Every article for any query; the pass picks out the relevant ones."""
+    return snippets(json.loads((_SAMPLE / "articles.json").read_bytes()), "text")

@@ -1,0 +1,24 @@
+import re
+from dataclasses import dataclass
+
+from service._calls import CallError
+
+
+@dataclass(frozen=True)
+class Reply:
+    content: str
+    finish_reason: str | None
+    tokens: int
+
+    def answer(self) -> str:
+        """The content without reasoning or code fences. Raises `CallError` if it is incomplete."""
+        if self.finish_reason != "stop":
+            raise CallError(f"the answer was cut off ({self.finish_reason or 'unfinished'})")
+        # Reasoning can come without its opening tag.
+        text = self.content.rpartition("</think>")[2]
+        if text.lstrip().startswith("<think>"):
+            raise CallError("the answer is only reasoning")
+        fenced = re.fullmatch(r"[^{]*?```\w*(.*)```[^}]*", text, re.DOTALL)
+        if not (text := (fenced[1] if fenced else text).strip()):
+            raise CallError("the answer is empty")
+        return text

@@ -1,0 +1,1 @@
+"""One pass, one file per stage."""

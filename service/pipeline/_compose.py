@@ -1,0 +1,52 @@
+"""An event and what was written about it, as a channel's message."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from channels._message import Link, Listing, Message
+from scrapers._text import one_line
+from service.config._settings import Settings
+from service.pipeline._categories import category_of
+from service.store._briefs import Writing
+from service.store._events import Event
+
+_MAX_LINKS = 3
+
+
+def compose(settings: Settings, event: Event, writing: Writing, language: str) -> Message:
+    lead, brief = event.lead, writing.brief
+    own_link = Link(settings.source_label(lead.source, language), lead.url)
+    links = [Link(snippet.site, snippet.url) for snippet in writing.evidence]
+    message = Message(
+        headline=lead.title,
+        language=language,
+        listings=_listings(settings, event, language),
+        tag=category_of(event) or "",
+    )
+    if not links:
+        return replace(message, no_background=True, sources=_distinct([own_link]))
+    # A subscriber wants the entry itself, whatever was cited.
+    entry = [own_link] if lead.subscription else []
+    if not brief:
+        quote = writing.evidence[0]
+        sources = _distinct([links[0], *entry])
+        return replace(message, quote=quote.text, quoted_from=quote.site, sources=sources)
+    return replace(
+        message,
+        summary=one_line(brief.summary),
+        why=one_line(brief.why),
+        points=tuple(filter(None, map(one_line, brief.points))),
+        sources=_distinct([*(links[number - 1] for number in brief.sources), *entry]),
+    )
+
+
+def _distinct(links: Iterable[Link]) -> tuple[Link, ...]:
+    return tuple({link.url: link for link in links if link.url}.values())[:_MAX_LINKS]
+
+
+def _listings(settings: Settings, event: Event, language: str) -> tuple[Listing, ...]:
+    """Each source once, at its best rank."""
+    ranks: dict[str, int | None] = {}
+    for mention in sorted(event.mentions, key=lambda m: (m.rank is None, m.rank)):
+        ranks.setdefault(mention.source, mention.rank)
+    return tuple(Listing(settings.source_label(s, language), rank) for s, rank in ranks.items())

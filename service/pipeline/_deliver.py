@@ -1,0 +1,148 @@
+"""Sends written messages. `sending` is recorded before each call, and never repeated blindly."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from math import ceil
+
+from channels._channel import NotSent, OutcomeUnknown, Rejected
+from channels._layout import as_text, lay_out
+from service._time import OutOfTime
+from service.config._channels import ChannelSettings
+from service.pipeline._novelty import note_push
+from service.pipeline._pass import Pass
+from service.pipeline._queue import Job, open_jobs
+from service.pipeline._score import score
+from service.store._outbox import State, Work, posts_key
+from service.store._protocol import AddMember, Put, Write
+
+# No send starts later, so that the last one and an alert still end before curl gives up.
+_SHARE_OF_PASS = 0.92
+_MAX_REJECTIONS = 3
+_MAX_FLOOD_WAITS = 5
+
+
+def deliver(run: Pass) -> None:
+    by_address = defaultdict(list)
+    for channel in run.settings.channels:
+        by_address[run.services.channels[channel.name].address].append(Courier(run, channel))
+    with ThreadPoolExecutor(max_workers=8) as pool:
+        list(pool.map(lambda couriers: [c.deliver() for c in couriers], by_address.values()))
+    faults = [courier.fault for couriers in by_address.values() for courier in couriers]
+    if not run.dry_run:
+        run.counts["posted"] = len(run.posts)
+    if any(faults) and not run.posts:
+        run.fail(f"nothing could be delivered: {'; '.join(filter(None, faults))}")
+
+
+class Courier:
+    """Works through one channel's queue."""
+
+    def __init__(self, run: Pass, channel: ChannelSettings) -> None:
+        self._run = run
+        self._settings = channel
+        self._channel = run.services.channels[channel.name]
+        self._deadline = run.deadline(_SHARE_OF_PASS)
+        # Stored, so that a pause also binds the next pass.
+        self._pause_key = f"pause:{self._channel.address}"
+        self.fault = ""
+
+    def deliver(self) -> None:
+        jobs = open_jobs(self._run, self._settings)
+        for job in jobs:
+            if job.work.state == State.SENDING:
+                self._give_up(job, "the pass that was sending it was interrupted")
+        written = [job for job in jobs if job.work.state == State.WRITTEN]
+        # A message cut short goes on before any other comes between its parts.
+        written.sort(key=lambda job: (not job.work.post_ids, job.work.since, job.work.place))
+        with suppress(NotSent, OutcomeUnknown):  # the rest would fare no better
+            try:
+                for job in written:
+                    self._preview(job) if self._run.dry_run else self._post(job)
+            except OutOfTime:
+                self._run.problem(f"channel {self._settings.name}: posts wait for the next pass")
+
+    def _post(self, job: Job) -> None:
+        assert job.work.message
+        parts = self._channel.render(job.work.message)
+        for part in parts[len(job.work.post_ids) :]:
+            try:
+                post_id = self._send(job, part)
+            except Rejected as error:
+                self._reject(job, self._note(error))
+                return
+            except NotSent as error:
+                cause = self._note(error)
+                self._record(job, replace(job.work, reason=cause), "held")
+                raise
+            except OutcomeUnknown as error:
+                self._give_up(job, self._note(error))
+                raise
+            job = job.changed(replace(job.work, post_ids=(*job.work.post_ids, post_id)))
+            if len(job.work.post_ids) < len(parts):
+                self._run.commit([*self._run.saving(job.work), self._pause()])
+        self._preview(job)
+        sent = replace(job.work, state=State.SENT, reason=_why_posted(job))
+        pushed = note_push(job.event, self._run.services.clock())
+        self._record(job, sent, "posted", [*pushed, self._spend(job), self._pause()])
+
+    def _send(self, job: Job, part: str) -> str:
+        """Sits out flood waits for as long as the pass has time."""
+        for _ in range(_MAX_FLOOD_WAITS):
+            [not_before] = self._run.store.values([self._pause_key])
+            self._deadline.sleep(float(not_before or 0) - self._run.services.clock())
+            self._run.commit(self._run.saving(replace(job.work, state=State.SENDING)))
+            try:
+                return self._channel.send(part)
+            except NotSent as error:
+                if error.retry_after_seconds is None:
+                    raise
+                waiting = replace(job.work, reason=str(error))
+                self._record(job, waiting, "held", [self._pause(error.retry_after_seconds)])
+                if error.retry_after_seconds >= self._deadline.remaining:
+                    self._run.problem(f"channel {self._settings.name}: {error}")
+        raise OutOfTime
+
+    def _reject(self, job: Job, cause: str) -> None:
+        work = replace(job.work, rejections=job.work.rejections + 1, reason=cause)
+        if work.rejections < _MAX_REJECTIONS:
+            self._record(job, work, "held", [self._pause()])
+        else:
+            self._record(job, replace(work, state=State.FAILED), "failed", [self._pause()])
+
+    def _give_up(self, job: Job, cause: str) -> None:
+        reason = f"{cause}; it may have arrived, so it is not sent again"
+        settle = self._pause(self._run.settings.telegram.settle_seconds)
+        writes = [self._spend(job), *([settle] if self.fault else [])]
+        self._record(job, replace(job.work, state=State.UNKNOWN, reason=reason), "unknown", writes)
+        self._run.problem(f"channel {self._settings.name}: “{job.event.lead.title}”: {reason}")
+        self._run.doubts.append(f"{self._settings.name}: {job.event.lead.title}")
+
+    def _preview(self, job: Job) -> None:
+        assert job.work.message
+        post = {"channel": self._settings.name, "event": job.event.id}
+        text = as_text(lay_out(job.work.message))
+        self._run.posts.append({**post, "title": job.work.message.headline, "text": text})
+
+    def _note(self, error: Exception) -> str:
+        self.fault = f"channel {self._settings.name}: {error}"
+        if not isinstance(error, OutcomeUnknown):
+            self._run.problem(self.fault)
+        return self._run.safe(str(error))
+
+    def _record(self, job: Job, work: Work, outcome: str, also: list[Write] | None = None) -> None:
+        decision = self._run.decision(work.channel, job.event, outcome, work.reason)
+        self._run.commit([*self._run.saving(work), *(also or ())], [decision])
+
+    def _spend(self, job: Job) -> Write:
+        key, seconds = posts_key(self._settings.name), self._run.settings.retention_seconds
+        return AddMember(key, job.event.id, self._run.now, seconds)
+
+    def _pause(self, seconds: float = 0) -> Write:
+        seconds = max(seconds, self._channel.seconds_between_posts)
+        return Put(self._pause_key, str(self._run.services.clock() + seconds), ceil(seconds) + 1)
+
+
+def _why_posted(job: Job) -> str:
+    return f"score {score(job.event):.2f}" + (", among the first read" if job.work.showcase else "")

@@ -1,0 +1,179 @@
+"""One pass from its lease to its report: the stages in order."""
+
+import logging
+import queue
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from service._wiring import Services
+from service.config._fields import suggestion
+from service.config._settings import Settings
+from service.pipeline._alert import alert
+from service.pipeline._deliver import deliver
+from service.pipeline._enrich import enrich
+from service.pipeline._merge import merge
+from service.pipeline._novelty import check_novelty
+from service.pipeline._pass import Pass
+from service.pipeline._scrape import scrape
+from service.pipeline._select import select
+from service.pipeline._write import write
+from service.store._events import EVENT_INDEX
+from service.store._format import FORMAT_MARK, check_format
+from service.store._lease import LEASE_KEY, Lease
+from service.store._ledger import LEDGER_KEY
+from service.store._outbox import posts_key, queue_key
+from service.store._overlay import Overlay
+from service.store._protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
+from service.store._reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
+
+_COUNTS = ("sources", "scraped", "new", "selected", "posted")
+
+_log = logging.getLogger(__name__)
+
+
+class Busy(Exception):
+    """Another pass is running, or the service is stopping."""
+
+
+@dataclass(frozen=True)
+class Request:
+    dry_run: bool = False
+    sources: tuple[str, ...] = ()
+    """Empty means all."""
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """As the caller gave them, for the report."""
+
+    def complaint(self, settings: Settings) -> str | None:
+        names = [source.name for source in settings.sources]
+        unknown = next((name[:100] for name in self.sources if name not in names), None)
+        if unknown is None:
+            return None
+        return f"no source is named `{unknown}`; {suggestion(unknown, names)}"
+
+
+class Execution:
+    """One pass. `progress` gets each stage as it starts and ends, and last the report."""
+
+    def __init__(self, services: Services, request: Request, stop: threading.Event) -> None:
+        store = Overlay(services.store, services.clock) if request.dry_run else services.store
+        self._claim = Claim(LEASE_KEY, str(uuid.uuid4()), services.settings.lease_seconds)
+        self._request = request
+        self._run = Pass(services, store, self._claim, request.dry_run, stop)
+        self._stages: list[StageReport] = []
+        self.report = Report(id=self._run.id, inputs=request.inputs, started=self._run.now)
+        self.progress: queue.SimpleQueue[StageReport | Report] = queue.SimpleQueue()
+
+    def take_lease(self, cleanup: ExitStack) -> None:
+        run = self._run
+        if run.dry_run:
+            cleanup.callback(run.store.close)
+        try:
+            check_format(run.store)
+            cleanup.callback(Lease(run.store, self._claim).release)
+            run.holds_lease = True
+        except Conflict:
+            raise Busy("Another pass is running.") from None
+        except StoreError as error:
+            run.fail(str(error))
+
+    def result(self) -> Report:
+        """Wait for the end."""
+        while not isinstance(update := self.progress.get(), Report):
+            pass
+        return update
+
+    def run(self) -> Report:
+        run = self._run
+        if run.holds_lease:
+            with self._failing_softly():
+                run.commit([FORMAT_MARK, *self._saving_report(), *self._trimming()])
+                self._pipeline()
+        if run.stop.is_set():
+            run.problem("stopped by a signal; unfinished work waits for the next pass")
+        with self._failing_softly(), self._stage("alert"):
+            alert(run)
+        self.report = self._final_report()
+        with suppress(StoreError):
+            run.commit(self._saving_report())
+        _log.info("pass %s: %s %s", run.id, self.report.status, run.failure or dict(run.counts))
+        return self.report
+
+    def _pipeline(self) -> None:
+        run, named = self._run, self._request.sources
+        sources = [source for source in run.settings.sources if not named or source.name in named]
+        with self._stage("scrape"):
+            readings = scrape(run, sources)
+        with self._stage("novelty"):
+            novelty = check_novelty(run, readings)
+        with self._stage("merge"):
+            merge(run, novelty)
+        with self._stage("select"):
+            jobs = select(run)
+        with self._stage("enrich"):
+            hits = enrich(run, jobs)
+        with self._stage("write"):
+            write(run, jobs, hits)
+        with self._stage("deliver"):
+            deliver(run)
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        run = self._run
+        started, known, failure = run.elapsed, len(run.problems), run.failure
+        stage = StageReport(name=name, status=Status.RUNNING, started=run.now + started)
+        self.progress.put(stage)
+        status = Status.FAILED
+        try:
+            yield
+            if run.failure == failure:
+                status = Status.PARTIAL if run.problems[known:] else Status.SUCCEEDED
+        finally:
+            problems, seconds = tuple(run.problems[known:]), run.elapsed - started
+            self._stages.append(replace(stage, status=status, seconds=seconds, problems=problems))
+            self.progress.put(self._stages[-1])
+
+    @contextmanager
+    def _failing_softly(self) -> Iterator[None]:
+        try:
+            yield
+        except Conflict:
+            self._run.fail("the pass lost its lease, and stopped")
+        except StoreError as error:
+            self._run.fail(str(error))
+        except Exception as error:  # even a bug must end in a report and count towards an alert
+            _log.exception("pass %s: internal error", self._run.id)
+            self._run.fail(f"internal error: {error!r}")
+
+    def _final_report(self) -> Report:
+        run = self._run
+        degraded = Status.PARTIAL if run.problems else Status.SUCCEEDED
+        counts = {name: run.counts[name] for name in _COUNTS}
+        details = {"dry_run": run.dry_run, "posts": run.posts, "problems": list(run.problems)}
+        return replace(
+            self.report,
+            status=Status.FAILED if run.failure else degraded,
+            error=run.failure or "; ".join(run.problems) or None,
+            seconds=run.elapsed,
+            outputs=counts | details,
+            tokens=run.models.tokens,
+            stages=tuple(self._stages),
+        )
+
+    def _saving_report(self) -> list[Write]:
+        report, seconds = self.report, self._run.settings.retention_seconds
+        return [
+            REPORTS.put(report.id, report, seconds),
+            AddMember(REPORT_INDEX, report.id, report.started, seconds),
+        ]
+
+    def _trimming(self) -> list[Write]:
+        settings = self._run.settings
+        indexes = [LEDGER_KEY, EVENT_INDEX, REPORT_INDEX]
+        indexes += [
+            key for c in settings.channels for key in (posts_key(c.name), queue_key(c.name))
+        ]
+        return [TrimMembers(key, self._run.now - settings.retention_seconds) for key in indexes]

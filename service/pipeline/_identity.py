@@ -1,0 +1,48 @@
+"""What an item is known by. It is not new if any one of its keys has been seen."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from scrapers._item import Item
+from scrapers._links import clean_link
+from service._titles import normalise
+from service.store._table import fingerprint
+
+
+def identify(source: str, items: Sequence[Item], subscription: bool) -> list[tuple[str, ...]]:
+    """Each item's keys, the surest first."""
+    return _entry_keys(source, items) if subscription else [_row_keys(item) for item in items]
+
+
+def _row_keys(item: Item) -> tuple[str, ...]:
+    return (fingerprint("title", normalise(item.title)),)
+
+
+def _entry_keys(source: str, entries: Sequence[Item]) -> list[tuple[str, ...]]:
+    # Some feeds give every entry the same link or guid. A key that different entries share
+    # identifies none of them; the same entry listed twice is not different.
+    selves = [(_bare(e.url), normalise(e.title), str(e.published)) for e in entries]
+    candidates = [_candidates(source, entry) for entry in entries]
+    owners = {(key, self) for keys, self in zip(candidates, selves, strict=True) for key in keys}
+    uses = Counter(key for key, _ in owners)
+    return [
+        tuple(key for key in keys if uses[key] == 1) or (fingerprint("entry", source, *self),)
+        for keys, self in zip(candidates, selves, strict=True)
+    ]
+
+
+def _candidates(source: str, entry: Item) -> list[str]:
+    keys = []
+    if entry.url:
+        keys.append(fingerprint("link", _bare(entry.url)))
+    if permalink := clean_link(entry.guid):
+        keys.append(fingerprint("link", _bare(permalink)))
+    elif entry.guid:
+        keys.append(fingerprint("guid", source, entry.guid))
+    # Still there when a link turns out to be shared, or a guid changes with each fetch.
+    keys.append(fingerprint("titled", _bare(entry.url) or source, normalise(entry.title)))
+    return list(dict.fromkeys(keys))
+
+
+def _bare(link: str) -> str:
+    return link.partition("://")[2].removeprefix("www.").rstrip("/")

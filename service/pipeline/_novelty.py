@@ -1,0 +1,122 @@
+"""Which items are new. Nothing is written here: claims are committed with the work they cause."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from scrapers._item import Item
+from service.config._settings import DAY_SECONDS
+from service.config._sources import SourceSettings
+from service.pipeline._identity import identify
+from service.pipeline._pass import Pass
+from service.pipeline._scrape import Reading
+from service.store._events import Event
+from service.store._protocol import Claim, Delete, Put, PutFields, Renew, Store, Write
+from service.store._table import fingerprint
+
+SEEN_SECONDS = 7 * DAY_SECONDS
+
+
+@dataclass(frozen=True)
+class Sighting:
+    source: SourceSettings
+    item: Item
+    keys: tuple[str, ...]
+    first_read: bool
+    """Its source has not been read before."""
+
+
+@dataclass(frozen=True)
+class Novelty:
+    new: list[Sighting]
+    """New to their source, though another source may have shown them."""
+    repeated: list[Sighting]
+    known: Mapping[str, Mapping[str, str]]
+    """The stored hash of every key that has been seen."""
+    sources: list[SourceSettings]
+
+    def event_of(self, sighting: Sighting) -> str | None:
+        return next((self.known[key]["event"] for key in sighting.keys if key in self.known), None)
+
+
+def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
+    sources = [reading.source for reading in readings]
+    marks = run.store.values([_read_mark(source) for source in sources])
+    sightings = [
+        Sighting(source, item, keys, first_read=mark is None)
+        for reading, source, mark in zip(readings, sources, marks, strict=True)
+        for item, keys in zip(
+            reading.items,
+            identify(source.name, reading.items, source.scraper.subscription),
+            strict=True,
+        )
+    ]
+    known = _load_known(run.store, (key for sighting in sightings for key in sighting.keys))
+    new, repeated = sort_out(sightings, known)
+    run.counts["new"] = len(new)
+    return Novelty(new, repeated, known, sources)
+
+
+def sort_out(
+    sightings: Iterable[Sighting], known: Mapping[str, Mapping[str, str]]
+) -> tuple[list[Sighting], list[Sighting]]:
+    """The new and the repeated. An unknown row below `top` is neither, until it climbs."""
+    new, repeated = [], []
+    listed: set[tuple[str, str]] = set()
+    for sighting in sightings:
+        source, keys = sighting.source, sighting.keys
+        if any((source.name, key) in listed for key in keys):
+            continue  # another spelling on the same list
+        listed.update((source.name, key) for key in keys)
+        if any(_source_field(source) in known.get(key, ()) for key in keys):
+            repeated.append(sighting)
+        elif (sighting.item.rank or 0) <= source.top:
+            new.append(sighting)
+    return new, repeated
+
+
+def remember(run: Pass, novelty: Novelty, placed: Sequence[tuple[Sighting, str]]) -> list[Write]:
+    """The writes that record each sighting as seen now, and as part of the given event."""
+    writes: list[Write] = [Put(_read_mark(s), "1", SEEN_SECONDS) for s in novelty.sources]
+    claimed: set[str] = set()
+    for sighting, event in placed:
+        latest = {"last_rank": str(sighting.item.rank or 0), _source_field(sighting.source): "1"}
+        for key in sighting.keys:
+            seen, item = f"seen:{key}", f"item:{key}"
+            stored = novelty.known.get(key)
+            if stored or key in claimed:
+                unchanged = stored and latest.items() <= stored.items()
+                update = Renew(item, SEEN_SECONDS) if unchanged else None
+                writes += [
+                    Renew(seen, SEEN_SECONDS),
+                    update or PutFields(item, latest, SEEN_SECONDS),
+                ]
+                continue
+            claimed.add(key)
+            fields = {"first_seen": f"{run.now:.0f}", "last_push": "0", "event": event, **latest}
+            writes += [Delete(item), PutFields(item, fields, SEEN_SECONDS)]
+            writes.append(Claim(seen, run.id, SEEN_SECONDS))
+    return writes
+
+
+def note_push(event: Event, now: float) -> list[Write]:
+    keys = {key for mention in event.mentions for key in mention.keys}
+    return [PutFields(f"item:{key}", {"last_push": f"{now:.0f}"}, SEEN_SECONDS) for key in keys]
+
+
+def _load_known(store: Store, keys: Iterable[str]) -> dict[str, dict[str, str]]:
+    keys = list(set(keys))
+    claims = store.values([f"seen:{key}" for key in keys])
+    seen = [key for key, claim in zip(keys, claims, strict=True) if claim]
+    hashes = store.hashes([f"item:{key}" for key in seen])
+    # A claim without its hash, as after an eviction, still means seen.
+    return {key: {"event": "", **fields} for key, fields in zip(seen, hashes, strict=True)}
+
+
+def _source_field(source: SourceSettings) -> str:
+    return f"on:{source.name}"
+
+
+def _read_mark(source: SourceSettings) -> str:
+    # It expires with the source's items. A feed at another address is another feed.
+    address = source.url or "" if source.scraper.subscription else ""
+    return f"read:{fingerprint(source.name, source.kind, address)}"

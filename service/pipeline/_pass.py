@@ -1,0 +1,100 @@
+"""What the stages of one pass share."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import count
+
+from scrapers._text import one_line
+from service._time import Deadline
+from service._wiring import Services
+from service.models._gateway import Gateway
+from service.pipeline._categories import category_of
+from service.store._events import Event, Mention
+from service.store._ledger import Decision, ledger_entry
+from service.store._outbox import Work, save_work
+from service.store._protocol import Claim, Store, Write
+
+_PROBLEM_LENGTH = 400
+
+_log = logging.getLogger(__name__)
+
+
+class Pass:
+    def __init__(
+        self, services: Services, store: Store, lease: Claim, dry_run: bool, stop: threading.Event
+    ) -> None:
+        self.id = lease.token
+        self.services = services
+        self.settings = services.settings
+        self.store = store
+        self.dry_run = dry_run
+        self.stop = stop
+        self.now = services.clock()
+        """The moment that the pass decides for."""
+        self.models = Gateway(self.settings.models, self.problem)
+        self.counts: Counter[str] = Counter()
+        self.posts: list[dict[str, str]] = []
+        self.problems: list[str] = []
+        self.doubts: list[str] = []
+        """Posts that may not have arrived."""
+        self.failure: str | None = None
+        self.holds_lease = False
+        self._lease = lease
+        self._started = time.monotonic()
+        self._serial = count()
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def deadline(self, share: float) -> Deadline:
+        """When this share of `pass_seconds` is spent."""
+        return Deadline(self._started + share * self.settings.pass_seconds, self.stop)
+
+    def problem(self, cause: str) -> None:
+        """Note something that degrades the pass."""
+        if (cause := self.safe(cause)) not in self.problems:
+            self.problems.append(cause)
+            _log.warning("pass %s: %s", self.id, cause)
+
+    def fail(self, cause: str) -> None:
+        self.failure = self.failure or self.safe(cause)
+
+    def safe(self, cause: str) -> str:
+        """One short line without secrets, which are masked before any cut can split them."""
+        return one_line(self.services.redact(cause), _PROBLEM_LENGTH)
+
+    def commit(self, writes: Iterable[Write], decisions: Sequence[Decision] = ()) -> None:
+        """Write atomically. Raises `Conflict` once the lease is lost."""
+        seconds = self.settings.retention_seconds
+        entries = [
+            ledger_entry(decision, self.now, f"{self.id[:8]}-{next(self._serial):07}", seconds)
+            for decision in decisions
+        ]
+        self.store.commit([*writes, *entries], self._lease)
+
+    def saving(self, work: Work) -> list[Write]:
+        return save_work(work, self.settings.retention_seconds)
+
+    def decision(
+        self, channel: str, event: Event, outcome: str, reason: str, mention: Mention | None = None
+    ) -> Decision:
+        mention = mention or event.lead
+        return Decision(
+            at=self.local_time.isoformat(timespec="seconds"),
+            channel=channel,
+            source=mention.source,
+            title=mention.title,
+            event=event.id,
+            category=category_of(event),
+            outcome=outcome,
+            reason=reason,
+        )
+
+    @property
+    def local_time(self) -> datetime:
+        return datetime.fromtimestamp(self.now, self.settings.zone)

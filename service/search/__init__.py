@@ -1,0 +1,1 @@
+"""Background for an event, from search backends."""

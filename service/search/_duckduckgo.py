@@ -1,0 +1,53 @@
+from math import ceil
+from typing import Any
+from urllib.parse import urlsplit
+
+from service._calls import CallError
+from service._time import Deadline, OutOfTime
+from service.config._backends import SearchSettings
+from service.search._hit import HITS_ASKED, Snippet, snippets
+
+_REGIONS = {"zh": "cn-zh", "en": "us-en"}
+
+
+def search(
+    settings: SearchSettings, query: str, language: str, deadline: Deadline
+) -> list[Snippet]:
+    """News first, then the web."""
+    try:
+        return snippets(_ask(settings, "news", query, language), "body")
+    except CallError:
+        if not deadline.remaining:
+            raise OutOfTime from None
+        return snippets(_ask(settings, "text", query, language), "body", "href")
+
+
+def _ask(settings: SearchSettings, category: str, query: str, language: str) -> Any:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+
+    # One DDGS for each call, because its engines keep state.
+    client = DDGS(proxy=settings.proxy, timeout=ceil(settings.timeout_seconds))
+    if settings.url:
+        _redirect(client, category, settings.url)
+    try:
+        return getattr(client, category)(
+            query,
+            region=_REGIONS[language],
+            timelimit="w",
+            max_results=HITS_ASKED,
+            backend="duckduckgo",  # `auto` would ask Wikipedia and others at random
+        )
+    except DDGSException as error:
+        if "No results" in str(error):
+            raise CallError("no results, which is also how a block looks") from error
+        raise CallError("blocked or unreachable; from China it needs a `proxy`") from error
+
+
+def _redirect(client: Any, category: str, base: str) -> None:
+    """Point the engine at another base address, for which ddgs has no option."""
+    [engine] = client._get_engines(category, "duckduckgo")
+    request = engine.http_client.request
+    engine.http_client.request = lambda method, url, **options: request(
+        method, base + (urlsplit(url).path or "/"), **options
+    )

@@ -1,0 +1,41 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from scrapers._links import clean_link
+from scrapers._text import one_line
+from service._calls import CallError
+from service._time import Deadline
+
+HITS_ASKED = 8
+SNIPPET_LENGTH = 400
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snippet:
+    """A search hit or an item's own text: one piece of evidence."""
+
+    title: str
+    text: str
+    url: str
+    site: str
+
+
+Backend = Callable[[str, str, Deadline], list[Snippet]]
+"""Takes a query and its language. Raises `CallError` or `OutOfTime`."""
+
+
+def snippets(rows: Any, text_key: str, url_key: str = "url") -> list[Snippet]:
+    """Clean a backend's rows, dropping those with no text or no usable link."""
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise CallError("the answer holds no list of results")
+    found = []
+    for row in rows:
+        title, text, link, site = (
+            str(row.get(key) or "") for key in ("title", text_key, url_key, "source")
+        )
+        if (url := clean_link(link)) and (text := one_line(text, SNIPPET_LENGTH)):
+            site = one_line(site, 40) or (urlsplit(url).hostname or "").removeprefix("www.")
+            found.append(Snippet(title=one_line(title, 200), text=text, url=url, site=site))
+    return found

@@ -1,0 +1,34 @@
+from functools import partial
+
+from service._calls import CallError, call, client_options, request_json
+from service._time import Deadline
+from service.config._backends import SearchSettings
+from service.search._hit import Snippet, snippets
+
+_LOCALES = {"zh": "zh-CN", "en": "en"}
+
+
+def search(
+    settings: SearchSettings, query: str, language: str, deadline: Deadline
+) -> list[Snippet]:
+    # A word that starts with `!`, `:` or `<` would be a command: pick an engine, redirect.
+    words = " ".join(word.lstrip("!:<") for word in query.split())
+    parameters = {
+        "q": words,
+        "format": "json",
+        "categories": "news,general",
+        "language": _LOCALES[language],
+        "time_range": "week",
+    }
+    options = client_options(settings.proxy, settings.api_key.get_secret_value())
+    request = partial(request_json, options, "GET", f"{settings.url}/search", params=parameters)
+    try:
+        answer = call(request, settings.timeout_seconds, deadline)
+    except CallError as error:
+        if error.status == 403:
+            raise CallError("add `json` to `search.formats` in its settings.yml", 403) from error
+        raise
+    hits = snippets(isinstance(answer, dict) and answer.get("results"), "content")
+    if not hits and answer.get("unresponsive_engines"):
+        raise CallError("its engines did not answer")
+    return hits

@@ -1,0 +1,87 @@
+"""What each channel still owes its readers, and what it has sent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from channels._message import Message
+from service.store._protocol import AddMember, RemoveMember, Store, Write
+from service.store._table import Table
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    WRITTEN = "written"
+    SENDING = "sending"
+    SENT = "sent"
+    UNKNOWN = "unknown"
+    BASELINE = "baseline"
+    FILTERED = "filtered"
+    EXPIRED = "expired"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """One event's way to one channel."""
+
+    channel: str
+    event: str
+    since: float
+    state: State = State.PENDING
+    reason: str = ""
+    """Why it is held, or why it ended."""
+    first_sighting: bool = False
+    """It comes only from sources never read before, and awaits the first-pass cap."""
+    showcase: bool = False
+    """It won a first-pass place, so its score does not matter."""
+    waits: int = 0
+    """Passes that ran out of time to write it."""
+    place: int = 0
+    """Its turn among the messages written with it."""
+    rejections: int = 0
+    message: Message | None = None
+    post_ids: tuple[str, ...] = ()
+    """One for each part delivered."""
+
+    @property
+    def id(self) -> str:
+        return work_id(self.channel, self.event)
+
+
+WORK = Table("work", Work)
+
+
+def work_id(channel: str, event: str) -> str:
+    return f"{channel}:{event}"
+
+
+def save_work(work: Work, seconds: int) -> list[Write]:
+    queue = queue_key(work.channel)
+    unfinished = work.state in (State.PENDING, State.WRITTEN, State.SENDING)
+    return [
+        WORK.put(work.id, work, seconds),
+        AddMember(queue, work.event, work.since, seconds)
+        if unfinished
+        else RemoveMember(queue, work.event),
+    ]
+
+
+def unfinished_work(store: Store, channel: str) -> list[Work]:
+    """Oldest first."""
+    events = [event for event, _ in store.members(queue_key(channel))]
+    return list(work_for(store, [channel], events).values())
+
+
+def work_for(store: Store, channels: Iterable[str], events: list[str]) -> dict[str, Work]:
+    return WORK.load(store, (work_id(channel, event) for channel in channels for event in events))
+
+
+def posts_key(channel: str) -> str:
+    """The index of a channel's posted events, by time."""
+    return f"posts:{channel}"
+
+
+def queue_key(channel: str) -> str:
+    """The index of a channel's unfinished events, by age."""
+    return f"queue:{channel}"

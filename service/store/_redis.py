@@ -1,0 +1,111 @@
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from math import inf
+from typing import Any
+
+import redis
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
+
+from service.store._protocol import (
+    AddMember,
+    Claim,
+    Conflict,
+    Delete,
+    Put,
+    PutFields,
+    RemoveMember,
+    Renew,
+    StoreError,
+    TrimMembers,
+    Write,
+)
+
+# A script, because MULTI cannot look before it writes. A claim that already holds our own
+# token passes, so that the batch can be repeated after a lost reply.
+_COMMIT = """
+if KEYS[1] and redis.call('GET', KEYS[1]) ~= ARGV[2] then return 0 end
+local commands = cjson.decode(ARGV[1])
+for _, command in ipairs(commands) do
+    if command[1] == 'SET' and command[4] == 'NX' then
+        local owner = redis.call('GET', command[2])
+        if owner and owner ~= command[3] then return 0 end
+    end
+end
+for _, command in ipairs(commands) do redis.call(unpack(command)) end
+return 1
+"""
+
+
+class RedisStore:
+    """Uses only commands that Redis 6.2 has."""
+
+    def __init__(self, url: str, prefix: str) -> None:
+        self._prefix = prefix
+        self._redis: Any = redis.Redis.from_url(
+            url,
+            decode_responses=True,
+            protocol=2,
+            socket_connect_timeout=2,
+            socket_timeout=5,
+            retry=Retry(ConstantBackoff(0.1), retries=1),
+        )
+
+    def values(self, keys: Sequence[str]) -> list[str | None]:
+        with _as_store_error():
+            return list(self._redis.mget([self._prefix + key for key in keys])) if keys else []
+
+    def hashes(self, keys: Sequence[str]) -> list[dict[str, str]]:
+        with _as_store_error(), self._redis.pipeline(transaction=False) as pipeline:
+            for key in keys:
+                pipeline.hgetall(self._prefix + key)
+            return list(pipeline.execute())
+
+    def members(self, key: str, low: float = -inf, high: float = inf) -> list[tuple[str, float]]:
+        with _as_store_error():
+            return list(self._redis.zrangebyscore(self._prefix + key, low, high, withscores=True))
+
+    def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
+        commands = [
+            [str(word) for word in command]
+            for write in writes
+            for command in _commands(write, self._prefix + write.key)
+        ]
+        keys, tokens = ([self._prefix + guard.key], [guard.token]) if guard else ([], [])
+        batch = json.dumps(commands, ensure_ascii=False)
+        with _as_store_error():
+            if not self._redis.eval(_COMMIT, len(keys), *keys, batch, *tokens):
+                raise Conflict("another pass holds the lease")
+
+    def close(self) -> None:
+        self._redis.close()
+
+
+def _commands(write: Write, key: str) -> list[tuple[object, ...]]:
+    match write:
+        case Renew():
+            return [("EXPIRE", key, write.seconds)]
+        case Claim():
+            return [("SET", key, write.token, "NX", "EX", write.seconds)]
+        case Put():
+            return [("SET", key, write.value, "EX", write.seconds)]
+        case PutFields():
+            return [("HSET", key, *chain(*write.fields.items())), ("EXPIRE", key, write.seconds)]
+        case Delete():
+            return [("DEL", key)]
+        case AddMember():
+            return [("ZADD", key, write.score, write.member), ("EXPIRE", key, write.seconds)]
+        case RemoveMember():
+            return [("ZREM", key, write.member)]
+        case TrimMembers():
+            return [("ZREMRANGEBYSCORE", key, "-inf", write.up_to)]
+
+
+@contextmanager
+def _as_store_error() -> Iterator[None]:
+    try:
+        yield
+    except redis.RedisError as error:
+        raise StoreError(f"Redis cannot be used: {error}") from error
