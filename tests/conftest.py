@@ -1,0 +1,78 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.world.models import Models
+from tests.world.programs import RedisServer
+from tests.world.search import Search
+from tests.world.sites import Sites
+from tests.world.telegram import Telegram
+from tests.world.world import World
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+_REAL_DATA = os.environ.get("HOTBRIEF_REAL_DATA")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(monkeypatch, tmp_path):
+    """Keep the developer's own configuration, store and proxy out of every test."""
+    for name in list(os.environ):
+        if name.upper().startswith("HOTBRIEF_") or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not _REAL_DATA:
+        pytest.skip("HOTBRIEF_REAL_DATA is not set")
+    return Path(_REAL_DATA).resolve()
+
+
+@pytest.fixture
+def sites():
+    with Sites() as server:
+        yield server
+
+
+@pytest.fixture
+def telegram():
+    with Telegram() as server:
+        yield server
+
+
+@pytest.fixture
+def search():
+    with Search() as server:
+        yield server
+
+
+@pytest.fixture
+def models():
+    with Models() as server:
+        yield server
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    server = RedisServer(tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def world(tmp_path, sites, telegram, search, models):
+    world = World(tmp_path, sites, telegram, search, models)
+    yield world
+    world.close()
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def on_each_store(request, world):
+    if request.param == "redis":
+        world.settings["store"]["url"] = request.getfixturevalue("redis_server").url

@@ -1,0 +1,35 @@
+from xml.sax.saxutils import escape
+
+from tests.world.server import Answer, Server
+
+
+class Sites(Server):
+    """Serves `pages[path]`: an answer, a body, or a function of the call that gives one."""
+
+    def __init__(self):
+        super().__init__()
+        self.pages = {}
+
+    def serve(self, path, page):
+        self.pages[path] = page
+        return self.url + path
+
+    def answer(self, call):
+        page = self.pages.get(call.path, Answer("not found", 404))
+        return page(call) if callable(page) else page
+
+
+def hot_list(*titles):
+    """In the shape of Weibo's side bar."""
+    rows = [{"word": title, "realpos": rank, "num": 1000} for rank, title in enumerate(titles, 1)]
+    return {"ok": 1, "data": {"realtime": rows}}
+
+
+def rss(*entries):
+    """Each entry is a dict of element names and their text."""
+    items = "".join(
+        "<item>" + "".join(f"<{k}>{escape(v)}</{k}>" for k, v in entry.items()) + "</item>"
+        for entry in entries
+    )
+    head = '<?xml version="1.0" encoding="UTF-8"?><rss version="2.0">'
+    return f"{head}<channel><title>Feed</title>{items}</channel></rss>".encode()

@@ -1,0 +1,131 @@
+"""A Bot API that refuses what Telegram is documented or reported to refuse."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from tests.world.server import Answer, Server
+
+TOKEN = "4242:stand-in_BOT-token"
+CHANNEL, FORUM, OPERATOR = "@news", "-100200", "777"
+TOPIC = 9
+
+_TAGS = set("b strong i em u ins s strike del a code pre blockquote tg-spoiler".split())
+_TOKEN = re.compile(
+    r'<(/?)([\w-]+)((?: [\w-]+(?:="[^"]*")?)*)>|&(lt|gt|amp|quot|#\d+|#x\w+);|.', re.S
+)
+_NAMED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"'}
+
+
+class Refused(Exception):
+    pass
+
+
+def _decoded(name):
+    if name in _NAMED:
+        return _NAMED[name]
+    return chr(int(name[2:], 16) if name[1] == "x" else int(name[1:]))
+
+
+def read_html(markup):
+    """The text that a reader sees, and its links."""
+    text, links, open_tags, entities = "", [], [], 0
+    for token in _TOKEN.finditer(markup):
+        closing, tag, attributes, reference = token.groups()
+        if token[0] == "<" or (tag and tag not in _TAGS):
+            raise Refused("can't parse entities: Unsupported start tag")
+        if closing and (not open_tags or open_tags.pop() != tag):
+            raise Refused("can't parse entities: Unmatched end tag")
+        if tag and not closing:
+            if tag in ("a", "blockquote") and tag in open_tags:
+                raise Refused("can't parse entities: nested tag")
+            open_tags.append(tag)
+            entities += 1
+            links += [read_html(href)[0] for href in re.findall(r'href="([^"]*)"', attributes)]
+        if not tag:
+            text += _decoded(reference) if reference else token[0]
+    if open_tags:
+        raise Refused("can't parse entities: Can't find end tag")
+    # Telegram drops entities past 100 silently; here that loss is made loud.
+    if entities > 100 or sum(len(link.encode()) for link in links) > 9500:
+        raise Refused("ENTITIES_TOO_LONG")
+    return text, links
+
+
+def accept(raw, parse_mode="HTML"):
+    if len(raw.encode()) > 32_768:
+        raise Refused("text is too long")
+    text, links = read_html(raw) if parse_mode == "HTML" else (raw, [])
+    if not text.strip():
+        raise Refused("message text is empty")
+    if len(text.encode("utf-16-le")) > 2 * 4096:
+        raise Refused("message is too long")
+    return text, links
+
+
+def refusal(status, description, **parameters):
+    body = {"ok": False, "error_code": status, "description": description}
+    return Answer(body | ({"parameters": parameters} if parameters else {}), status)
+
+
+@dataclass
+class Post:
+    chat: str
+    id: int
+    text: str
+    links: list
+    form: dict
+    at: float
+
+    @property
+    def headline(self):
+        return self.text.partition("\n")[0]
+
+
+class Telegram(Server):
+    """Each of `faults` meets one call: an answer to give, None, or `fault(call) -> answer`."""
+
+    def __init__(self):
+        super().__init__()
+        self.posts = []
+        self.faults = []
+        self.kicked_from = set()
+
+    def posts_in(self, chat):
+        return [post for post in self.posts if post.chat == chat]
+
+    def headlines(self, chat=CHANNEL):
+        return [post.headline for post in self.posts_in(chat)]
+
+    def answer(self, call):
+        fault = self.faults.pop(0) if self.faults else None
+        if fault:
+            return fault(call) if callable(fault) else fault
+        return self.handle(call)
+
+    def handle(self, call):
+        bot, _, method = call.path.rpartition("/")
+        if bot != f"/bot{TOKEN}":
+            return refusal(401, "Unauthorized")
+        if method not in ("sendMessage",):
+            return refusal(404, "Not Found")
+        form = call.form
+        if form.get("chat_id") in self.kicked_from:
+            return refusal(403, "Forbidden: bot was kicked from the channel chat")
+        try:
+            post = self._send(form)
+        except Refused as error:
+            return refusal(400, f"Bad Request: {error}")
+        chat = {"id": -100, "type": "channel"}
+        return {"ok": True, "result": {"message_id": post.id, "date": 1, "chat": chat}}
+
+    def _send(self, form):
+        chat = form.get("chat_id")
+        if chat not in (CHANNEL, FORUM, OPERATOR):
+            raise Refused("chat not found")
+        if "message_thread_id" in form and (chat, form["message_thread_id"]) != (FORUM, str(TOPIC)):
+            raise Refused("message thread not found")
+        text, links = accept(form.get("text", ""), form.get("parse_mode"))
+        post = Post(chat, len(self.posts_in(chat)) + 1, text, links, form, time.monotonic())
+        self.posts.append(post)
+        return post

@@ -1,0 +1,90 @@
+import io
+import subprocess
+from datetime import datetime
+
+from service._wiring import wire
+from service.config._settings import Settings
+from service.pipeline._execution import Request
+from service.pipeline._runner import Runner
+from service.store._ledger import read_ledger
+from tests.world.models import MODEL
+from tests.world.programs import HOTBRIEF, TRIGGER_TOKEN, Service, to_toml
+from tests.world.sites import hot_list, rss
+from tests.world.telegram import CHANNEL, OPERATOR, TOKEN
+
+
+class World:
+    """Settings that point at every stand-in, and the ways to run hotbrief with them."""
+
+    def __init__(self, folder, sites, telegram, search, models):
+        self.folder = folder
+        self.sites, self.telegram, self.search, self.models = sites, telegram, search, models
+        self.now = datetime.fromisoformat("2030-03-04T20:00:00+08:00").timestamp()
+        self.terminal = io.StringIO()
+        self.channel = {"name": "main", "kind": "telegram", "chat": CHANNEL, "min_score": 0}
+        self.settings = {
+            "server": {"port": 0, "token": TRIGGER_TOKEN},
+            "store": {"url": f"sqlite:///{folder}/store.db"},
+            "telegram": {
+                "token": TOKEN,
+                "api_url": telegram.url,
+                "seconds_between_posts": 0,
+                "settle_seconds": 0,
+            },
+            "sources": [],
+            "search": [{"kind": "searxng", "url": search.url, "seconds_between_queries": 0}],
+            "models": [{"kind": "ollama", "url": models.url, "name": MODEL}],
+            "channels": [self.channel],
+            "alerts": {"chat": OPERATOR},
+        }
+        self._services = []
+
+    def source(self, name, kind, page, **settings):
+        """Serve a page, and configure its source unless that is done already."""
+        url = self.sites.serve(f"/{name}", page)
+        if all(source["name"] != name for source in self.settings["sources"]):
+            self.settings["sources"].append({"name": name, "kind": kind, "url": url, **settings})
+
+    def hot_list(self, *titles, name="weibo", **settings):
+        self.source(name, "weibo", hot_list(*titles), **settings)
+
+    def feed(self, *entries, name="blog", **settings):
+        self.source(name, "feed", rss(*entries), **settings)
+
+    def runner(self):
+        """In this process, on the clock `self.now`. Each is a fresh start."""
+        settings = Settings.model_validate(self.settings)
+        return Runner(wire(settings, self.terminal, lambda: self.now))
+
+    def run(self, hours_later=0, **request):
+        self.now += hours_later * 3600
+        runner = self.runner()
+        report = runner.start(Request(**request)).result()
+        runner.services.store.close()
+        return report
+
+    def decisions(self, title=None):
+        ledger = read_ledger(self.runner().services.store)
+        return [decision for decision in ledger if title in (None, decision.title)]
+
+    def outcomes(self, title):
+        return [decision.outcome for decision in self.decisions(title)]
+
+    @property
+    def config_file(self):
+        file = self.folder / "config.toml"
+        file.write_text(to_toml(self.settings), encoding="utf-8")
+        return file
+
+    def cli(self, *arguments):
+        command = [HOTBRIEF, "--config", self.config_file, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+    def serve(self):
+        self._services.append(Service(self.config_file))
+        return self._services[-1]
+
+    def close(self):
+        for service in self._services:
+            service.process.kill()
+            service.process.wait()
