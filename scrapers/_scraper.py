@@ -35,10 +35,10 @@ class Scraper:
     """A feed: every entry counts, and having none is no fault."""
 
     def read(self, page: Page) -> list[Item]:
-        """The page's items, cleaned. Raises only `ScrapeError`."""
+        """The page's items, cleaned; a feed's blank entry has no title. Raises `ScrapeError`."""
         try:
             cleaned = (_cleaned(item, page.url) for item in self.parse(page))
-            items = [item for item in cleaned if item.title]
+            items = [item for item in cleaned if item.title or self.subscription]
         except ScrapeError:
             refuse_wall(page)
             raise

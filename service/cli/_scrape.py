@@ -57,6 +57,7 @@ def scrape(kind: str, file: Path | None, as_json: bool) -> None:
 def _row(position: int, item: "Item") -> dict[str, Any]:
     return asdict(item) | {
         "rank": item.rank or position,
+        "title": item.title or "(untitled)",
         "ranked": item.rank is not None,
         "published": item.published.isoformat() if item.published else None,
     }

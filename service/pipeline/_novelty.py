@@ -49,6 +49,7 @@ def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
             identify(source.name, reading.items, source.scraper.subscription),
             strict=True,
         )
+        if item.title
     ]
     known = _load_known(run.store, (key for sighting in sightings for key in sighting.keys))
     new, repeated = sort_out(sightings, known)
