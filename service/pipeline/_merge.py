@@ -37,7 +37,7 @@ def merge(run: Pass, novelty: Novelty) -> None:
     for event in merged.changed.values():
         writes += _saving(run, event)
     for channel in run.settings.channels:
-        for event_id, arrivals in merged.arrivals.items():
+        for place, (event_id, arrivals) in enumerate(merged.arrivals.items()):
             if mine := [pair for pair in arrivals if channel.reads(pair[1].source)]:
                 event, before = (
                     merged.changed[event_id],
@@ -47,7 +47,7 @@ def merge(run: Pass, novelty: Novelty) -> None:
                 if before is None or before.state in _UNTOLD:
                     first = all(sighting.first_read for sighting, _ in mine)
                     work = Work(channel=channel.name, event=event_id, since=run.now)
-                    writes += run.saving(replace(work, first_sighting=first))
+                    writes += run.saving(replace(work, first_sighting=first, place=place))
     run.commit(writes, decisions)
 
 

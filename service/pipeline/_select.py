@@ -96,7 +96,8 @@ def _hold(job: Job, taken: int, posted_today: int) -> str:
 
 def _priority(job: Job) -> tuple[float, ...]:
     # Work that has waited for a slow model goes first, or newer work could starve it.
-    return (-job.work.waits, -score(job.event), -(job.event.lead.published or 0), job.work.since)
+    work, published = job.work, job.event.lead.published or 0
+    return (-work.waits, -score(job.event), -published, work.since, work.place)
 
 
 def _outcome(work: Work) -> str:

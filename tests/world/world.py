@@ -57,7 +57,7 @@ class World:
         return Runner(wire(settings, self.terminal, lambda: self.now))
 
     def run(self, hours_later=0, **request):
-        self.now += hours_later * 3600
+        self.now += hours_later * 3600 + 0.001
         runner = self.runner()
         report = runner.start(Request(**request)).result()
         runner.services.store.close()

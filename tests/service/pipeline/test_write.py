@@ -1,0 +1,80 @@
+import json
+
+from tests.world.server import Answer
+
+METRO = "青岚市地铁5号线开通"
+SNIPPET = f"据报道，{METRO}，涉及12个街区。"
+
+
+def only_post(world):
+    [post] = world.telegram.posts
+    return post
+
+
+def test_a_brief_links_to_the_evidence_that_it_cites(world):
+    world.search.articles = lambda query: [
+        {"title": query, "text": f"{query}，设{n}座车站。", "url": f"https://site{n}.example/"}
+        for n in (21, 22)
+    ]
+    world.models.write = lambda data: json.dumps({"summary": "全线设22座车站。", "sources": [2]})
+    world.hot_list(METRO)
+    assert world.run().tokens == 120
+    assert "全线设22座车站。" in only_post(world).text
+    assert only_post(world).links == ["https://site22.example/"]
+
+
+def test_with_no_evidence_the_model_is_not_called(world):
+    world.search.articles = lambda query: [
+        {"title": "今日菜谱", "text": "番茄炒蛋的做法。", "url": "https://food.example/"}
+    ]
+    world.hot_list(METRO)
+    assert world.run().status == "succeeded"
+    assert world.models.calls == []
+    assert only_post(world).text.startswith(f"{METRO}\n未找到背景资料。")
+    assert only_post(world).links[0].startswith("https://s.weibo.com/weibo?q=")
+
+
+def test_with_no_model_the_post_quotes_the_best_snippet(world):
+    world.settings["models"] = []
+    world.hot_list(METRO)
+    assert world.run().status == "succeeded"
+    assert f"“{SNIPPET}” — paper.example" in only_post(world).text
+
+
+def test_a_dead_model_degrades_the_post_and_is_reported(world):
+    world.settings["models"][0]["name"] = "gone"
+    world.hot_list(METRO)
+    report = world.run()
+    assert report.status == "partial-succeeded"
+    assert "model gone" in report.error
+    assert f"“{SNIPPET}”" in only_post(world).text
+
+
+def test_rate_limited_search_still_gives_a_post(world):
+    world.settings["language"] = "en"
+    world.search.fault = Answer(status=429)
+    world.hot_list(METRO)
+    report = world.run()
+    assert report.status == "partial-succeeded"
+    assert "search searxng: HTTP 429" in report.error
+    assert "No background found." in only_post(world).text
+
+
+def test_a_feed_entry_is_its_own_evidence(world):
+    world.settings |= {"search": [], "models": []}
+    link = "https://blog.example/1"
+    world.feed({"title": "Tide tables", "link": link, "description": "<p>Now <b>free</b>.</p>"})
+    world.run()
+    assert "“Now free.” — blog" in only_post(world).text
+    assert only_post(world).links == [link]
+
+
+def test_a_slow_model_gets_two_more_passes_and_search_is_not_repeated(world):
+    world.settings["pass_seconds"] = 5
+    world.models.fault = lambda call: Answer(world.models.drip())
+    world.hot_list(METRO)
+    reports = [world.run() for _ in range(3)]
+    assert [report.outputs["posted"] for report in reports] == [0, 0, 1]
+    assert {report.status for report in reports} == {"partial-succeeded"}
+    assert f"“{SNIPPET}”" in only_post(world).text
+    assert world.search.queries == [METRO]
