@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, SecretStr
 
 from service.config._settings import Settings
 
+_CREDENTIAL = re.compile(r"://(?:[^/:]*:)?([^/]+)@")
 _SECRET_PARAMETER = re.compile(r"(?:key|code|token|secret|pass|auth|sig)\w*=([^&]+)", re.IGNORECASE)
 # Masking anything shorter would garble ordinary words.
 _SHORTEST = 4
@@ -16,12 +17,12 @@ _SHORTEST = 4
 class Redactor:
     def __init__(self, settings: Settings) -> None:
         found = {form for s in _secrets(settings) for form in (s, quote(s, safe=""), unquote(s))}
-        self._secrets = sorted((s for s in found if len(s) >= _SHORTEST), key=len, reverse=True)
+        secrets = sorted((s for s in found if len(s) >= _SHORTEST), key=len, reverse=True)
+        # In any letter case, because libraries re-case the errors that they pass on.
+        self._pattern = re.compile("|".join(map(re.escape, secrets)) or "(?!)", re.IGNORECASE)
 
     def __call__(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        return text
+        return self._pattern.sub("***", text)
 
 
 def _secrets(value: object) -> Iterator[str]:
@@ -36,7 +37,6 @@ def _secrets(value: object) -> Iterator[str]:
         case tuple():
             for inner in value:
                 yield from _secrets(inner)
-        case str() if re.match(r"(https?|rediss?|socks5h?|unix)://[^\[\]]*$", value):
-            parts = urlsplit(value)
-            yield parts.password or parts.username or ""
-            yield from _SECRET_PARAMETER.findall(parts.query)
+        case str() if "://" in value:
+            yield from _CREDENTIAL.findall(value)
+            yield from _SECRET_PARAMETER.findall(value)

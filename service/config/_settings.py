@@ -1,5 +1,7 @@
+import re
 from collections import Counter
 from typing import Annotated, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, model_validator
@@ -37,9 +39,19 @@ def _store_url(url: str) -> str:
     if not url or (url.startswith(("sqlite:///", "unix:///")) and not url.endswith("/")):
         return url
     try:
-        return address("redis", "rediss")(url)
-    except ValueError:
+        return _redis_url(address("redis", "rediss")(url))
+    except (ValueError, TypeError):
         raise ValueError('write "redis://host:6379/0", or "sqlite:///" and a file path') from None
+
+
+def _redis_url(url: str) -> str:
+    from redis import ConnectionPool
+
+    # The client would take a mistyped database for 0, and find a bad option only when used.
+    if not re.fullmatch(r"(/\d*)?", urlsplit(url).path):
+        raise ValueError
+    ConnectionPool.from_url(url).make_connection()
+    return url
 
 
 class ServerSettings(Section):
