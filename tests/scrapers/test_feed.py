@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+from scrapers._errors import ScrapeError
+from scrapers._page import Page
+from scrapers._registry import SCRAPERS
+from tests.world.sites import rss
+
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>7</id>
+<title type="html">Tides &amp;amp; &lt;i>winds&lt;/i></title><link href="https://a.example/7"/>
+<updated>2030-03-04T12:00:00Z</updated><summary>High water.</summary></entry></feed>"""
+JSON_ENTRY = {
+    "id": 7,
+    "title": "Tides & winds",
+    "url": "https://a.example/7",
+    "date_published": "2030-03-04T20:00:00+08:00",
+    "content_html": "<p>High</p><p>water.</p>",
+}
+RSS_ENTRY = {
+    "guid": "7",
+    "title": "Tides & winds",
+    "link": "https://a.example/7",
+    "pubDate": "Mon, 04 Mar 2030 12:00:00 GMT",
+    "description": "High <b>water</b>.<script>track()</script>",
+}
+
+
+def read(body, **page):
+    return SCRAPERS["feed"].read(Page(body, **page))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        rss(RSS_ENTRY),
+        b"\xef\xbb\xbf\r\n" + rss(RSS_ENTRY),
+        ATOM.encode(),
+        json.dumps({"version": "https://jsonfeed.org/version/1", "items": [JSON_ENTRY]}).encode(),
+    ],
+    ids=["rss", "rss-from-notepad", "atom", "json"],
+)
+def test_every_format_gives_the_same_entry(body):
+    [entry] = read(body)
+    assert (entry.title, entry.description) == ("Tides & winds", "High water.")
+    assert (entry.url, entry.guid, entry.rank) == ("https://a.example/7", "7", None)
+    assert entry.published.timestamp() == 1_898_856_000
+
+
+def test_an_untitled_entry_is_headed_by_its_text():
+    assert read(rss({"description": "<p>Just a thought.</p>"}))[0].title == "Just a thought."
+
+
+def test_the_charset_of_the_response_is_used():
+    body = "<rss version='2.0'><channel><item><title>潮汐</title></item></channel></rss>"
+    assert read(body.encode("gbk"), content_type="text/xml; charset=gbk")[0].title == "潮汐"
+
+
+def test_a_feed_may_be_empty():
+    assert read(rss()) == []
+
+
+@pytest.mark.parametrize("body", [b"", b"<html><p>Welcome</p></html>", b'{"error": 1}'])
+def test_anything_else_is_not_a_feed(body):
+    with pytest.raises(ScrapeError, match="not a feed"):
+        read(body)

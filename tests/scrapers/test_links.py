@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrapers._links import clean_link
+
+
+@pytest.mark.parametrize(
+    ("link", "cleaned"),
+    [
+        ("https://A.example/p?utm_source=x&id=1&fbclid=y", "https://a.example/p?id=1"),
+        ("https://a.example/?q=%B5%D8%D5%F0", "https://a.example/?q=%B5%D8%D5%F0"),
+        ("https://me:secret@a.example/", "https://a.example/"),
+        (' /a "b" ', "https://base.example/a%20%22b%22"),
+        ("javascript:alert(1)", ""),
+        ("tg://resolve?domain=x", ""),
+        ("https://a.example:port/", ""),
+        ("", ""),
+    ],
+)
+def test_a_link_is_absolute_plain_and_untracked(link, cleaned):
+    assert clean_link(link, "https://base.example/feed") == cleaned
+
+
+@given(st.text())
+def test_any_text_gives_a_web_link_or_none(text):
+    link = clean_link(f"http://{text}")
+    assert link == "" or (link.startswith("http://") and not set(link) & set(' "<>\n'))

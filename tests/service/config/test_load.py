@@ -1,0 +1,125 @@
+import pytest
+
+from service.config._load import ConfigError, load_settings
+from service.config._secrets import Redactor
+
+CLEAN = """
+timezone = "Europe/Berlin"
+[telegram]
+token = "1:abc"
+[[sources]]
+kind = "weibo"
+[[channels]]
+kind = "telegram"
+chat = "@news"
+categories = ["tech"]
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, **environ):
+        file = tmp_path / "config.toml"
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load_settings(file, environ)
+
+    return load
+
+
+def test_no_configuration_is_sqlite_and_the_terminal():
+    settings = load_settings(None, {})
+    assert (settings.store.url, settings.channels[0].kind) == ("", "terminal")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "  \r\n\r\n"),
+        CLEAN.replace('= "', '= " '),
+        CLEAN.title().replace("Abc", "abc").replace("News", "news"),
+    ],
+)
+def test_a_file_as_people_type_it_equals_a_clean_one(load, typed):
+    assert load(typed) == load(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("langauge = 'en'", "langauge: unknown key; did you mean `language`?"),
+        ("timezone = 'Beijing'", "timezone: `Beijing` is not a time zone"),
+        ("pass_seconds = 0", "pass_seconds: it should be greater than 0"),
+        ("pass_seconds = nan", "pass_seconds:"),
+        ("[sources]\nkind = 'weibo'", "[[sources]]"),
+        ("[[sources]]\nkind = 'wiebo'", "sources[0].kind: `wiebo` is not known; did you mean"),
+        ("[[sources]]\nkind = 'feed'", "sources[0]: set `url`"),
+        ("[[sources]]\nkind = 'feed'\nurl = 'file:///x'", "sources[0].url: write an address"),
+        ("sources = [{kind = 'weibo'}, {kind = 'weibo'}]", "2 are named `weibo`"),
+        ("[[channels]]\nkind = 'telegram'", "channels[0]: set `chat`"),
+        ("[[channels]]\nchat = '@a'", 'add kind = "telegram"'),
+        ("[[channels]]\nsources = ['weibi']", "did you mean `weibo`?"),
+        ("[alerts]\nchat = 1", "telegram.token: set it"),
+        ("[[models]]\nkind = 'openai'\nname = 'm'", "models[0]: set `url`"),
+        ("[[search]]\nkind = 'tavily'", "search[0]: set `api_key`"),
+        ("store.url = 'localhost:6379'", "store.url: write"),
+        ("store.url = 'redis://127.0.0.1/one'", "store.url: write"),
+        ("store.url = 'redis://127.0.0.1?db=x'", "store.url: write"),
+        ("store.url = 'redis://127.0.0.1?colour=red'", "store.url: write"),
+        ("language = 'en'\nLanguage = 'zh'", "language: it is set twice"),
+        ("language = “en”", "not valid TOML"),
+        ("# 配置".encode("gbk"), "save it as UTF-8"),
+        pytest.param("#" * 2**21, "larger than 1 MB", id="huge"),
+    ],
+)
+def test_a_mistake_is_named_with_its_fix(load, text, message):
+    with pytest.raises(ConfigError) as error:
+        load(text)
+    assert message in str(error.value)
+
+
+def test_a_missing_file_is_an_error(tmp_path):
+    with pytest.raises(ConfigError, match=r"gone\.toml cannot be read"):
+        load_settings(tmp_path / "gone.toml", {})
+
+
+def test_a_mistyped_secret_is_not_echoed(load):
+    with pytest.raises(ConfigError) as error:
+        load("telegram.token = 'hunter2'\nstore.url = 'http://:hunter2@host'")
+    assert "hunter2" not in str(error.value)
+
+
+def test_the_environment_overrides_the_file_and_reaches_into_lists(load):
+    settings = load(
+        CLEAN,
+        HOTBRIEF_TELEGRAM__TOKEN="2:xyz\n",
+        HOTBRIEF_SOURCES__0__TOP="3",
+        HOTBRIEF_CHANNELS__0__CATEGORIES="tech, world",
+        HOTBRIEF_SEARCH="[]",
+        HOTBRIEF_URL="belongs to the trigger",
+    )
+    assert settings.telegram.token.get_secret_value() == "2:xyz"
+    assert (settings.sources[0].top, settings.search) == (3, ())
+    assert settings.channels[0].categories == ("tech", "world")
+
+
+def test_a_mistyped_variable_is_an_error(load):
+    with pytest.raises(ConfigError, match="did you mean `token`"):
+        load("", HOTBRIEF_SERVER__TOKNE="x")
+
+
+def test_a_relative_store_lies_beside_the_file(load, tmp_path):
+    assert load("store.url = 'sqlite:///a.db'").store.url == f"sqlite:///{tmp_path}/a.db"
+
+
+def test_secrets_are_masked_wherever_they_were_written(load):
+    settings = load("""
+        store.url = "redis://:s3cret%21@[::1]:6379/0"
+        fetch.proxy = "http://me:proxy-word@127.0.0.1:7890"
+        [[sources]]
+        kind = "feed"
+        url = "https://blog.example/feed?access_token=feed-word&page=2"
+        cookie = "a=first-cookie; b=second-cookie"
+    """)
+    masked = Redactor(settings)("s3cret! PROXY-WORD feed-word second-cookie page=2")
+    assert masked == "*** *** *** *** page=2"

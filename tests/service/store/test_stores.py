@@ -1,0 +1,39 @@
+import time
+
+import pytest
+
+from service.store._lease import LEASE_KEY, Lease
+from service.store._protocol import Claim, Conflict, Put
+from service.store._redis import RedisStore
+from service.store._sqlite import SqliteStore
+
+
+def test_a_claim_is_a_literal_set_nx_ex(redis_server):
+    with redis_server.client.monitor() as monitor:
+        RedisStore(redis_server.url, "p:").commit([Claim("seen", "token", 604_800)])
+        commands = (entry["command"] for entry in monitor.listen())
+        assert next(c for c in commands if c.startswith("SET")) == "SET p:seen token NX EX 604800"
+
+
+def test_a_lease_is_renewed_until_it_is_released():
+    store = SqliteStore(None, "", time.time)
+    lease = Lease(store, Claim(LEASE_KEY, "mine", 2))
+    time.sleep(2.5)
+    with pytest.raises(Conflict):
+        Lease(store, Claim(LEASE_KEY, "theirs", 2))
+    lease.release()
+    assert store.values([LEASE_KEY]) == [None]
+
+
+def test_a_file_that_is_no_database_fails_the_pass_and_is_kept(world):
+    file, text = world.folder / "store.db", "my notes\n" * 100
+    file.write_text(text)
+    assert "store.db cannot be used" in world.run().error
+    assert file.read_text() == text
+
+
+def test_a_store_of_a_later_format_is_refused(world):
+    world.runner().services.store.commit([Put("format", "99", 60)])
+    world.hot_list("青岚市地铁5号线开通")
+    assert "upgrade hotbrief" in world.run().error
+    assert world.telegram.posts == []
