@@ -80,8 +80,8 @@ def _chat(chat: str) -> str:
 
 
 def _name(name: str) -> str:
-    if not name or not name.isprintable() or "," in name:
-        raise ValueError("write a name that is not empty and has no comma")
+    if not re.fullmatch(r"[^,\x00-\x1f\x7f]+", name):
+        raise ValueError("write a name that is not empty, on one line and without a comma")
     return name
 
 
