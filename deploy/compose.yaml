@@ -1,0 +1,54 @@
+# Needs config.toml and .env beside this file: see docs/deployment.md.
+name: hotbrief
+
+services:
+  hotbrief:
+    build: ..
+    restart: unless-stopped
+    # After SIGTERM, the send in hand and then an alert may each wait 20 s for Telegram.
+    stop_grace_period: 90s
+    depends_on:
+      redis:
+        condition: service_healthy
+    ports:
+      - "${HOTBRIEF_PUBLISH:-127.0.0.1:8080}:8080"
+    env_file:
+      - path: .env
+        required: false
+    environment:
+      HOTBRIEF_CONFIG: /etc/hotbrief/config.toml
+      HOTBRIEF_STORE__URL: redis://redis:6379/0
+      HOTBRIEF_SERVER__TOKEN: ${HOTBRIEF_SERVER__TOKEN:?set it to a long secret in deploy/.env}
+      HOTBRIEF_TELEGRAM__TOKEN:
+    volumes:
+      - data:/data
+      - type: bind
+        source: ./config.toml
+        target: /etc/hotbrief/config.toml
+        read_only: true
+        bind:
+          create_host_path: false
+
+  redis:
+    image: redis:7-alpine
+    restart: unless-stopped
+    # A forgotten or evicted key would mean a repeated post.
+    command: redis-server --appendonly yes --appendfsync always --maxmemory-policy noeviction
+    healthcheck:
+      test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
+      interval: 5s
+      retries: 12
+    volumes:
+      - redis:/data
+
+  ollama:
+    image: ollama/ollama
+    profiles: [ollama]
+    restart: unless-stopped
+    volumes:
+      - ollama:/root/.ollama
+
+volumes:
+  data:
+  redis:
+  ollama:
