@@ -1,11 +1,14 @@
 """The shape of a post, apart from any destination's markup."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from channels._message import Message
 
 _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+# Control characters would drive a terminal, and a lone surrogate cannot be encoded.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,17 @@ class Span:
     bold: bool = False
     folded: bool = False
     url: str = ""
+    literal: bool = False
+    """Looks like a link, and must not become one."""
 
 
 def lay_out(message: Message) -> list[Span]:
     lines = [[Span(message.headline, bold=True)], *_body(message), *_footer(message)]
-    return [span for line in lines for span in (Span("\n"), *line)][1:]
+    return [
+        replace(span, text=_UNPRINTABLE.sub("", span.text), url=_UNPRINTABLE.sub("", span.url))
+        for line in lines
+        for span in (Span("\n"), *line)
+    ][1:]
 
 
 def _body(message: Message) -> list[list[Span]]:

@@ -1,7 +1,9 @@
 import asyncio
+import re
 import warnings
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Any
 
 import httpx
 from telegram import Bot, LinkPreviewOptions, error
@@ -22,13 +24,13 @@ from channels._telegram_html import to_parts, to_plain
 # Reading `retry_after` warns that its type will change; both types are handled.
 warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
 
-_NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.PoolTimeout)
 _BAD_MARKUP = ("parse entities", "entities_too_long")
 _CHAT_FIXES = {
     "chat not found": "check `chat`, and add the bot to it",
     "thread not found": "check `topic`",
     "topic_closed": "reopen the topic",
     "rights": "make the bot an administrator that may post",
+    "chat_write_forbidden": "make the bot an administrator that may post",
 }
 
 
@@ -38,6 +40,24 @@ class _Unreachable(NotSent):
 
 class _BadMarkup(Rejected):
     pass
+
+
+@dataclass
+class _Progress:
+    """How far a call got. The library's errors do not tell, and a resend depends on it."""
+
+    left: bool = False
+    status: int | None = None
+
+    async def on_request(self, request: httpx.Request) -> None:
+        request.extensions["trace"] = self._on_step
+
+    async def on_response(self, response: httpx.Response) -> None:
+        self.status = response.status_code
+
+    async def _on_step(self, step: str, details: dict[str, Any]) -> None:
+        if step.endswith("send_request_headers.started"):
+            self.left |= details["request"].method != b"CONNECT"  # that one only asks a proxy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,19 +90,30 @@ class Telegram:
             return retrying(self._send, to_plain(part), None)
 
     def _send(self, text: str, parse_mode: str | None) -> str:
+        progress = _Progress()
         try:
-            return asyncio.run(self._call(text, parse_mode))
+            return asyncio.run(self._call(text, parse_mode, progress))
         except Exception as fault:  # the library leaks many kinds, and any may follow a delivery
-            raise _classified(fault) from None
+            # A relay's error page can repeat the address, which holds the token.
+            secret = re.escape(self.token.rpartition(":")[2])
+            said = re.sub(secret, "***", str(fault), flags=re.IGNORECASE)
+            raise _classified(fault, said, progress) from None
 
-    async def _call(self, text: str, parse_mode: str | None) -> str:
+    async def _call(self, text: str, parse_mode: str | None, progress: _Progress) -> str:
         # A Bot serves one event loop only. Entering the request, not the Bot, skips getMe.
         request = HTTPXRequest(
             proxy=self.proxy,
             connect_timeout=self.timeout_seconds / 2,
             read_timeout=None,
             write_timeout=None,
-            httpx_kwargs={"trust_env": False, "verify": httpx.create_ssl_context()},
+            httpx_kwargs={
+                "trust_env": False,
+                "verify": httpx.create_ssl_context(),
+                "event_hooks": {
+                    "request": [progress.on_request],
+                    "response": [progress.on_response],
+                },
+            },
         )
         base_url = f"{self.api_url}/bot"
         bot = Bot(self.token, base_url=base_url, request=request, get_updates_request=request)
@@ -97,7 +128,7 @@ class Telegram:
         return str(post.message_id)
 
 
-def _classified(fault: Exception) -> SendError:
+def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
     match fault:
         case error.RetryAfter(retry_after=wait):
             seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
@@ -105,17 +136,19 @@ def _classified(fault: Exception) -> SendError:
         case error.InvalidToken():
             return NotSent("Telegram refuses the bot token: check `telegram.token` and `api_url`")
         case error.Forbidden():
-            return NotSent(f"Telegram says {fault.message!r}: add the bot to the chat, or start it")
+            return NotSent(f"Telegram says {said!r}: add the bot to the chat, or start it")
         case error.ChatMigrated():
             return NotSent(f"the chat has moved: set `chat` to {fault.new_chat_id}")
         case error.BadRequest():
-            return _refusal(fault.message.lower())
-        case error.NetworkError() if isinstance(fault.__cause__, _NEVER_LEFT):
-            cause = type(fault.__cause__).__name__
-            return _Unreachable(f"Telegram cannot be reached ({cause}): check `telegram.proxy`")
-        case error.NetworkError() if fault.__cause__ is None and "(429)" in fault.message:
-            return NotSent("Telegram is rate-limiting the bot")
-    return OutcomeUnknown(f"no clear answer from Telegram ({str(fault) or 'timed out'})")
+            return _refusal(said.lower())
+    if not progress.left:
+        cause = type(fault.__cause__ or fault).__name__
+        return _Unreachable(f"Telegram cannot be reached ({cause}): check `telegram.proxy`")
+    if progress.status == 429:
+        return NotSent("Telegram is rate-limiting the bot")
+    if progress.status in range(300, 500):
+        return NotSent(f"HTTP {progress.status}: check `telegram.api_url` and `telegram.proxy`")
+    return OutcomeUnknown(f"no clear answer from Telegram ({said or 'timed out'})")
 
 
 def _refusal(description: str) -> SendError:

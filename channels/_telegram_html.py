@@ -14,7 +14,17 @@ _ROOM_BYTES = 32_000
 _ROOM_ENTITIES = 95
 _ROOM_LINK_BYTES = 8000
 # Short enough for any part, even if every character takes two units.
-_PIECE = re.compile(r"(?s).{1,1000}\Z|.{1,999}\n|.{1,999}[。！？.!? ]|.{1,1000}")
+_PIECE = re.compile(
+    r"(?s).{1,1000}\Z|.{1,999}\n|.{1,999}[。！？ ]"
+    r"|.{1,1000}(?<!\u200d)(?![\u200d\ufe0f\U0001f3fb-\U0001f3ff])"  # not inside a joined emoji
+    r"|.{1,1000}"
+)
+# Telegram turns addresses and @names into links by itself, except in code. Hashtags and
+# /commands lead nowhere outside the chat, so they are left alone.
+_LINKABLE = re.compile(
+    r"((?<![\w.+-])[\w.+-]*(?:://|@\w|(?<![\s.])\.[a-z]{2}|\d(?:\.\d+){3})(?:[!-~]*[\w/])?)",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 def to_parts(spans: list[Span]) -> list[str]:
@@ -31,21 +41,29 @@ def to_parts(spans: list[Span]) -> list[str]:
 
 def to_plain(part: str) -> str:
     """A part without its markup; the links are spelled out if they fit."""
+    part = re.sub(r"<code>([^<]*)</code>", lambda code: _unlinkable(code[1]), part)
     linked = re.sub(r'<a href="([^"]*)">([^<]*)</a>', r"\2 (\1)", part)
     long, short = (html.unescape(re.sub(r"<[^>]*>", "", text)) for text in (linked, part))
     return long if _units(long) <= MAX_UNITS else short
 
 
+def _unlinkable(text: str) -> str:
+    """With no markup to stop Telegram's linking, an invisible word joiner does."""
+    return re.sub(r"[.@:]", "\\g<0>\u2060", text)
+
+
 def _pieces(spans: list[Span]) -> Iterator[Span]:
     for span in spans:
-        for text in _PIECE.findall(span.text):
-            yield replace(span, text=text)
+        runs = [span.text] if span.url else _LINKABLE.split(span.text)
+        for place, run in enumerate(runs):
+            for text in _PIECE.findall(run):
+                yield replace(span, text=text, literal=place % 2 == 1)
 
 
 def _fits(spans: list[Span]) -> bool:
     return (
-        sum(_units(span.text) for span in spans) <= _ROOM_UNITS
-        and sum(span.bold or span.folded or bool(span.url) for span in spans) <= _ROOM_ENTITIES
+        sum(_units(_unlinkable(s.text) if s.literal else s.text) for s in spans) <= _ROOM_UNITS
+        and sum(s.bold + s.folded + s.literal + bool(s.url) for s in spans) <= _ROOM_ENTITIES
         and sum(len(span.url.encode()) for span in spans) <= _ROOM_LINK_BYTES
         and len(_markup(spans).encode()) <= _ROOM_BYTES
     )
@@ -60,6 +78,8 @@ def _tagged(span: Span) -> str:
     text = html.escape(span.text, quote=False)
     if span.url:
         return f'<a href="{html.escape(span.url)}">{text}</a>'
+    if span.literal:
+        text = f"<code>{text}</code>"
     if span.folded:
         return f"<blockquote expandable>{text}</blockquote>"
     return f"<b>{text}</b>" if span.bold else text

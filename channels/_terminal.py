@@ -16,9 +16,10 @@ class Terminal:
         return [as_text(lay_out(message))]
 
     def send(self, part: str) -> str:
+        encoding = self.stream.encoding or "utf-8"  # a GBK console has no emoji
         try:
-            self.stream.write(f"{part}\n\n")
+            self.stream.write(part.encode(encoding, "replace").decode(encoding) + "\n\n")
             self.stream.flush()
-        except (OSError, UnicodeEncodeError) as error:
+        except (OSError, ValueError) as error:
             raise NotSent(f"cannot print the post: {error}") from error
         return ""

@@ -63,6 +63,13 @@ def accept(raw, parse_mode="HTML"):
     return text, links
 
 
+def auto_links(raw, parse_mode="HTML"):
+    """What Telegram would turn into links unasked: it spares only code and link labels."""
+    if parse_mode == "HTML":
+        raw = read_html(re.sub(r"<(a|code)\b.*?</\1>", " ", raw, flags=re.S))[0]
+    return re.findall(r"\w+://\S+|@\w{3,}|[\w-]+\.(?:com|cn|me|example)(?![a-z])", raw)
+
+
 def refusal(status, description, **parameters):
     body = {"ok": False, "error_code": status, "description": description}
     return Answer(body | ({"parameters": parameters} if parameters else {}), status)
