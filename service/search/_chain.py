@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,9 +17,9 @@ _KINDS = {
     "tavily": (_tavily.search, 0.1),
 }
 _QUERY_LENGTH = 100
-# The share of a title's terms that a hit must repeat. Half of a Chinese title's bigrams
-# straddle two words and vanish with any rewording, so more would drop good hits.
-_RELEVANT_SHARE = 0.3
+# A headline is not search syntax: topic marks, and the marks that pick an engine, redirect
+# to another site or exclude a word. The one in C# stays.
+_SYNTAX = re.compile(r'(?<![A-Za-z])#|#(?=\w)|[!"]|(?<![^\s#!"])[:<\\-]+')
 
 
 @dataclass(frozen=True)
@@ -39,22 +40,19 @@ def find(
     engines: Sequence[Engine], title: str, deadline: Deadline, report: Callable[[str], None]
 ) -> list[Snippet] | None:
     """The relevant hits of the first engine that has any; None if no engine answered."""
-    query = " ".join(title.replace("#", " ").split()) if title.startswith("#") else title
+    query = " ".join(_SYNTAX.sub(" ", title).split())[:_QUERY_LENGTH]
+    if not terms(query):
+        return []
+    language = "zh" if has_chinese(query) else "en"
     answered = False
     for engine in engines:
         engine.pacer.wait(deadline)
         try:
-            language = "zh" if has_chinese(title) else "en"
-            hits = engine.backend(query[:_QUERY_LENGTH], language, deadline)
+            hits = engine.backend(query, language, deadline)
         except CallError as error:
             report(f"search {engine.name}: {error}")
             continue
         answered = True
-        if relevant := [hit for hit in hits if _is_relevant(hit, title)]:
+        if relevant := [hit for hit in hits if hit.is_about(query)]:
             return relevant
     return [] if answered else None
-
-
-def _is_relevant(hit: Snippet, title: str) -> bool:
-    wanted = terms(title)
-    return len(wanted & terms(f"{hit.title} {hit.text}")) > _RELEVANT_SHARE * len(wanted)

@@ -1,3 +1,5 @@
+from contextlib import suppress
+from functools import cache
 from math import ceil
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,24 +15,25 @@ _REGIONS = {"zh": "cn-zh", "en": "us-en"}
 def search(
     settings: SearchSettings, query: str, language: str, deadline: Deadline
 ) -> list[Snippet]:
-    """News first, then the web."""
-    try:
-        return snippets(_ask(settings, "news", query, language), "body")
-    except CallError:
-        if not deadline.remaining:
-            raise OutOfTime from None
-        return snippets(_ask(settings, "text", query, language), "body", "href")
+    """News first, then the web if no news is relevant."""
+    with suppress(CallError):
+        news = snippets(_ask(settings, "news", query, language), "body")
+        if any(hit.is_about(query) for hit in news):
+            return news
+    if not deadline.remaining:
+        raise OutOfTime
+    return snippets(_ask(settings, "text", query, language), "body", "href")
 
 
 def _ask(settings: SearchSettings, category: str, query: str, language: str) -> Any:
     from ddgs import DDGS
-    from ddgs.exceptions import DDGSException
 
-    # One DDGS for each call, because its engines keep state.
-    client = DDGS(proxy=settings.proxy, timeout=ceil(settings.timeout_seconds))
-    if settings.url:
-        _redirect(client, category, settings.url)
+    _mend_results()
     try:
+        # One DDGS for each call, because its engines keep state.
+        client = DDGS(proxy=settings.proxy, timeout=ceil(settings.timeout_seconds))
+        if settings.url:
+            _redirect(client, category, settings.url)
         return getattr(client, category)(
             query,
             region=_REGIONS[language],
@@ -38,10 +41,24 @@ def _ask(settings: SearchSettings, category: str, query: str, language: str) -> 
             max_results=HITS_ASKED,
             backend="duckduckgo",  # `auto` would ask Wikipedia and others at random
         )
-    except DDGSException as error:
+    except Exception as error:  # an odd row escapes ddgs as any kind of error
         if "No results" in str(error):
             raise CallError("no results, which is also how a block looks") from error
         raise CallError("blocked or unreachable; from China it needs a `proxy`") from error
+
+
+@cache
+def _mend_results() -> None:
+    """ddgs percent-decodes links, which breaks them, and one null field fails its whole search."""
+    from ddgs.results import BaseResult
+
+    tidy = BaseResult.__setattr__
+
+    def store(result: BaseResult, name: str, value: str | None) -> None:
+        setter = object.__setattr__ if name in ("url", "href") else tidy
+        setter(result, name, value or "")
+
+    BaseResult.__setattr__ = store  # type: ignore[assignment]
 
 
 def _redirect(client: Any, category: str, base: str) -> None:

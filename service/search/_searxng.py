@@ -11,10 +11,8 @@ _LOCALES = {"zh": "zh-CN", "en": "en"}
 def search(
     settings: SearchSettings, query: str, language: str, deadline: Deadline
 ) -> list[Snippet]:
-    # A word that starts with `!`, `:` or `<` would be a command: pick an engine, redirect.
-    words = " ".join(word.lstrip("!:<") for word in query.split())
     parameters = {
-        "q": words,
+        "q": query,
         "format": "json",
         "categories": "news,general",
         "language": _LOCALES[language],

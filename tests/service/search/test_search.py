@@ -1,0 +1,205 @@
+import threading
+import time
+
+import pytest
+
+from service._time import Deadline, OutOfTime
+from service.config._backends import SearchSettings
+from service.search._chain import engine_for, find
+from service.search._hit import SNIPPET_LENGTH
+from tests.world.programs import free_port
+from tests.world.search import TAVILY_KEY, Search, about
+from tests.world.server import HANG_UP, Answer
+
+METRO = "青岚市地铁5号线开通"
+RECIPE = {"title": "今日菜谱", "text": "番茄炒蛋的做法。", "url": "https://food.example/"}
+ENCODED = "https://paper.example/a%2Fb%20c?q=R%26D&gbk=%B5%D8%CC%FA&p=5%25"
+
+each_kind = pytest.mark.parametrize("kind", ["duckduckgo", "searxng", "tavily"])
+
+
+@pytest.fixture
+def problems():
+    return []
+
+
+@pytest.fixture
+def engine(search):
+    def engine(kind, **settings):
+        usual = {"url": search.url, "api_key": TAVILY_KEY, "seconds_between_queries": 0}
+        return engine_for(SearchSettings(kind=kind, **usual | settings))
+
+    return engine
+
+
+@pytest.fixture
+def look(problems):
+    def look(*engines, title=METRO, seconds=60):
+        deadline = Deadline(time.monotonic() + seconds, threading.Event())
+        return find(engines, title, deadline, problems.append)
+
+    return look
+
+
+@each_kind
+def test_a_hit_keeps_its_text_and_its_link_as_written(search, engine, look, problems, kind):
+    search.articles = lambda query: [about(query)[0] | {"url": ENCODED}]
+    [hit] = look(engine(kind))
+    assert (hit.title, hit.text, hit.url) == (METRO, about(METRO)[0]["text"], ENCODED)
+    assert hit.site == ("晨报" if kind == "duckduckgo" else "paper.example")
+    assert problems == []
+
+
+@each_kind
+def test_unusable_rows_are_dropped_and_the_rest_kept(search, engine, look, kind):
+    changes = [
+        {"text": None},
+        {"url": None},
+        {"url": "javascript:alert(1)"},
+        {"title": None, "text": f"{METRO}\x00\n" * 99},
+    ]
+    search.articles = lambda query: [
+        about(query)[0] | {"url": f"https://a.example/{n}"} | change
+        for n, change in enumerate(changes)
+    ]
+    [hit] = look(engine(kind))
+    assert hit.url == "https://a.example/3"
+    assert len(hit.text) <= SNIPPET_LENGTH
+    assert hit.text.isprintable()
+
+
+def test_rows_of_the_wrong_type_are_dropped(search, engine, look):
+    row = {"title": METRO, "url": "https://a.example/", "content": "全线设22座车站。"}
+    search.fault = {"results": [None, "row", row | {"content": {"a": 1}}, row]}
+    assert [hit.text for hit in look(engine("searxng"))] == [row["content"]]
+
+
+@each_kind
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Answer("<html>Prove that you are human</html>"),
+        Answer("", 202),
+        Answer("Slow down", 429),
+        Answer({"results": None}),
+        Answer("[]"),
+        HANG_UP,
+    ],
+)
+def test_a_block_or_a_malformed_answer_is_reported(search, engine, look, problems, kind, fault):
+    search.fault = fault
+    assert look(engine(kind)) is None
+    [problem] = problems
+    assert problem.startswith(f"search {kind}: ")
+
+
+@each_kind
+def test_an_endless_answer_is_given_up(search, engine, look, kind):
+    search.fault = lambda call: Answer(search.drip())
+    assert look(engine(kind, timeout_seconds=0.5)) is None
+
+
+@each_kind
+def test_a_proxy_carries_the_query(search, engine, look, kind):
+    assert look(engine(kind, url=f"http://127.0.0.1:{free_port()}", proxy=search.url))
+
+
+def test_duckduckgo_stops_at_relevant_news(search, engine, look):
+    look(engine("duckduckgo"))
+    assert [call.path for call in search.calls] == ["/", "/news.js"]
+    assert search.calls[1].query.items() >= {"q": METRO, "l": "cn-zh", "df": "w"}.items()
+
+
+@pytest.mark.parametrize("news", [[], [RECIPE], [RECIPE | {"title": 5}]])
+def test_duckduckgo_asks_the_web_when_no_news_is_relevant(search, engine, look, problems, news):
+    search.articles = lambda query: news
+    search.web_pages = lambda query: [about(query)[0] | {"url": ENCODED}]
+    assert [hit.url for hit in look(engine("duckduckgo"))] == [ENCODED]
+    assert [call.path for call in search.calls] == ["/", "/news.js", "/html/"]
+    assert problems == []
+
+
+@pytest.mark.parametrize(("title", "locale"), [(METRO, "zh-CN"), ("Tide tables are free", "en")])
+def test_searxng_is_asked_in_the_titles_language(search, engine, look, title, locale):
+    look(engine("searxng"), title=title)
+    assert search.calls[0].query.items() >= {"language": locale, "time_range": "week"}.items()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (Answer("Forbidden", 403), "search.formats"),
+        ({"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}, "did not answer"),
+    ],
+)
+def test_searxngs_own_faults_are_explained(search, engine, look, problems, fault, cause):
+    search.fault = fault
+    assert look(engine("searxng")) is None
+    assert cause in problems[0]
+
+
+def test_a_refused_tavily_key_is_not_tried_again(search, engine, look, problems):
+    assert look(engine("tavily", api_key="tvly-wrong")) is None
+    assert "HTTP 401" in problems[0]
+    [call] = search.calls
+    assert call.json.items() >= {"query": METRO, "topic": "news"}.items()
+
+
+def test_engines_are_tried_in_order_until_one_is_relevant(search, engine, look, problems):
+    with Search() as broken, Search() as vague, Search() as spare:
+        broken.fault, vague.articles = Answer(status=404), lambda query: [RECIPE]
+        servers = (broken, vague, search, spare)
+        assert look(*(engine("searxng", url=server.url) for server in servers))
+        assert [len(server.calls) for server in servers] == [1, 1, 1, 0]
+    assert len(problems) == 1
+
+
+def test_queries_to_one_engine_are_paced(search, engine, look):
+    paced, start = engine("searxng", seconds_between_queries=0.3), time.monotonic()
+    for _ in range(3):
+        look(paced)
+    assert time.monotonic() - start >= 0.6
+
+
+def test_a_query_whose_turn_comes_too_late_is_not_made(search, engine, look):
+    paced = engine("searxng", seconds_between_queries=600)
+    look(paced)
+    with pytest.raises(OutOfTime):
+        look(paced)
+    assert len(search.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "relevant"),
+    [
+        (METRO, "青岚市轨道交通5号线今晨开通运营。", True),
+        (METRO, "青嵐市地鐵5號線今晨開通。", True),
+        (METRO, "青岚市明日有雨。", False),
+        ("Port Selwyn makes its tide tables free", "Free tide tables at PORT SELWYN", True),
+        ("What is the cost of a tide table", "What is the best of a bad lot", False),
+    ],
+)
+def test_a_hit_must_share_the_titles_terms(search, engine, look, title, text, relevant):
+    search.articles = lambda query: [RECIPE | {"text": text}]
+    assert len(look(engine("searxng"), title=title)) == relevant
+
+
+@pytest.mark.parametrize(
+    ("title", "query"),
+    [
+        ("#青岚市地铁#今日开通", "青岚市地铁 今日开通"),
+        ("快讯#青岚市地铁#", "快讯 青岚市地铁"),
+        ('!!w :fr <3 \\go "tide" -tables', "w fr 3 go tide tables"),
+        ("C# 15 and Wi-Fi: a review", "C# 15 and Wi-Fi: a review"),
+        ("潮" * 500, "潮" * 100),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_title_is_searched_as_words_and_not_as_syntax(search, engine, look, title, query):
+    look(engine("searxng"), title=title)
+    assert search.queries == [query]
+
+
+def test_a_title_without_words_is_not_searched(search, engine, look):
+    assert look(engine("searxng"), title="🎉!!") == []
+    assert search.calls == []
