@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from prompts._prompt import Prompt, wording
 
@@ -20,6 +20,13 @@ class Brief(BaseModel):
     why: str = ""
     points: tuple[str, ...] = ()
     sources: tuple[int, ...] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_null_as_absent(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 def brief_prompt(
@@ -66,8 +73,17 @@ def _parse(answer: str, evidence_count: int) -> Brief:
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(
-            f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not JSON"
+            f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not a JSON object"
         ) from None
     if not all(1 <= number <= evidence_count for number in brief.sources):
         raise ValueError("it cites evidence that does not exist")
-    return brief
+    if not _has_words(brief.summary):
+        raise ValueError("the summary says nothing")
+    points = tuple(dict.fromkeys(filter(_has_words, brief.points)))[:_MAX_POINTS]
+    why = brief.why if _has_words(brief.why) else ""
+    return brief.model_copy(update={"why": why, "points": points})
+
+
+def _has_words(text: str) -> bool:
+    """A small model copies the "…" from the wording's example."""
+    return any(map(str.isalnum, text))

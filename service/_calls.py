@@ -44,6 +44,10 @@ def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Dea
         if limit < seconds:
             raise OutOfTime from None
         raise CallError(f"no answer in {seconds:g} s") from None
+    except CallError:
+        raise
+    except Exception as error:  # clients leak their own kinds, as for a proxy that is not SOCKS
+        raise Unreachable(error) from error
 
 
 def _may_pass(error: BaseException) -> bool:

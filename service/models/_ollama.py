@@ -34,8 +34,11 @@ async def chat(settings: ModelSettings, prompt: Prompt[Any]) -> Reply:
         raise Unreachable(error) from error
     except (ValueError, TypeError) as error:
         raise CallError("the answer is not Ollama's") from error
+    prompt_tokens = response.prompt_eval_count or 0
+    if prompt_tokens >= settings.context_tokens:
+        raise CallError("the prompt was cut to fit the window: raise `context_tokens`")
     return Reply(
         response.message.content or "",
         response.done_reason if response.done else None,
-        (response.prompt_eval_count or 0) + (response.eval_count or 0),
+        prompt_tokens + (response.eval_count or 0),
     )

@@ -11,6 +11,8 @@ from service.config._backends import ModelSettings
 from service.models._reply import Reply
 
 _FORMAT_REFUSED = re.compile(r"response_format|json.mode|json_object|json_schema", re.IGNORECASE)
+# Some relays give no reason or their own word; cut-off JSON fails anyway.
+_FINISHED = ("", "stop", "eos", "end_turn")
 
 
 class _Message(BaseModel):
@@ -23,9 +25,9 @@ class _Choice(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    total_tokens: int = 0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    total_tokens: int | None = None
 
 
 class _Completion(BaseModel):
@@ -35,20 +37,33 @@ class _Completion(BaseModel):
 
 async def chat(settings: ModelSettings, prompt: Prompt[Any]) -> Reply:
     body = {
+        "temperature": prompt.temperature,
+        "max_tokens": prompt.max_tokens,
+        **_response_format(settings, prompt),
         **settings.extra_body,
         "model": settings.name,
         "messages": prompt.messages,
-        "temperature": prompt.temperature,
-        "max_tokens": prompt.max_tokens,
         "stream": False,
     }
-    asked = _response_format(settings, prompt)
-    try:
-        return await _complete(settings, body | asked)
-    except CallError as error:
-        if not (asked and error.status in (400, 422) and _FORMAT_REFUSED.search(str(error))):
-            raise
-    return await _complete(settings, body)
+    while True:
+        try:
+            return await _complete(settings, body)
+        except CallError as error:
+            if error.status not in (None, 400, 422) or not _give_way(body, str(error)):
+                raise
+
+
+def _give_way(body: dict[str, Any], refusal: str) -> bool:
+    """Take out a parameter that the host refused, if it is one that can go."""
+    if "response_format" in body and _FORMAT_REFUSED.search(refusal):
+        del body["response_format"]
+    elif "max_tokens" in body and "max_completion_tokens" in refusal:
+        body.setdefault("max_completion_tokens", body.pop("max_tokens"))
+    elif "temperature" in body and "temperature" in refusal:
+        del body["temperature"]
+    else:
+        return False
+    return True
 
 
 def _response_format(settings: ModelSettings, prompt: Prompt[Any]) -> dict[str, Any]:
@@ -70,8 +85,9 @@ async def _complete(settings: ModelSettings, body: dict[str, Any]) -> Reply:
         cause = answer.get("error") if isinstance(answer, dict) else None
         raise CallError(str(cause or "the answer is not a chat completion")) from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
+    reason = (choice.finish_reason or "").lower()
     return Reply(
         choice.message.content or "",
-        choice.finish_reason or "stop",  # some relays leave it out; cut-off JSON fails anyway
-        usage.total_tokens or usage.prompt_tokens + usage.completion_tokens,
+        "stop" if reason in _FINISHED else reason,
+        usage.total_tokens or (usage.prompt_tokens or 0) + (usage.completion_tokens or 0),
     )

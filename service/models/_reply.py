@@ -1,4 +1,6 @@
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from service._calls import CallError
@@ -12,11 +14,16 @@ class Reply:
 
     def answer(self) -> str:
         """The content without reasoning or code fences. Raises `CallError` if it is incomplete."""
+        if self.finish_reason == "content_filter":
+            raise CallError("the host's moderation withheld the answer")
         if self.finish_reason != "stop":
             raise CallError(f"the answer was cut off ({self.finish_reason or 'unfinished'})")
+        with suppress(ValueError, RecursionError):
+            json.loads(self.content)
+            return self.content  # bare JSON, in which a tag or a fence is only quoted
         # Reasoning can come without its opening tag.
         text = self.content.rpartition("</think>")[2]
-        if text.lstrip().startswith("<think>"):
+        if "<think>" in text:
             raise CallError("the answer is only reasoning")
         fenced = re.fullmatch(r"[^{]*?```\w*(.*)```[^}]*", text, re.DOTALL)
         if not (text := (fenced[1] if fenced else text).strip()):

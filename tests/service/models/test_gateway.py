@@ -1,0 +1,246 @@
+import json
+import socket
+import threading
+import time
+
+import pytest
+
+from prompts._brief import brief_prompt
+from service._time import Deadline, OutOfTime
+from service.config._backends import ModelSettings
+from service.models._gateway import Gateway
+from tests.world.models import API_KEY, MODEL, Models
+from tests.world.programs import free_port
+from tests.world.server import HANG_UP, Answer
+
+FACT = "全线设22座车站。"
+PROMPT = brief_prompt(["青岚市地铁5号线开通"], [{"text": FACT}], "2030-03-04", "zh")
+BRIEF = json.dumps({"summary": FACT, "sources": [1]})
+DRAFT = json.dumps({"summary": "a draft", "sources": [1]})
+
+each_api = pytest.mark.parametrize("kind", ["ollama", "openai"])
+
+
+def model(server, kind, **settings):
+    url = server.url + ("/v1" if kind == "openai" else "")
+    return ModelSettings(**{"kind": kind, "name": MODEL, "url": url, "api_key": API_KEY} | settings)
+
+
+def within(seconds):
+    return Deadline(time.monotonic() + seconds, threading.Event())
+
+
+def ask(*chain):
+    """The summary, if any, and the problems as one text."""
+    problems = []
+    brief = Gateway(chain, problems.append).ask(PROMPT, within(60))
+    return brief and brief.summary, "\n".join(problems)
+
+
+def refusing(models, refusals):
+    """Answer 400 to a body that holds one of these parameters."""
+
+    def fault(call):
+        found = [Answer(body, 400) for name, body in refusals.items() if name in call.json]
+        return found[0] if found else models.handle(call)
+
+    return fault
+
+
+def test_ollama_is_given_the_schema_a_window_and_a_limit(models):
+    assert ask(model(models, "ollama", context_tokens=6000)) == (FACT, "")
+    expected = {
+        "messages": PROMPT.messages,
+        "format": PROMPT.schema,
+        "stream": False,
+        "think": False,
+        "options": {"num_ctx": 6000, "num_predict": 1000, "temperature": 0.2},
+    }
+    assert {name: models.calls[0].json[name] for name in expected} == expected
+
+
+def test_a_prompt_that_filled_ollamas_window_is_not_trusted(models):
+    summary, problems = ask(model(models, "ollama", context_tokens=100))
+    assert summary is None
+    assert "`context_tokens`" in problems
+
+
+def test_a_hosted_model_is_asked_for_json_with_the_users_extra_fields(models):
+    extra = {"enable_thinking": False, "max_tokens": 4000}
+    assert ask(model(models, "openai", extra_body=extra | {"stream": True})) == (FACT, "")
+    assert models.calls[0].json == extra | {
+        "model": MODEL,
+        "messages": PROMPT.messages,
+        "response_format": {"type": "json_object"},
+        "temperature": 0.2,
+        "stream": False,
+    }
+
+
+def test_the_response_format_can_be_a_schema_or_nothing(models):
+    for form in ("json_schema", "none"):
+        ask(model(models, "openai", response_format=form))
+    schema, nothing = (call.json for call in models.calls)
+    assert schema["response_format"]["json_schema"] == {"name": "brief", "schema": PROMPT.schema}
+    assert "response_format" not in nothing
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        {"error": {"message": "This response_format type is unavailable now"}},
+        {"code": 20024, "message": "Json mode is not supported for this model."},
+    ],
+)
+def test_an_unsupported_response_format_is_dropped(models, refusal):
+    models.fault = refusing(models, {"response_format": refusal})
+    assert ask(model(models, "openai")) == (FACT, "")
+    assert len(models.calls) == 2
+
+
+def test_a_host_that_refuses_the_usual_parameters_still_gets_a_limit(models):
+    refusals = {
+        "max_tokens": {"error": {"message": "Use 'max_completion_tokens' instead."}},
+        "temperature": {"error": {"message": "'temperature' does not support 0.2"}},
+    }
+    models.fault = refusing(models, refusals)
+    assert ask(model(models, "openai")) == (FACT, "")
+    assert models.calls[-1].json["max_completion_tokens"] == 1000
+
+
+def test_giving_way_to_a_host_has_an_end(models):
+    models.fault = Answer("bad response_format, temperature and max_completion_tokens", 400)
+    assert ask(model(models, "openai"))[0] is None
+    assert len(models.calls) == 4
+
+
+@each_api
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>{DRAFT}</think>\n{BRIEF}",
+        f"{DRAFT} No, better:</think>{BRIEF}",
+        f"```json\n{BRIEF}\n```",
+        f"<think>```json\n{DRAFT}\n```</think>Here it is:\n```\n{BRIEF}\n```\nAnything else?",
+    ],
+)
+def test_reasoning_and_fences_are_removed(models, kind, content):
+    models.write = lambda data: content
+    assert ask(model(models, kind)) == (FACT, "")
+
+
+def test_a_brief_may_quote_a_tag_or_a_fence(models):
+    summary = "The parser now drops <think>, </think> and ```json``` marks."
+    models.write = lambda data: json.dumps({"summary": summary, "sources": [1]})
+    assert ask(model(models, "ollama")) == (summary, "")
+
+
+@each_api
+@pytest.mark.parametrize(
+    ("content", "finish_reason", "cause"),
+    [
+        (f"<think>{DRAFT}", "stop", "only reasoning"),
+        (f"Well. <think>```json\n{DRAFT}\n```", "stop", "only reasoning"),
+        (f"<think>{DRAFT}</think>", "stop", "empty"),
+        (None, "stop", "empty"),
+        (BRIEF, "length", "cut off"),
+        ("", "content_filter", "moderation"),
+        ("Model writer is no longer available", "stop", "invalid answer"),
+        (BRIEF.replace("[1]", "[7]"), "stop", "does not exist"),
+    ],
+)
+def test_a_bad_answer_fails_at_once(models, kind, content, finish_reason, cause):
+    models.write, models.finish_reason = lambda data: content, finish_reason
+    summary, problems = ask(model(models, kind))
+    assert summary is None
+    assert cause in problems
+    assert len(models.calls) == 1
+
+
+def test_an_answer_that_ollama_did_not_finish_fails(models):
+    models.fault = {"message": {"role": "assistant", "content": BRIEF}, "done": False}
+    assert "cut off" in ask(model(models, "ollama"))[1]
+
+
+@pytest.mark.parametrize("finish_reason", [None, "eos", "STOP"])
+def test_a_relays_loose_bookkeeping_does_not_cost_the_answer(models, finish_reason):
+    message = {"content": BRIEF, "reasoning_content": DRAFT}
+    choice = {"message": message, "finish_reason": finish_reason}
+    models.fault = {"choices": [choice], "usage": {"prompt_tokens": None}}
+    assert ask(model(models, "openai")) == (FACT, "")
+
+
+def test_an_error_inside_http_200_is_reported(models):
+    models.fault = {"error": {"code": 402, "message": "Insufficient credits"}}
+    assert "Insufficient credits" in ask(model(models, "openai"))[1]
+
+
+@each_api
+@pytest.mark.parametrize(
+    ("fault", "calls"),
+    [
+        (Answer("<html>Welcome</html>"), 1),
+        (Answer("[]"), 1),
+        (Answer({"error": "out of memory", "choices": None}), 1),
+        (Answer(["odd"], 400), 1),
+        (Answer({"error": {"message": "Content Exists Risk"}}, 400), 1),
+        (Answer({"error": "no such key"}, 401), 1),
+        (Answer({"error": "busy"}, 429), 2),
+        (Answer("Bad Gateway", 502), 2),
+        (HANG_UP, 2),
+    ],
+)
+def test_a_failure_is_retried_once_and_only_if_it_may_pass(models, kind, fault, calls):
+    models.fault = fault
+    summary, problems = ask(model(models, kind))
+    assert summary is None
+    assert problems.startswith(f"model {MODEL}: ")
+    assert len(models.calls) == calls
+
+
+@each_api
+def test_an_endless_answer_gives_way_to_the_next_model(models, kind):
+    with Models() as slow:
+        slow.fault = lambda call: Answer(slow.drip())
+        answer = ask(model(slow, kind, timeout_seconds=0.5), model(models, kind))
+    assert answer == (FACT, f"model {MODEL}: no answer in 0.5 s")
+
+
+@each_api
+def test_the_deadline_of_the_pass_is_not_the_models_fault(models, kind):
+    models.fault = lambda call: Answer(models.drip())
+    with pytest.raises(OutOfTime):
+        Gateway([model(models, kind)], pytest.fail).ask(PROMPT, within(0.5))
+
+
+def test_models_are_tried_in_order_and_wasted_tokens_count(models):
+    answers, problems = ["Sorry.", BRIEF], []
+    models.write = lambda data: answers.pop(0)
+    chain = [model(models, "ollama", name="gone"), model(models, "openai")]
+    chain += [model(models, "ollama"), model(models, "ollama", name="spare")]
+    gateway = Gateway(chain, problems.append)
+    assert gateway.ask(PROMPT, within(60)).summary == FACT
+    assert [call.json["model"] for call in models.calls] == ["gone", MODEL, MODEL]
+    assert "HTTP 404: model 'gone' not found" in problems[0]
+    assert gateway.tokens == 240
+
+
+@each_api
+def test_only_the_configured_proxy_is_used(models, kind, monkeypatch):
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    monkeypatch.setenv("HTTP_PROXY", nowhere)
+    assert ask(model(models, kind)) == (FACT, "")
+    assert "cannot be reached" in ask(model(models, kind, proxy=nowhere))[1]
+
+
+@each_api
+def test_a_proxy_that_does_not_speak_socks_is_reported(models, kind):
+    def answer_in_http():
+        with listener.accept()[0] as connection:
+            connection.recv(100)
+            connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer_in_http, daemon=True).start()
+        proxy = f"socks5://127.0.0.1:{listener.getsockname()[1]}"
+        assert "`proxy`" in ask(model(models, kind, proxy=proxy))[1]
