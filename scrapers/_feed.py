@@ -2,50 +2,64 @@
 
 import html
 import io
-from calendar import timegm
+import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
 
-from scrapers._errors import ScrapeError
+from scrapers._dates import read_date
+from scrapers._errors import ScrapeError, TooManyEntries
 from scrapers._item import Item
+from scrapers._links import clean_link
 from scrapers._page import Page
 from scrapers._scraper import Scraper
 from scrapers._text import html_to_text, one_line
+from scrapers._xml import without_entities
 
 _STAND_IN_TITLE_LENGTH = 80
+_ENTRY = re.compile(rb"<(?:item|entry)[\s/>]")
+
+
+class NotAFeed(ScrapeError):
+    def __init__(self, page: Page) -> None:
+        super().__init__("this is not a feed, and it leads to none")
+        self.page = page
 
 
 def parse(page: Page) -> Iterator[Item]:
-    return _json_feed(page.json()) if page.is_json else _xml_feed(page)
+    return _json_feed(page) if page.is_json else _xml_feed(page)
 
 
 def _xml_feed(page: Page) -> Iterator[Item]:
+    document = without_entities(page.body, page.content_type)
+    # Counted first, because parsing that many would take long.
+    if len(_ENTRY.findall(document)) > page.max_entries:
+        raise TooManyEntries(page.max_entries)
     feed = feedparser.parse(
-        io.BytesIO(page.body),  # bare bytes would be tried as a file name
-        response_headers={"content-type": page.content_type or "application/xml"},
+        io.BytesIO(document),  # bare bytes would be tried as a file name
+        response_headers={"content-type": "application/xml; charset=utf-8"},
         # Seven times faster, and only the text is kept anyway.
         sanitize_html=False,
         resolve_relative_uris=False,
     )
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
-        raise ScrapeError("this is not a feed")
+        raise NotAFeed(page)
     for entry in feed.entries:
         text = _text(entry.get("summary_detail") or next(iter(entry.get("content", [])), None))
         title = entry.get("title_detail")
         # RSS titles are text, whatever they look like; only Atom can declare markup.
         is_atom = feed.version.startswith("atom")
         headline = _text(title) if is_atom else html.unescape(entry.get("title", ""))
-        moment = entry.get("published_parsed") or dict(entry).get("updated_parsed")
+        # A saved feed has no address of its own to resolve links against.
+        link = _link(entry) if page.url else clean_link(_link(entry), feed.feed.get("link", ""))
         yield Item(
-            title=_title(headline, text, _link(entry)),
-            url=_link(entry),
+            title=_title(headline, text, link),
+            url=link,
             description=text,
+            category=next((tag.term for tag in entry.get("tags", ())), ""),
             guid=entry.get("id", ""),
-            published=datetime.fromtimestamp(timegm(moment), UTC) if moment else None,
+            published=read_date(entry.get("published") or dict(entry).get("updated"), page),
         )
 
 
@@ -66,9 +80,10 @@ def _text(detail: Any) -> str:
     return html_to_text(detail.value) if "html" in detail.type else str(detail.value)
 
 
-def _json_feed(feed: Any) -> Iterator[Item]:
+def _json_feed(page: Page) -> Iterator[Item]:
+    feed = page.json()
     if not isinstance(feed, dict) or "jsonfeed.org" not in str(feed.get("version")):
-        raise ScrapeError("this is not a feed")
+        raise NotAFeed(page)
     for entry in feed["items"]:
         text = entry.get("summary") or entry.get("content_text")
         text = text or html_to_text(entry.get("content_html") or "")
@@ -78,15 +93,8 @@ def _json_feed(feed: Any) -> Iterator[Item]:
             url=link,
             description=text,
             guid=str(entry.get("id") or ""),
-            published=_iso_date(entry.get("date_published") or entry.get("date_modified")),
+            published=read_date(entry.get("date_published") or entry.get("date_modified"), page),
         )
-
-
-def _iso_date(text: object) -> datetime | None:
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(str(text))
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return None
 
 
 SCRAPER = Scraper(parse=parse, subscription=True)

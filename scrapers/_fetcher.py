@@ -1,10 +1,11 @@
-"""HTTP for scrapers, bounded in time and size."""
+"""HTTP for scrapers, bounded in time, size and requests per host."""
 
 import asyncio
 import ssl
+import threading
 import time
-import zlib
-from dataclasses import dataclass
+from collections.abc import Awaitable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 
 import httpx
@@ -17,12 +18,11 @@ from tenacity import (
 )
 
 from scrapers._errors import Blocked, ScrapeError
-from scrapers._page import Page
-from scrapers._scraper import Route
-from scrapers._walls import refuse_wall
+from scrapers._response import Passing, Response, read_response
 
-MAX_BYTES = 10 * 1024 * 1024
 _MAX_REDIRECTS = 5
+_PERMANENT = (301, 308)
+_REQUESTS_PER_HOST = 6
 _ATTEMPTS = 3
 _HEADERS = {
     # A phone's User-Agent changes the sites' markup.
@@ -34,94 +34,109 @@ _HEADERS = {
 tls_context = cache(httpx.create_ssl_context)
 
 
-class _Passing(ScrapeError):
-    """A fault that may be gone in a moment."""
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    url: str = field(repr=False)
+    moved_to: str = field(default="", repr=False)
+    """Asked in place of `url`."""
+    method: str = "GET"
+    json: object = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Headers for the site at `url` only, wherever it redirects."""
+    cookies_from: str = ""
+    proxy: str | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True)
 class Fetcher:
-    timeout_seconds: float
-    """Wall clock for one route, with its redirects and retries."""
-    proxy: str | None = None
-    cookie: str = ""
-    transport: httpx.AsyncBaseTransport | None = None
+    def __init__(
+        self, timeout_seconds: float, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        self._timeout_seconds = timeout_seconds
+        self._transport = transport
+        self._tls = tls_context()
+        self._slots: dict[str, threading.Semaphore] = {}
 
-    def fetch(self, route: Route, until: float = float("inf")) -> Page:
-        """Get the route's page, by the monotonic time `until`. Raises only `ScrapeError`."""
-        seconds = max(0, min(self.timeout_seconds, until - time.monotonic()))
+    def fetch(self, request: Request, until: float = float("inf")) -> Response:
+        """The answer, by the monotonic time `until`. Raises only `ScrapeError`."""
+        host = host_of(request.moved_to or request.url)
+        slots = self._slots.setdefault(host, threading.Semaphore(_REQUESTS_PER_HOST))
+        if not slots.acquire(timeout=min(until - time.monotonic(), threading.TIMEOUT_MAX)):
+            raise ScrapeError("timed out behind other requests to its host")
+        seconds = max(0, min(self._timeout_seconds, until - time.monotonic()))
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(_Passing),
+            retry=retry_if_exception_type(Passing),
             stop=stop_after_attempt(_ATTEMPTS) | stop_before_delay(seconds),
             wait=wait_exponential(multiplier=0.25),
             reraise=True,
         )
+        # Not asyncio.run, which would wait for a name lookup that hangs.
+        loop = asyncio.new_event_loop()
         try:
             # httpx's own timeouts restart with every byte, so a slow drip would defeat them.
-            return asyncio.run(asyncio.wait_for(retrying(self._attempt, route), seconds))
+            attempts: Awaitable[Response] = retrying(self._attempt, request)
+            return loop.run_until_complete(asyncio.wait_for(attempts, seconds))
         except TimeoutError:
             raise ScrapeError(f"timed out after {seconds:.3g} s") from None
+        finally:
+            slots.release()
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.close()
 
-    async def _attempt(self, route: Route) -> Page:
+    async def _attempt(self, request: Request) -> Response:
         try:
             async with httpx.AsyncClient(
-                proxy=self.proxy,
-                transport=self.transport,
-                verify=tls_context(),
+                proxy=request.proxy,
+                transport=self._transport,
+                verify=self._tls,
                 trust_env=False,
                 timeout=None,
                 headers=_HEADERS,
             ) as client:
-                return await self._follow(client, route)
+                if request.cookies_from:
+                    async with client.stream("GET", request.cookies_from):
+                        pass
+                return await _follow(client, request)
         except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ProxyError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise ScrapeError("its TLS certificate is not trusted") from error
-            through = " through the proxy" if self.proxy else ""
-            raise _Passing(f"cannot be reached{through} ({error or 'connection lost'})") from error
-        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, zlib.error, ValueError) as error:
+            through = " through the proxy" if request.proxy else ""
+            cause = str(error) or "connection lost"
+            raise Passing(f"cannot be reached{through} ({cause})") from error
+        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, ValueError) as error:
             raise ScrapeError(f"unusable answer ({type(error).__name__})") from error
 
-    async def _follow(self, client: httpx.AsyncClient, route: Route) -> Page:
-        # Redirects are followed here because httpx reads their bodies without a limit.
-        request = client.build_request("GET", route.url, headers=dict(route.headers))
-        home = request.url
-        for _ in range(_MAX_REDIRECTS + 1):
-            if self.cookie and (request.url.scheme, request.url.netloc) == (
-                home.scheme,
-                home.netloc,
-            ):
-                request.headers["Cookie"] = self.cookie
-            response = await client.send(request, stream=True)
-            try:
-                if response.next_request is None:
-                    return await _page(response)
-            finally:
-                await response.aclose()
-            request = response.next_request
-            if request.url.host.startswith("passport."):
-                raise Blocked("redirected to a login page")
-        raise ScrapeError(f"more than {_MAX_REDIRECTS} redirects")
+
+def host_of(url: str) -> str:
+    return url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2].lower()
 
 
-async def _page(response: httpx.Response) -> Page:
-    page = Page(await _body(response), str(response.url), response.headers.get("Content-Type", ""))
-    if response.is_success:
-        return page
-    refuse_wall(page)
-    status = response.status_code
-    if status in (401, 403, 412, 418, 432):
-        raise Blocked(f"HTTP {status}")
-    if status == 429:
-        raise ScrapeError("rate-limited (HTTP 429)")
-    raise (_Passing if status in (408, 500, 502, 503, 504) else ScrapeError)(f"HTTP {status}")
+async def _follow(client: httpx.AsyncClient, asked: Request) -> Response:
+    # Redirects are followed here because httpx reads their bodies without a limit.
+    home, moved_to, permanent = httpx.URL(asked.url), asked.moved_to, True
+    request = client.build_request(
+        asked.method, moved_to or home, headers=dict(asked.headers), json=asked.json
+    )
+    for _ in range(_MAX_REDIRECTS + 1):
+        at_home = _is_home(request.url, home)
+        if at_home:
+            request.headers.update(asked.secrets)
+        auth = (home.username, home.password) if at_home and home.userinfo else None
+        response = await client.send(request, stream=True, auth=auth)
+        try:
+            if response.next_request is None:
+                return await read_response(response, moved_to)
+        finally:
+            await response.aclose()
+        request = response.next_request
+        for name in asked.secrets:
+            request.headers.pop(name, None)
+        if request.url.host.startswith("passport."):
+            raise Blocked("redirected to a login page")
+        if permanent := permanent and response.status_code in _PERMANENT:
+            moved_to = str(request.url)
+    raise ScrapeError(f"more than {_MAX_REDIRECTS} redirects")
 
 
-async def _body(response: httpx.Response) -> bytes:
-    # Inflated here, to a limit: httpx would expand a compression bomb whole.
-    packed = response.headers.get("Content-Encoding", "").lower() in ("gzip", "deflate")
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-    body = bytearray()
-    async for chunk in response.aiter_raw():
-        body += inflater.decompress(chunk, MAX_BYTES + 1 - len(body)) if packed else chunk
-        if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
-            raise ScrapeError("the response is larger than 10 MB")
-    return bytes(body)
+def _is_home(url: httpx.URL, home: httpx.URL) -> bool:
+    return url.netloc == home.netloc and url.scheme in (home.scheme, "https")

@@ -7,6 +7,21 @@ _TRACKING = re.compile(
     r"|(fb|g|d|y|ms)clid|igshid|spm|spm_id_from|vd_source|share_(source|medium|token)|ref_src)=",
     re.IGNORECASE,
 )
+# On these pages all else is tracking, which changes with the rank, the route or the request.
+_KEPT_PARAMETERS = {
+    "s.weibo.com/weibo": ("q",),
+    "www.baidu.com/s": ("wd", "word"),
+    "m.baidu.com/s": ("wd", "word"),
+    "search.bilibili.com/all": ("keyword",),
+    "www.bilibili.com/video": ("p",),
+    "tieba.baidu.com/hottopic": ("topic_id", "topic_name"),
+    "www.toutiao.com/trending": (),
+    "www.douyin.com/hot": (),
+    "www.zhihu.com/question": (),
+    "wallstreetcn.com/articles": (),
+    "wallstreetcn.com/livenews": (),
+    "www.cls.cn/detail": (),
+}
 _MAX_LENGTH = 2000
 
 
@@ -19,8 +34,7 @@ def clean_link(link: str, base: str = "") -> str:
         host, _ = parts.hostname, parts.port  # reading the port validates it
         if parts.scheme not in ("http", "https") or not host or re.search(r"[\s<>\"\\]", host):
             return ""
-        # The pairs are kept as written: decoding them would destroy GBK escapes.
-        query = "&".join(p for p in parts.query.split("&") if p and not _TRACKING.match(p))
+        query = _untracked(parts.query, host + "/".join(parts.path.split("/")[:2]))
         fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
         rest = (quote(p, safe="%/:=&?~#+!$,;'@()*[]") for p in (parts.path, query, fragment))
         address = parts.netloc.rpartition("@")[2].lower()
@@ -28,3 +42,10 @@ def clean_link(link: str, base: str = "") -> str:
     except ValueError:
         return ""
     return cleaned if len(cleaned) <= _MAX_LENGTH and cleaned.isprintable() else ""
+
+
+def _untracked(query: str, place: str) -> str:
+    # The pairs are kept as written: decoding them would destroy GBK escapes.
+    pairs = [pair for pair in re.split("&(?:amp;)?", query) if pair and not _TRACKING.match(pair)]
+    kept = _KEPT_PARAMETERS.get(place)
+    return "&".join(pair for pair in pairs if kept is None or pair.partition("=")[0] in kept)

@@ -1,16 +1,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 
-from scrapers._errors import ScrapeError
 from scrapers._item import Item
-from scrapers._links import clean_link
 from scrapers._page import Page
-from scrapers._text import one_line
-from scrapers._walls import refuse_wall
-
-_TITLE_LENGTH = 500
-_DESCRIPTION_LENGTH = 2000
-_WRONG_SHAPE = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -19,7 +11,17 @@ class Route:
 
     name: str
     url: str
-    headers: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """http or https; or newsnow://, dailyhot:// or rsshub://, for the user's instances."""
+    _: KW_ONLY
+    board: str = ""
+    """Which of the site's lists it gives. The first route's is the default."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    query: Callable[[float], str] | None = None
+    """A query string for the given Unix time."""
+    post: Callable[[float], object] | None = None
+    """A JSON body to POST, for the given Unix time."""
+    cookies_from: str = ""
+    """An address to visit first, for its cookies."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,36 +29,16 @@ class Scraper:
     """Reads one kind of source."""
 
     parse: Callable[[Page], Iterable[Item]]
-    """Pure, and understands the response of every route."""
+    """Pure, and understands the response of every direct route."""
     routes: Sequence[Route] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
     """The site's name in posts, by language."""
+    streams: Sequence[str] = ()
+    """The boards that are newest first, where position means nothing."""
     subscription: bool = False
     """A feed: every entry counts, and having none is no fault."""
 
-    def read(self, page: Page) -> list[Item]:
-        """The page's items, cleaned; a feed's blank entry has no title. Raises `ScrapeError`."""
-        try:
-            cleaned = (_cleaned(item, page.url) for item in self.parse(page))
-            items = [item for item in cleaned if item.title or self.subscription]
-        except ScrapeError:
-            refuse_wall(page)
-            raise
-        except _WRONG_SHAPE as error:
-            refuse_wall(page)
-            raise ScrapeError(f"the layout has changed ({type(error).__name__})") from error
-        if not items and not self.subscription:
-            refuse_wall(page)
-            raise ScrapeError("the list is empty")
-        return items
 
-
-def _cleaned(item: Item, base: str) -> Item:
-    return replace(
-        item,
-        title=one_line(item.title, _TITLE_LENGTH),
-        url=clean_link(item.url, base),
-        description=one_line(item.description, _DESCRIPTION_LENGTH),
-        category=one_line(item.category, _TITLE_LENGTH),
-        guid=one_line(item.guid),
-    )
+def mirrors(*urls: str, board: str = "") -> list[Route]:
+    """Routes through the user's aggregators, each named after its scheme."""
+    return [Route(url.partition(":")[0], url, board=board) for url in urls]

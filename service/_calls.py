@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import httpx
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from scrapers._fetcher import MAX_BYTES, tls_context
+from scrapers._fetcher import tls_context
+from scrapers._response import MAX_BYTES
 from scrapers._text import one_line
 from service._time import Deadline, OutOfTime
 

@@ -13,7 +13,6 @@ from scrapers._fetcher import Fetcher
 from service._time import Clock, wall_clock
 from service.config._secrets import Redactor
 from service.config._settings import Settings
-from service.config._sources import SourceSettings
 from service.search._chain import Engine, engine_for
 from service.store._protocol import Store
 from service.store._sqlite import SqliteStore
@@ -26,7 +25,7 @@ class Services:
     clock: Clock
     store: Store
     redact: Redactor
-    fetchers: Mapping[str, Fetcher]
+    fetcher: Fetcher
     engines: Sequence[Engine]
     channels: Mapping[str, Channel]
     alert_channel: Channel | None
@@ -42,7 +41,7 @@ def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Ser
         clock=clock,
         store=open_store(settings, clock),
         redact=Redactor(settings),
-        fetchers={source.name: fetcher_for(settings, source) for source in settings.sources},
+        fetcher=Fetcher(settings.fetch.timeout_seconds),
         engines=[engine_for(search) for search in settings.search],
         channels={
             channel.name: _telegram(settings, channel.chat, channel.topic)
@@ -63,11 +62,6 @@ def open_store(settings: Settings, clock: Clock) -> Store:
         return RedisStore(url, prefix)
     path = url.removeprefix("sqlite:///") or user_data_path("hotbrief") / "hotbrief.db"
     return SqliteStore(Path(path).expanduser(), prefix, clock)
-
-
-def fetcher_for(settings: Settings, source: SourceSettings) -> Fetcher:
-    proxy = source.proxy if "proxy" in source.model_fields_set else settings.fetch.proxy
-    return Fetcher(settings.fetch.timeout_seconds, proxy, source.cookie.get_secret_value())
 
 
 def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:

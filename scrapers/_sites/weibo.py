@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from scrapers._errors import Blocked
 from scrapers._item import Item
 from scrapers._page import Page
-from scrapers._scraper import Route, Scraper
+from scrapers._scraper import Route, Scraper, mirrors
 
 _LOGIN_REQUIRED = -100
 
@@ -90,6 +90,7 @@ SCRAPER = Scraper(
             "https://m.weibo.cn/api/container/getIndex?containerid=106003type%3D25%26t%3D3"
             "%26disable_hot%3D1%26filter_type%3Drealtimehot",
         ),
+        *mirrors("newsnow://weibo", "dailyhot://weibo", "rsshub://weibo/search/hot"),
     ),
     parse=parse,
 )

@@ -4,14 +4,16 @@ from pathlib import Path
 import click
 
 from service.cli._demo import demo
+from service.cli._opml import opml
 from service.cli._run import run
 from service.cli._scrape import scrape
 from service.cli._serve import serve
+from service.cli._sources import sources
 from service.cli._why import why
 
 
 @click.group(
-    commands=[run, serve, demo, scrape, why],
+    commands=[run, serve, demo, scrape, sources, opml, why],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

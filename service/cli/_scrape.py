@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from service.cli._shared import configure, json_option, print_json
+from service.cli._shared import configure, json_option, print_json, print_table
 
 if TYPE_CHECKING:
     from scrapers._item import Item
+    from service.config._settings import Settings
+    from service.config._sources import SourceSettings
 
 
 @click.command()
@@ -17,41 +19,72 @@ if TYPE_CHECKING:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Read a saved response instead of the site.",
 )
+@click.option("--url", help="Ask this address instead of the source's own.")
 @json_option
-def scrape(kind: str, file: Path | None, as_json: bool) -> None:
+def scrape(kind: str, file: Path | None, url: str | None, as_json: bool) -> None:
     """Show all the items of a kind of source, or of a configured one by name."""
-    from math import inf
-
     from scrapers._errors import ScrapeError
-    from scrapers._page import Page
-    from scrapers._registry import SCRAPERS
-    from service._wiring import fetcher_for
-    from service.config._fields import suggestion
     from service.config._secrets import Redactor
-    from service.config._sources import SourceSettings
-    from service.pipeline._scrape import read_source
 
     settings = configure()
-    known = {name: SourceSettings.model_construct(name=name, kind=name) for name in SCRAPERS}
-    known |= {source.kind: source for source in reversed(settings.sources)}
-    known |= {source.name.lower(): source for source in settings.sources}
-    if not (source := known.get(kind.lower())):
-        raise click.BadParameter(f"`{kind}` is not known; {suggestion(kind, known)}")
-    if not (file or source.url or source.scraper.routes):
-        raise click.UsageError(f"give --file, or the name of a configured {kind} source")
+    source = _source(settings, kind)
+    source = source.model_copy(update={"url": url}) if url else source
     try:
-        if file:
-            items = source.scraper.read(Page(file.read_bytes()))
-        else:
-            items = read_source(source, fetcher_for(settings, source), inf)
+        items = _items(settings, source, file)
     except ScrapeError as error:
         raise click.ClickException(Redactor(settings)(f"{source.name}: {error}")) from None
     rows = [_row(position, item) for position, item in enumerate(items, 1)]
     if as_json:
         print_json(rows)
-    else:
-        for row in rows:
-            click.echo(f"{row['rank']:3}  {row['title']}  {row['url']}")
+        return
+    print_table(
+        {
+            "#": row["rank"] if row["ranked"] else "·",
+            "Title": row["title"],
+            "Heat": row["heat"] and f"{row['heat']:,}",
+            "Category": row["category"],
+            "Time": item.published and f"{item.published.astimezone(settings.zone):%F %H:%M}",
+        }
+        for row, item in zip(rows, items, strict=True)
+    )
+
+
+def _source(settings: "Settings", word: str) -> "SourceSettings":
+    from scrapers._registry import SCRAPERS
+    from service.config._fields import suggestion
+    from service.config._sources import SourceSettings
+
+    known = {name: SourceSettings.model_construct(name=name, kind=name) for name in SCRAPERS}
+    known |= {source.kind: source for source in reversed(settings.sources)}
+    known |= {source.name.lower(): source for source in settings.sources}
+    if source := known.get(word.lower()):
+        return source
+    if word.lower() == "page":
+        raise click.UsageError("configure a page source with its `selectors` first")
+    raise click.BadParameter(f"`{word}` is not known; {suggestion(word, known)}")
+
+
+def _items(settings: "Settings", source: "SourceSettings", file: Path | None) -> list["Item"]:
+    from scrapers._errors import ScrapeError
+    from scrapers._fetcher import Fetcher
+    from scrapers._response import MAX_BYTES
+    from service._time import wall_clock
+    from service.sources._reader import Reader
+    from service.sources._ways import ways_to
+    from service.store._sources import Checkpoint, Health
+
+    reader = Reader(settings, Fetcher(settings.fetch.timeout_seconds), str, wall_clock())
+    if file:
+        if file.stat().st_size > MAX_BYTES:
+            raise ScrapeError("the file is larger than 10 MB")
+        return reader.read_saved(source, file.read_bytes())
+    if not ways_to(source, settings, reader.now):
+        need = "an [[aggregators]] entry" if source.url else "--file, --url or a source's name"
+        raise click.UsageError(f"there is no address to ask: give {need}")
+    result = reader.read(source, Health(), Checkpoint())
+    if not result.harvest:
+        raise ScrapeError(result.health.last_error)
+    return result.harvest.items or []
 
 
 def _row(position: int, item: "Item") -> dict[str, Any]:

@@ -4,13 +4,17 @@ import json
 import logging
 import os
 import signal
+import sys
 import threading
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
     from service.config._settings import Settings
+    from service.store._protocol import Store
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
@@ -35,6 +39,23 @@ def configure(log_level: int = logging.ERROR) -> "Settings":
     return settings
 
 
+@contextmanager
+def reading_store(settings: "Settings") -> Iterator["Store"]:
+    """The store, with its faults as plain errors."""
+    from service._time import wall_clock
+    from service._wiring import open_store
+    from service.config._secrets import Redactor
+    from service.store._format import check_format
+    from service.store._protocol import StoreError
+
+    try:
+        with closing(open_store(settings, wall_clock)) as store:
+            check_format(store)
+            yield store
+    except StoreError as error:
+        raise click.ClickException(Redactor(settings)(str(error))) from None
+
+
 def stop_on_signals(stop: threading.Event) -> None:
     """Ask for a clean stop. A second signal of the same kind ends the process at once."""
 
@@ -48,3 +69,19 @@ def stop_on_signals(stop: threading.Event) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False).encode())
+
+
+def print_table(rows: Iterable[dict[str, object]]) -> None:
+    """Columns that are empty throughout are left out. Cells are text, never markup."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    rows = list(rows)
+    headings = [heading for heading in (rows or [{}])[0] if any(row[heading] for row in rows)]
+    table = Table(*(Column(h, overflow="fold") for h in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(str(row[heading] or "")) for heading in headings))
+    # In a pipe, a row stays on one line, for grep.
+    console = Console() if sys.stdout.isatty() else Console(width=1000)
+    console.print(table)

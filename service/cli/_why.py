@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import click
 
-from service.cli._shared import configure, json_option, print_json
+from service.cli._shared import configure, json_option, print_json, reading_store
 
 
 @click.command()
@@ -10,21 +10,12 @@ from service.cli._shared import configure, json_option, print_json
 @json_option
 def why(text: str, as_json: bool) -> None:
     """Show what was decided about the items whose title holds TEXT, and why."""
-    from service._time import wall_clock
     from service._titles import normalise
-    from service._wiring import open_store
-    from service.config._secrets import Redactor
-    from service.store._format import check_format
     from service.store._ledger import read_ledger
-    from service.store._protocol import StoreError
 
     settings = configure()
-    store = open_store(settings, wall_clock)
-    try:
-        check_format(store)
+    with reading_store(settings) as store:
         ledger = list(read_ledger(store))
-    except StoreError as error:
-        raise click.ClickException(Redactor(settings)(str(error))) from None
     wanted = normalise(text)
     events = {d.event for d in ledger if text == d.event or wanted in normalise(d.title)}
     decisions = [decision for decision in ledger if decision.event in events]

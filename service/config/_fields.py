@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import cache
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
+from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -27,13 +29,15 @@ class Section(BaseModel):
     def _refuse_unknown_keys(cls, values: Any) -> Any:
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
-                raise UnknownKey(key, suggestion(key, cls.model_fields))
+                raise KeyFault(key, f"unknown key; {suggestion(key, cls.model_fields)}")
         return values
 
 
-class UnknownKey(ValueError):
+class KeyFault(ValueError):
+    """A section's complaint about one of its keys."""
+
     def __init__(self, key: str, fix: str) -> None:
-        super().__init__(f"unknown key; {fix}")
+        super().__init__(fix)
         self.key = key
 
 
@@ -62,7 +66,7 @@ def address(*schemes: str) -> Callable[[str], str]:
         if not valid or not url.isprintable():
             starts = " or ".join(f"{scheme}://" for scheme in schemes)
             raise ValueError(f"write an address that starts with {starts} and names a host")
-        return url
+        return parts.scheme + url[len(parts.scheme) :]
 
     return check
 
@@ -85,6 +89,14 @@ def _name(name: str) -> str:
     return name
 
 
+@cache
+def _zone_name(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        raise ValueError(f"`{name}` is not a time zone; write one such as Asia/Shanghai")
+    return zones[name.lower()]
+
+
 def _listed(value: Any) -> Any:
     """Accept `a, b` for a list, which is how environment variables give one."""
     return [w.strip() for w in value.split(",") if w.strip()] if isinstance(value, str) else value
@@ -101,6 +113,7 @@ Proxy = Annotated[_ProxyUrl | None, _Optional]
 Secret = Annotated[SecretStr, BeforeValidator(str), AfterValidator(_header_value)]
 Chat = Annotated[Annotated[str, AfterValidator(_chat)] | None, _Optional]
 Name = Annotated[str, AfterValidator(_name)]
+Zone = Annotated[str, AfterValidator(_zone_name)]
 Language = Annotated[Literal["zh", "en"], Folded]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]

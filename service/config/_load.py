@@ -10,7 +10,7 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from service.config._fields import UnknownKey
+from service.config._fields import KeyFault
 from service.config._settings import Settings
 
 _PREFIX = "hotbrief_"
@@ -63,6 +63,11 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     match values:
         case {"store": {"url": str(url)}} if url.startswith(_SQLITE) and not url.endswith("/"):
             values["store"]["url"] = f"{_SQLITE}{folder / Path(url[len(_SQLITE) :]).expanduser()}"
+    sources = values.get("sources")
+    for source in sources if isinstance(sources, list) else ():
+        match source:
+            case {"module": str(module)} if module.endswith(".py"):
+                source["module"] = str(folder / Path(module).expanduser())
 
 
 def _tidied(value: Any) -> Any:
@@ -104,7 +109,7 @@ def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
 
 def _complaint(error: ErrorDetails) -> str:
     cause = error.get("ctx", {}).get("error")
-    place = [*error["loc"], cause.key] if isinstance(cause, UnknownKey) else error["loc"]
+    place = [*error["loc"], cause.key] if isinstance(cause, KeyFault) else error["loc"]
     key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
     fix = str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))
     return f"{key}: {fix}" if key else fix

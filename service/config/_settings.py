@@ -2,7 +2,7 @@ import re
 from collections import Counter
 from typing import Annotated, Self
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -20,19 +20,18 @@ from service.config._fields import (
     Seconds,
     Secret,
     Section,
+    Zone,
     address,
     suggestion,
 )
-from service.config._sources import DEFAULT_SOURCES, FetchSettings, SourceSettings
+from service.config._sources import (
+    DEFAULT_SOURCES,
+    AggregatorSettings,
+    FetchSettings,
+    SourceSettings,
+)
 
 DAY_SECONDS = 86_400
-
-
-def _zone_name(name: str) -> str:
-    zones = {zone.lower(): zone for zone in available_timezones()}
-    if name.lower() not in zones:
-        raise ValueError(f"`{name}` is not a time zone; write one such as Asia/Shanghai")
-    return zones[name.lower()]
 
 
 def _store_url(url: str) -> str:
@@ -68,7 +67,7 @@ class StoreSettings(Section):
 
 
 class Settings(Section):
-    timezone: Annotated[str, AfterValidator(_zone_name)] = "Asia/Shanghai"
+    timezone: Zone = "Asia/Shanghai"
     language: Language = "zh"
     pass_seconds: Seconds = 150
     lease_seconds: Annotated[Positive, Field(le=DAY_SECONDS)] = 30
@@ -77,6 +76,7 @@ class Settings(Section):
     fetch: FetchSettings = FetchSettings()
     telegram: TelegramSettings = TelegramSettings()
     sources: tuple[SourceSettings, ...] = DEFAULT_SOURCES
+    aggregators: tuple[AggregatorSettings, ...] = ()
     search: tuple[SearchSettings, ...] = (SearchSettings(),)
     models: tuple[ModelSettings, ...] = ()
     channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
@@ -100,6 +100,16 @@ class Settings(Section):
             for name, count in Counter(entry.name for entry in entries).items():
                 if count > 1:
                     raise ValueError(f"{key}: {count} are named `{name}`; give each its own `name`")
+        return self
+
+    @model_validator(mode="after")
+    def _require_instances(self) -> Self:
+        reachable = {"http", "https", *(instance.kind for instance in self.aggregators)}
+        for index, source in enumerate(self.sources):
+            schemes = [route.url.partition(":")[0] for route in source.routes]
+            if not reachable.intersection(schemes):
+                fix = f'add an [[aggregators]] entry with kind = "{schemes[0]}" and its `url`'
+                raise ValueError(f"sources[{index}].url: no instance is set for it; {fix}")
         return self
 
     @model_validator(mode="after")

@@ -42,13 +42,15 @@ def demo_passes(terminal: TextIO) -> Iterator[str | Report]:
     )
     for hot_list, caption in _PASSES:
         yield caption
-        fetchers = dict(zip(services.fetchers, map(_serving, (hot_list, "feed.xml")), strict=True))
-        yield Runner(replace(services, fetchers=fetchers)).start(Request()).result()
+        yield Runner(replace(services, fetcher=_serving(hot_list))).start(Request()).result()
 
 
-def _serving(name: str) -> Fetcher:
-    body = httpx.ByteStream((_SAMPLE / name).read_bytes())
-    return Fetcher(5, transport=httpx.MockTransport(lambda _: httpx.Response(200, stream=body)))
+def _serving(hot_list: str) -> Fetcher:
+    def answer(request: httpx.Request) -> httpx.Response:
+        name = "feed.xml" if request.url.path == "/feed.xml" else hot_list
+        return httpx.Response(200, stream=httpx.ByteStream((_SAMPLE / name).read_bytes()))
+
+    return Fetcher(5, httpx.MockTransport(answer))
 
 
 def _search(query: str, language: str, deadline: Deadline) -> list[Snippet]:

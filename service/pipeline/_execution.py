@@ -18,7 +18,7 @@ from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
 from service.pipeline._novelty import check_novelty
 from service.pipeline._pass import Pass
-from service.pipeline._scrape import scrape
+from service.pipeline._scrape import mark_read, scrape
 from service.pipeline._select import select
 from service.pipeline._write import write
 from service.store._events import EVENT_INDEX
@@ -111,6 +111,7 @@ class Execution:
             novelty = check_novelty(run, readings)
         with self._stage("merge"):
             merge(run, novelty)
+            mark_read(run, sources)
         with self._stage("select"):
             jobs = select(run)
         with self._stage("enrich"):

@@ -11,11 +11,19 @@ from service.store._table import fingerprint
 
 def identify(source: str, items: Sequence[Item], subscription: bool) -> list[tuple[str, ...]]:
     """Each item's keys, the surest first."""
-    return _entry_keys(source, items) if subscription else [_row_keys(item) for item in items]
+    return _entry_keys(source, items) if subscription else _row_keys(items)
 
 
-def _row_keys(item: Item) -> tuple[str, ...]:
-    return (fingerprint("title", normalise(item.title)),)
+def _row_keys(rows: Sequence[Item]) -> list[tuple[str, ...]]:
+    # The link carries a row across routes that word its title differently.
+    pairs = [(normalise(row.title), _bare(row.url)) for row in rows]
+    titles_at = Counter(link for _, link in set(pairs))
+    return [
+        (fingerprint("title", title), fingerprint("link", link))
+        if link and titles_at[link] == 1
+        else (fingerprint("title", title),)
+        for title, link in pairs
+    ]
 
 
 def _entry_keys(source: str, entries: Sequence[Item]) -> list[tuple[str, ...]]:

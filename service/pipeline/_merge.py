@@ -47,7 +47,12 @@ def merge(run: Pass, novelty: Novelty) -> None:
                 if before is None or before.state in _UNTOLD:
                     first = all(sighting.first_read for sighting, _ in mine)
                     work = Work(channel=channel.name, event=event_id, since=run.now)
-                    writes += run.saving(replace(work, first_sighting=first, place=place))
+                    work = replace(work, first_sighting=first, place=place)
+                    if all(_is_too_old(sighting, run.now) for sighting, _ in mine):
+                        reason = "published before its source's `max_age_hours`"
+                        work = replace(work, state=State.EXPIRED, reason=reason)
+                        decisions.append(run.decision(channel.name, event, "expired", reason))
+                    writes += run.saving(work)
     run.commit(writes, decisions)
 
 
@@ -76,6 +81,11 @@ def gather(novelty: Novelty, stored: Mapping[str, Event], now: float) -> Merged:
     return merged
 
 
+def _is_too_old(sighting: Sighting, now: float) -> bool:
+    published, hours = sighting.item.published, sighting.source.max_age_hours
+    return bool(published and hours and now - published.timestamp() > hours * 3600)
+
+
 def _mention(sighting: Sighting, now: float) -> Mention:
     item = sighting.item
     return Mention(
@@ -88,7 +98,7 @@ def _mention(sighting: Sighting, now: float) -> Mention:
         subscription=sighting.source.scraper.subscription,
         description=item.description,
         category=item.category,
-        published=item.published.timestamp() if item.published else None,
+        published=min(item.published.timestamp(), now) if item.published else None,
     )
 
 

@@ -1,19 +1,28 @@
 """Which items are new. Nothing is written here: claims are committed with the work they cause."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from scrapers._item import Item
 from service.config._settings import DAY_SECONDS
 from service.config._sources import SourceSettings
 from service.pipeline._identity import identify
 from service.pipeline._pass import Pass
-from service.pipeline._scrape import Reading
 from service.store._events import Event
-from service.store._protocol import Claim, Delete, Put, PutFields, Renew, Store, Write
-from service.store._table import fingerprint
+from service.store._protocol import Claim, Delete, PutFields, Renew, Store, Write
+from service.store._sources import CHECKPOINTS, Checkpoint, checkpoint_id
 
 SEEN_SECONDS = 7 * DAY_SECONDS
+
+
+@dataclass(frozen=True)
+class Reading:
+    source: SourceSettings
+    items: Sequence[Item] | None
+    """None if there is no new listing: the source is unchanged, not due, or down."""
+    checkpoint: Checkpoint | None
+    first_read: bool
 
 
 @dataclass(frozen=True)
@@ -32,29 +41,26 @@ class Novelty:
     repeated: list[Sighting]
     known: Mapping[str, Mapping[str, str]]
     """The stored hash of every key that has been seen."""
-    sources: list[SourceSettings]
+    readings: Sequence[Reading]
 
     def event_of(self, sighting: Sighting) -> str | None:
         return next((self.known[key]["event"] for key in sighting.keys if key in self.known), None)
 
 
 def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
-    sources = [reading.source for reading in readings]
-    marks = run.store.values([_read_mark(source) for source in sources])
-    sightings = [
-        Sighting(source, item, keys, first_read=mark is None)
-        for reading, source, mark in zip(readings, sources, marks, strict=True)
-        for item, keys in zip(
-            reading.items,
-            identify(source.name, reading.items, source.scraper.subscription),
-            strict=True,
-        )
-        if item.title
-    ]
+    sightings = [sighting for reading in readings for sighting in _sightings(reading)]
     known = _load_known(run.store, (key for sighting in sightings for key in sighting.keys))
     new, repeated = sort_out(sightings, known)
     run.counts["new"] = len(new)
-    return Novelty(new, repeated, known, sources)
+    return Novelty(new, repeated, known, readings)
+
+
+def _sightings(reading: Reading) -> Iterator[Sighting]:
+    source, items = reading.source, reading.items or ()
+    identities = identify(source.name, items, source.scraper.subscription)
+    for item, keys in zip(items, identities, strict=True):
+        if item.title:
+            yield Sighting(source, item, keys, reading.first_read)
 
 
 def sort_out(
@@ -77,7 +83,7 @@ def sort_out(
 
 def remember(run: Pass, novelty: Novelty, placed: Sequence[tuple[Sighting, str]]) -> list[Write]:
     """The writes that record each sighting as seen now, and as part of the given event."""
-    writes: list[Write] = [Put(_read_mark(s), "1", SEEN_SECONDS) for s in novelty.sources]
+    writes: list[Write] = [*_checkpoints(novelty.readings, placed)]
     claimed: set[str] = set()
     for sighting, event in placed:
         latest = {"last_rank": str(sighting.item.rank or 0), _source_field(sighting.source): "1"}
@@ -99,6 +105,23 @@ def remember(run: Pass, novelty: Novelty, placed: Sequence[tuple[Sighting, str]]
     return writes
 
 
+def _checkpoints(
+    readings: Sequence[Reading], placed: Sequence[tuple[Sighting, str]]
+) -> Iterator[Write]:
+    listed: defaultdict[str, list[str]] = defaultdict(list)
+    for sighting, _ in placed:
+        listed[sighting.source.name].extend(sighting.keys)
+    for reading in readings:
+        if not (checkpoint := reading.checkpoint):
+            continue
+        if reading.items is None:
+            for key in checkpoint.keys:
+                yield from (Renew(f"seen:{key}", SEEN_SECONDS), Renew(f"item:{key}", SEEN_SECONDS))
+        else:
+            checkpoint = replace(checkpoint, keys=tuple(listed[reading.source.name]))
+        yield CHECKPOINTS.put(checkpoint_id(reading.source), checkpoint, SEEN_SECONDS)
+
+
 def note_push(event: Event, now: float) -> list[Write]:
     keys = {key for mention in event.mentions for key in mention.keys}
     return [PutFields(f"item:{key}", {"last_push": f"{now:.0f}"}, SEEN_SECONDS) for key in keys]
@@ -115,9 +138,3 @@ def _load_known(store: Store, keys: Iterable[str]) -> dict[str, dict[str, str]]:
 
 def _source_field(source: SourceSettings) -> str:
     return f"on:{source.name}"
-
-
-def _read_mark(source: SourceSettings) -> str:
-    # It expires with the source's items. A feed at another address is another feed.
-    address = source.url or "" if source.scraper.subscription else ""
-    return f"read:{fingerprint(source.name, source.kind, address)}"

@@ -1,70 +1,102 @@
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from scrapers._errors import ScrapeError
-from scrapers._fetcher import Fetcher
-from scrapers._item import Item
-from scrapers._scraper import Route
+from scrapers._fetcher import host_of
 from service._parallel import in_parallel
 from service.config._sources import SourceSettings
+from service.pipeline._novelty import SEEN_SECONDS, Reading
 from service.pipeline._pass import Pass
+from service.sources._reader import Reader, Result
+from service.store._sources import (
+    CHECKPOINTS,
+    HEALTH,
+    Checkpoint,
+    Health,
+    checkpoint_id,
+    health_id,
+)
 
 _SHARE_OF_PASS = 0.35
-_WORKERS = 32
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What one source lists now."""
-
-    source: SourceSettings
-    items: Sequence[Item]
+# Fetches end earlier, so that what they brought is still parsed and their faults recorded.
+_SHARE_FOR_FETCHES = 0.33
+_SHARE_FOR_MARKING = 0.4
+_WORKERS = 128
 
 
 def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
-    deadline = run.deadline(_SHARE_OF_PASS)
+    """A reading for each source, whether or not it listed anything."""
+    stored = HEALTH.load(run.store, map(health_id, sources))
+    healths = {source.name: stored.get(health_id(source), Health()) for source in sources}
+    kept = CHECKPOINTS.load(run.store, map(checkpoint_id, sources))
+    checkpoints = {source.name: kept.get(checkpoint_id(source)) for source in sources}
+    reader = _reader(run, _SHARE_FOR_FETCHES)
 
-    def attempt(source: SourceSettings) -> list[Item] | ScrapeError:
-        try:
-            return read_source(source, run.services.fetchers[source.name], deadline.at)
-        except ScrapeError as error:
-            return error
+    def read(source: SourceSettings) -> Result:
+        return reader.read(source, healths[source.name], checkpoints[source.name] or Checkpoint())
 
-    finished = in_parallel(attempt, sources, _WORKERS, deadline)
+    finished = in_parallel(read, _fairly(sources, healths), _WORKERS, run.deadline(_SHARE_OF_PASS))
     results = {source.name: result for source, result in finished}
     if run.stop.is_set():
         return []
-    readings, causes = [], []
-    for source in sources:
-        result = results.get(source.name, ScrapeError("timed out"))
-        if isinstance(result, ScrapeError):
-            causes.append(f"source {source.name}: {result}")
-            run.problem(causes[-1])
-        else:
-            readings.append(Reading(source, result))
-    if causes and not readings:
-        run.fail(f"no source could be read: {'; '.join(causes)}")
-    run.counts["sources"] = len(readings)
-    run.counts["scraped"] = sum(len(reading.items) for reading in readings)
-    return readings
+    for name in healths.keys() - results.keys():
+        failures = healths[name].failures + 1
+        results[name] = Result(replace(healths[name], failures=failures, last_error="timed out"))
+    seconds = run.settings.retention_seconds
+    run.commit(HEALTH.put(health_id(s), results[s.name].health, seconds) for s in sources)
+    _report(run, {source.name: results[source.name].health for source in sources})
+    return [_reading(run, s, results[s.name], checkpoints[s.name]) for s in sources]
 
 
-def read_source(source: SourceSettings, fetcher: Fetcher, until: float) -> list[Item]:
-    """The items of the first route that works."""
-    routes = _routes(source)
-    causes: dict[str, list[str]] = {}
-    for route in routes:
+def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
+    """Tell Miniflux which entries are stored. What fails is tried again in the next pass."""
+    wanted = {checkpoint_id(s): s for s in sources if s.mark_read and not run.dry_run}
+    for record_id, checkpoint in CHECKPOINTS.load(run.store, wanted).items():
+        if not (ids := checkpoint.bookmark.unread_ids):
+            continue
         try:
-            return source.scraper.read(fetcher.fetch(route, until))
+            _reader(run, _SHARE_FOR_MARKING).mark_read(wanted[record_id], ids)
         except ScrapeError as error:
-            causes.setdefault(str(error), []).append(route.name)
-    if len(causes) == 1:
-        raise ScrapeError(*causes)
-    raise ScrapeError(", ".join(f"{cause} [{' '.join(names)}]" for cause, names in causes.items()))
+            run.problem(f"source {wanted[record_id].name}: entries are not marked read: {error}")
+        else:
+            done = replace(checkpoint, bookmark=replace(checkpoint.bookmark, unread_ids=()))
+            run.commit([CHECKPOINTS.put(record_id, done, SEEN_SECONDS)])
 
 
-def _routes(source: SourceSettings) -> Sequence[Route]:
-    routes = source.scraper.routes
-    if not source.url:
-        return routes
-    return [replace(routes[0], name="url", url=source.url) if routes else Route("url", source.url)]
+def _reader(run: Pass, share: float) -> Reader:
+    return Reader(run.settings, run.services.fetcher, run.safe, run.now, run.deadline(share).at)
+
+
+def _fairly(
+    sources: Sequence[SourceSettings], healths: Mapping[str, Health]
+) -> list[SourceSettings]:
+    """Hosts take turns, and the longest unread go first, so that none is always too late."""
+    turns: Counter[str] = Counter()
+
+    def turn(source: SourceSettings) -> int:
+        host = host_of(source.url) if source.url else source.kind
+        turns[host] += 1
+        return turns[host]
+
+    return sorted(sorted(sources, key=lambda s: healths[s.name].last_success), key=turn)
+
+
+def _report(run: Pass, healths: Mapping[str, Health]) -> None:
+    """A source that was not due counts as it did at its last attempt."""
+    causes = [f"source {name}: {h.last_error}" for name, h in healths.items() if h.failures]
+    for cause in causes:
+        run.problem(cause)
+    if causes and len(causes) == len(healths):
+        run.fail(f"no source could be read: {'; '.join(causes)}")
+
+
+def _reading(run: Pass, source: SourceSettings, result: Result, last: Checkpoint | None) -> Reading:
+    if not (harvest := result.harvest):
+        return Reading(source, None, last, first_read=last is None)
+    checkpoint = replace(last or Checkpoint(), route=result.health.route, bookmark=harvest.bookmark)
+    if harvest.items is not None:
+        checkpoint = replace(checkpoint, entries=len(harvest.items))
+    run.counts["sources"] += 1
+    run.counts["scraped"] += checkpoint.entries
+    return Reading(source, harvest.items, checkpoint, first_read=last is None)

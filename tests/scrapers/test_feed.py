@@ -4,6 +4,7 @@ import pytest
 
 from scrapers._errors import ScrapeError
 from scrapers._page import Page
+from scrapers._parsing import read_items
 from scrapers._registry import SCRAPERS
 from tests.world.sites import rss
 
@@ -27,7 +28,7 @@ RSS_ENTRY = {
 
 
 def read(body, **page):
-    return SCRAPERS["feed"].read(Page(body, **page))
+    return read_items(SCRAPERS["feed"], Page(body, **page))
 
 
 @pytest.mark.parametrize(
@@ -64,3 +65,38 @@ def test_a_feed_may_be_empty():
 def test_anything_else_is_not_a_feed(body):
     with pytest.raises(ScrapeError, match="not a feed"):
         read(body)
+
+
+def test_links_resolve_against_the_feed_without_its_key():
+    body = rss(*({"title": "a", "link": link} for link in ("/1", "2", "#3", "javascript:x()")))
+    links = [item.url for item in read(body, url="https://a.example/blog/rss?key=secret")]
+    assert links == [f"https://a.example/{path}" for path in ("1", "blog/2", "blog/rss#3")] + [""]
+
+
+WITH_ENTITY = """<?xml version="1.0" encoding="{}"?>{}
+<!DOCTYPE rss [
+<!ENTITY word "expanded">
+]><rss version="2.0"><channel><item><title>&word;</title></item></channel></rss>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_feed_that_declares_entities_is_refused(encoding):
+    with pytest.raises(ScrapeError, match="declares XML entities"):
+        read(WITH_ENTITY.format(encoding, "").encode(encoding))
+
+
+def test_a_disguised_declaration_is_not_expanded_either():
+    [entry] = read(WITH_ENTITY.format("utf-8", "<!-- <rss> -->").encode())
+    assert "expanded" not in entry.title
+
+
+def test_an_article_may_quote_an_entity():
+    body = rss({"description": "@"}).replace(b"@", b'<![CDATA[Write <!ENTITY a "b">.]]>')
+    assert read(body)[0].description == 'Write <!ENTITY a "b">.'
+
+
+def test_entries_are_bounded():
+    body = rss(*[{"title": "a"}] * 3)
+    assert len(read(body, max_entries=3)) == 3
+    with pytest.raises(ScrapeError, match="more than 2 entries"):
+        read(body, max_entries=2)

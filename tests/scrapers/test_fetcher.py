@@ -1,10 +1,12 @@
 import gzip
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from scrapers._errors import ScrapeError
-from scrapers._fetcher import MAX_BYTES, Fetcher
-from scrapers._scraper import Route
+from scrapers._fetcher import Fetcher, Request
+from scrapers._response import MAX_BYTES
 from tests.world.server import HANG_UP, Answer
 from tests.world.sites import Sites
 
@@ -12,7 +14,7 @@ GZIP = {"Content-Encoding": "gzip"}
 
 
 def fetch(sites, page, seconds=30, **options):
-    return Fetcher(seconds, **options).fetch(Route("test", sites.serve("/page", page)))
+    return Fetcher(seconds).fetch(Request(url=sites.serve("/page", page), **options)).page
 
 
 def redirect(to, status=302):
@@ -52,7 +54,38 @@ def test_redirects_are_bounded(sites):
         fetch(sites, redirect("/page"))
 
 
-def test_a_cookie_stays_with_its_site(sites):
+@pytest.mark.parametrize("header", ["Cookie", "X-Auth-Token"])
+def test_a_secret_stays_with_its_site(sites, header):
     with Sites() as other:
-        fetch(sites, redirect(other.serve("/moved", "news")), cookie="SUB=1")
-    assert [call.headers["Cookie"] for call in sites.calls + other.calls] == ["SUB=1", None]
+        moved = other.serve("/moved", "news")
+        sites.serve("/next", redirect(moved))
+        fetch(sites, redirect("/next"), secrets={header: "a=1"})
+        fetch(sites, "unasked", secrets={header: "a=1"}, moved_to=moved)
+    sent = [call.headers[header] for call in sites.calls + other.calls]
+    assert sent == ["a=1", "a=1", None, None]
+
+
+def test_a_password_in_the_address_follows_a_move_within_the_site(sites):
+    moved = sites.serve("/moved", "news")
+    Fetcher(30).fetch(Request(url=sites.url.replace("//", "//me:pw@"), moved_to=moved))
+    assert sites.calls[0].headers["Authorization"] == "Basic bWU6cHc="
+
+
+def test_cookies_can_be_collected_first(sites):
+    login = sites.serve("/login", Answer(headers={"Set-Cookie": "visitor=1"}))
+    fetch(sites, "news", cookies_from=login)
+    assert sites.calls[1].headers["Cookie"] == "visitor=1"
+
+
+def test_requests_to_one_host_are_bounded(sites):
+    def slow(call):
+        inside.append(call)
+        counts.append(len(inside))
+        time.sleep(0.2)
+        inside.pop()
+        return "news"
+
+    inside, counts, fetcher = [], [], Fetcher(30)
+    with ThreadPoolExecutor(20) as pool:
+        list(pool.map(fetcher.fetch, [Request(url=sites.serve("/page", slow))] * 20))
+    assert 1 < max(counts) <= 6

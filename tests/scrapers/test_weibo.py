@@ -6,6 +6,7 @@ import pytest
 
 from scrapers._errors import ScrapeError
 from scrapers._page import Page
+from scrapers._parsing import read_items
 from scrapers._registry import SCRAPERS
 
 TOPIC = "%23%E7%94%B2%23"
@@ -31,7 +32,8 @@ SUMMARY = f"""<div id="pl_top_realtimehot"><table>
 
 
 def read(body):
-    return SCRAPERS["weibo"].read(Page((body if type(body) is str else json.dumps(body)).encode()))
+    text = body if isinstance(body, str) else json.dumps(body)
+    return read_items(SCRAPERS["weibo"], Page(text.encode()))
 
 
 @pytest.mark.parametrize(

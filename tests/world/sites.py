@@ -33,3 +33,13 @@ def rss(*entries):
     )
     head = '<?xml version="1.0" encoding="UTF-8"?><rss version="2.0">'
     return f"{head}<channel><title>Feed</title>{items}</channel></rss>".encode()
+
+
+def newsnow(list_id, rows, updated):
+    """Invented from newsnow's documented shape. `updated` is in Unix seconds."""
+    return {"status": "cache", "id": list_id, "updatedTime": int(updated * 1000), "items": rows}
+
+
+def dailyhot(name, rows, updated="2100-01-01T00:00:00.000Z"):
+    """Invented from DailyHotApi's documented shape."""
+    return {"code": 200, "name": name, "updateTime": updated, "fromCache": True, "data": rows}

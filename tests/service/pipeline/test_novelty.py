@@ -62,7 +62,7 @@ def test_redis_holds_the_claim_and_the_hash_and_every_key_expires(world, redis_s
     redis = redis_server.client
     world.hot_list(METRO)
     first = world.run()
-    [claim] = redis.keys("hotbrief:seen:*")
+    claim, _ = redis.keys("hotbrief:seen:*")  # its title and its link
     item = claim.replace("seen", "item")
     assert redis.get(claim) == first.id
     assert redis.hget(item, "first_seen") == redis.hget(item, "last_push") == f"{world.now:.0f}"

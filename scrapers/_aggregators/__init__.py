@@ -1,0 +1,1 @@
+"""Services that relay many lists, each in one shape."""

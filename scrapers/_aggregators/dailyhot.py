@@ -1,0 +1,27 @@
+from collections.abc import Iterator
+
+from scrapers._aggregators._age import refuse_stale
+from scrapers._item import Item
+from scrapers._page import Page
+from scrapers._rows import checked, dig, heat, ranked
+from scrapers._scraper import Scraper
+
+SHAPE = {"code", "name", "data"}
+
+
+def parse(page: Page) -> Iterator[Item]:
+    answer = checked(page, "code", 200)
+    refuse_stale(page, answer.get("updateTime"))
+    # No dates: some of its routes make `timestamp` out of an id.
+    return ranked(
+        Item(
+            title=row["title"],
+            url=dig(row, "url"),
+            heat=heat(row.get("hot")),
+            description=dig(row, "desc"),
+        )
+        for row in answer["data"]
+    )
+
+
+SCRAPER = Scraper(parse=parse)

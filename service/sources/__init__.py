@@ -1,0 +1,1 @@
+"""Reads one source: its routes in order, with failover."""

@@ -1,0 +1,62 @@
+"""A source's routes, made concrete by the settings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from scrapers._aggregators.addresses import SCHEMES, resolve
+from scrapers._fetcher import Request
+from scrapers._scraper import Route
+from service.config._settings import Settings
+from service.config._sources import AggregatorSettings, SourceSettings
+
+
+@dataclass(frozen=True)
+class Way:
+    name: str
+    request: Request
+    unranked: bool = False
+    """An aggregator numbers even a list that is only newest first."""
+
+
+def ways_to(source: SourceSettings, settings: Settings, now: float) -> list[Way]:
+    """The direct routes, then the user's instances in their configured order."""
+    routes = source.routes
+    direct = (route for route in routes if route.url.partition(":")[0] not in SCHEMES)
+    return [
+        *(Way(route.name, _direct(source, route, settings, now)) for route in direct),
+        *_relayed(source, routes, settings),
+    ]
+
+
+def zone_of(source: SourceSettings, settings: Settings) -> ZoneInfo:
+    return ZoneInfo(source.timezone or settings.timezone)
+
+
+def _direct(source: SourceSettings, route: Route, settings: Settings, now: float) -> Request:
+    secrets = {"Cookie": source.cookie, "X-Auth-Token": source.api_key}
+    joint = "&" if "?" in route.url else "?"
+    return Request(
+        url=route.url + joint + route.query(now) if route.query else route.url,
+        method="POST" if route.post else "GET",
+        json=route.post(now) if route.post else None,
+        headers=route.headers,
+        secrets={name: secret.get_secret_value() for name, secret in secrets.items() if secret},
+        cookies_from=route.cookies_from,
+        proxy=_proxy(source, settings),
+    )
+
+
+def _relayed(source: SourceSettings, routes: list[Route], settings: Settings) -> Iterator[Way]:
+    for number, instance in enumerate(settings.aggregators, 1):
+        for route in routes:
+            if route.url.startswith(f"{instance.kind}:"):
+                url = resolve(route.url, instance.url, instance.access_key.get_secret_value())
+                request = Request(url=url, proxy=_proxy(instance, settings))
+                yield Way(
+                    f"{instance.kind}-{number}", request, route.board in source.scraper.streams
+                )
+
+
+def _proxy(owner: SourceSettings | AggregatorSettings, settings: Settings) -> str | None:
+    return owner.proxy if "proxy" in owner.model_fields_set else settings.fetch.proxy

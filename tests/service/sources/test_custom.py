@@ -1,0 +1,43 @@
+"""Sources that the user describes: a page's selectors, or a private scraper."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+PAGE = """<base href="/notices/"><ul>
+<li class="head">Notices</li>
+<li><a href="1"><img></a><a href="1?utm_source=x"><h3>港口 <b>复航</b></h3></a>
+    <p>今起恢复。</p><i>1.2万</i><time datetime="2030-03-04T12:00:00Z">today</time></li>
+<li><a href="javascript:open(2)"><h3>渡轮停运</h3></a></li></ul>"""
+SELECTORS = {"item": "li", "title": "h3", "description": "p", "heat": "i", "date": "time"}
+
+
+def test_a_page_is_read_by_its_selectors(world):
+    world.source("port", "page", PAGE.encode("gbk"), selectors=SELECTORS, encoding="gbk")
+    first, second = json.loads(world.cli("scrape", "port", "--json").stdout)
+    assert (first["title"], first["url"]) == ("港口 复航", f"{world.sites.url}/notices/1")
+    assert (first["description"], first["heat"]) == ("今起恢复。", 12_000)
+    assert first["published"] == "2030-03-04T12:00:00+00:00"
+    assert (second["title"], second["url"], second["ranked"]) == ("渡轮停运", "", False)
+    assert [world.run().outputs["posted"] for _ in range(2)] == [2, 0]
+
+
+@pytest.mark.parametrize("key", ["item", "title"])
+def test_a_selector_that_matches_nothing_is_named(world, key):
+    world.source("port", "page", PAGE, selectors=SELECTORS | {key: ".gone"})
+    assert f"`selectors.{key}` matches nothing" in world.run().error
+
+
+def test_the_guides_scraper_works_from_beside_the_configuration(world):
+    guide = Path(__file__).parents[3] / "docs/private-scrapers.md"
+    code = re.search(r"```python\n(.*?)```", guide.read_text(encoding="utf-8"), re.DOTALL)[1]
+    (world.folder / "harbour.py").write_text(code, encoding="utf-8")
+    answer = {"topics": [{"name": "港口复航", "path": "/1", "views": 9}]}
+    world.source("harbour", "harbour", answer, module="harbour.py")
+    assert world.cli("run").returncode == 0
+    assert "港湾 #1" in world.telegram.posts[0].text
+
+    world.sites.serve("/harbour", {"topics": [{"name": 5, "path": "/1", "views": 9}]})
+    assert "source harbour: the layout has changed" in world.cli("run").stderr

@@ -1,0 +1,138 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from scrapers import Route
+from scrapers._registry import SCRAPERS
+from tests.world.server import Answer
+from tests.world.sites import dailyhot, hot_list, newsnow, rss
+
+METRO, QUAKE = "青岚市地铁5号线开通", "澄川县发生4.8级地震"
+WALL = "<title>Sina Visitor System</title>"
+MINUTE = 1 / 60
+
+
+@pytest.fixture
+def pages(world, monkeypatch):
+    """Weibo with two direct routes, and one instance of each aggregator, all on loopback."""
+    weibo, base = SCRAPERS["weibo"], world.sites.url
+    direct = [Route("one", f"{base}/one"), Route("two", f"{base}/two", post=lambda now: {"t": now})]
+    relayed = [route for route in weibo.routes if not route.url.startswith("http")]
+    monkeypatch.setitem(SCRAPERS, "weibo", replace(weibo, routes=direct + relayed))
+    world.settings["sources"] = [{"kind": "weibo", "cookie": "SUB=private"}]
+    world.settings["aggregators"] = [
+        {"kind": kind, "url": base} for kind in ("newsnow", "dailyhot", "rsshub")
+    ]
+    return world.sites.pages
+
+
+def asked(world, hours_later=0):
+    world.sites.calls.clear()
+    world.run(hours_later)
+    return [call.path for call in world.sites.calls]
+
+
+def test_a_login_wall_fails_over_and_the_pass_succeeds(world, pages):
+    pages |= {"/one": WALL, "/two": hot_list(METRO)}
+    assert world.run().status == "succeeded"
+    assert world.sites.calls[1].json == {"t": world.now}
+    assert world.telegram.headlines() == [METRO]
+
+
+@pytest.mark.usefixtures("on_each_store")
+def test_no_route_reposts_what_another_gave(world, pages):
+    link = f"https://s.weibo.com/weibo?q={METRO}&band_rank=1"
+    for path, page in {
+        "/one": hot_list(METRO),
+        "/api/s": newsnow("weibo", [{"title": f"#{METRO}#"}], world.now),
+        "/weibo": dailyhot("weibo", [{"title": "地铁5号线开通", "url": link}]),
+        "/weibo/search/hot": rss({"title": METRO, "link": "https://m.weibo.cn/search?q=1"}),
+    }.items():
+        pages.clear()
+        pages[path] = page
+        assert world.run(MINUTE).status == "succeeded"
+    assert world.telegram.headlines() == [METRO]
+    assert {call.path for call in world.sites.calls if call.headers["Cookie"]} == {"/one", "/two"}
+
+
+def test_a_failing_route_rests_ever_longer_and_is_returned_to(world, pages):
+    pages |= {"/one": WALL, "/two": hot_list(METRO)}
+    tried = ["/one" in asked(world, 10 * MINUTE) for _ in range(7)]
+    assert tried == [True, False, True, False, False, True, False]
+    pages["/one"] = hot_list(METRO)
+    assert asked(world, hours_later=1) == asked(world) == ["/one"]
+
+
+def test_with_every_route_resting_the_last_goes_first_and_the_others_follow(world, pages):
+    assert world.run().status == "failed"
+    pages["/one"] = hot_list(METRO)
+    assert asked(world) == ["/weibo/search/hot", "/one"]
+    assert world.telegram.headlines() == [METRO]
+
+
+def test_a_hung_route_leaves_time_for_the_next(world, pages):
+    world.settings["pass_seconds"] = 9
+    pages |= {"/one": lambda call: Answer(world.sites.drip()), "/two": hot_list(METRO)}
+    assert world.run().outputs["posted"] == 1
+
+
+def test_each_route_is_named_with_its_cause(world, pages):
+    pages |= {"/one": WALL, "/two": hot_list(), "/weibo": {"rows": []}}
+    pages["/api/s"] = newsnow("weibo", [{"title": METRO}], world.now - 5 * 3600)
+    assert world.run().outputs["problems"] == [
+        "source weibo: blocked: Weibo's login wall [one], the list is empty [two], "
+        "frozen: the list has not changed for 5 hours [newsnow-1], "
+        "the layout has changed (KeyError) [dailyhot-2], HTTP 404 [rsshub-3]"
+    ]
+
+
+def test_an_undated_list_is_frozen_after_a_day_and_thaws_without_repeats(world):
+    world.hot_list(METRO)
+    statuses = [world.run(hours).status for hours in (0, 12, 11.9, 0.2, 5 * 24, 5 * 24)]
+    assert statuses == ["succeeded"] * 3 + ["failed"] * 3
+    assert "frozen" in world.run().error
+    world.hot_list(METRO, QUAKE)
+    assert world.run().status == "succeeded"
+    assert world.telegram.headlines() == [METRO, QUAKE]
+
+
+def test_a_source_is_not_asked_within_its_interval(world):
+    world.hot_list(METRO, min_interval_seconds=1500)
+    assert [len(asked(world, 10 * MINUTE)) for _ in range(4)] == [1, 0, 0, 1]
+    assert world.run().status == "succeeded"
+
+
+def test_a_broken_source_still_counts_as_broken_within_its_interval(world):
+    world.source("weibo", "weibo", WALL, min_interval_seconds=1500)
+    assert [world.run().status for _ in range(2)] == ["failed", "failed"]
+
+
+def test_a_stream_is_exempt_from_top_and_shows_no_rank(world):
+    rows = [{"id": number, "title": title} for number, title in enumerate((METRO, QUAKE), 1)]
+    world.source("cls", "cls", {"data": {"roll_data": rows}}, top=1)
+    assert world.run().outputs["posted"] == 2
+    assert "财联社 #" not in world.telegram.posts[0].text
+
+
+def test_a_board_is_asked_for_at_the_aggregator(world, monkeypatch):
+    relayed = [route for route in SCRAPERS["cls"].routes if not route.url.startswith("http")]
+    monkeypatch.setitem(SCRAPERS, "cls", replace(SCRAPERS["cls"], routes=relayed))
+    world.settings["sources"] = [{"kind": "cls"}, {"name": "top", "kind": "cls", "board": "hot"}]
+    world.settings["aggregators"] = [{"kind": "rsshub", "url": world.sites.url}]
+    world.sites.pages |= {f"/cls/{path}": rss({"title": METRO}) for path in ("telegraph", "hot")}
+    world.run()
+    assert "top #1 · 财联社" in world.telegram.posts[0].text
+    assert "财联社 #" not in world.telegram.posts[0].text
+
+
+@pytest.mark.usefixtures("on_each_store")
+def test_the_sources_command_shows_health(world):
+    world.hot_list(METRO)
+    world.source("walled", "weibo", WALL)
+    world.cli("run")
+    world.feed()
+    listing = json.loads(world.cli("sources", "--json").stdout)
+    assert {"36kr", "page", "miniflux"} < set(listing["kinds"])
+    assert [source["status"] for source in listing["sources"]] == ["ok", "failing", "unread"]
+    assert "blocked: Weibo's login wall" in world.cli("sources").stdout

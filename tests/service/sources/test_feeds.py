@@ -1,0 +1,172 @@
+import hashlib
+import time
+from email.utils import formatdate
+
+import pytest
+
+from service.store._protocol import StoreError
+from tests.world.server import Answer
+from tests.world.sites import Sites, rss
+
+MODIFIED = "Mon, 04 Mar 2030 12:00:00 GMT"
+
+
+def entry(number, **fields):
+    return {"title": f"Note {number}", "link": f"https://blog.example/{number}", **fields}
+
+
+def conditional(*numbers, sent="ETag", asked="If-None-Match"):
+    def answer(call):
+        if call.headers[asked] == version:
+            return Answer(status=304)
+        return Answer(rss(*map(entry, numbers)), headers={sent: version})
+
+    version = f'"{numbers}"' if sent == "ETag" else MODIFIED
+    return answer
+
+
+def moved(to, status=301):
+    return Answer(status=status, headers={"Location": to})
+
+
+def paths(world):
+    return [call.path for call in world.sites.calls]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        conditional(1),
+        conditional(1, sent="Last-Modified", asked="If-Modified-Since"),
+        rss(entry(1)),
+    ],
+    ids=["etag", "last-modified", "same-body"],
+)
+def test_an_unchanged_feed_is_not_parsed_again(world, monkeypatch, page):
+    world.source("blog", "feed", page)
+    world.run()
+    monkeypatch.delattr("feedparser.parse")
+    report = world.run()
+    assert (report.status, report.outputs["scraped"]) == ("succeeded", 1)
+    headers = world.sites.calls[1].headers
+    assert bool(headers["If-None-Match"] or headers["If-Modified-Since"]) == callable(page)
+
+
+@pytest.mark.parametrize("quiet", [conditional(1), Answer(status=404)], ids=["304", "down"])
+def test_a_feed_that_is_quiet_for_ten_days_posts_only_its_new_entry(world, quiet):
+    world.source("blog", "feed", conditional(1))
+    world.run()
+    world.source("blog", "feed", quiet)
+    for _ in range(5):
+        world.run(hours_later=48)
+    world.source("blog", "feed", conditional(2, 1))
+    world.run()
+    assert world.telegram.headlines() == ["Note 1", "Note 2"]
+
+
+def test_validators_are_kept_only_with_the_items(world, monkeypatch):
+    def fail(*_):
+        raise StoreError("gone")
+
+    world.source("blog", "feed", conditional(1))
+    with monkeypatch.context() as patch:
+        patch.setattr("service.pipeline._execution.merge", fail)
+        assert world.run().status == "failed"
+    world.run(dry_run=True)
+    assert world.run().outputs["posted"] == 1
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_honoured(world, status, as_date):
+    wait = formatdate(time.time() + 3600, usegmt=True) if as_date else "3600"
+    world.source("blog", "feed", Answer(status=status, headers={"Retry-After": wait}))
+    world.run()
+    world.feed(entry(1))
+    assert "rate-limited" in world.run(hours_later=0.9).error
+    assert len(world.sites.calls) == 1
+    assert world.run(hours_later=0.2).outputs["posted"] == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "second"), [(301, ["/new"]), (308, ["/new"]), (302, ["/blog", "/new"])]
+)
+def test_only_a_permanent_redirect_is_remembered(world, status, second):
+    world.source("blog", "feed", moved(world.sites.serve("/new", rss(entry(1))), status))
+    world.run()
+    world.run()
+    assert paths(world) == ["/blog", "/new", *second]
+
+
+def test_a_remembered_address_that_dies_gives_way_to_the_configured_one(world):
+    world.source("blog", "feed", moved(world.sites.serve("/new", rss(entry(1)))))
+    world.run()
+    del world.sites.pages["/new"]
+    world.feed(entry(2), entry(1))
+    assert world.run().outputs["posted"] == 1
+
+
+def test_a_page_leads_to_the_feed_that_it_declares(world):
+    links = "".join(
+        f'<link rel="Alternate" type="application/rss+xml" href="{href}">'
+        for href in ("/comments.xml", "posts.xml")
+    )
+    world.source("blog", "feed", f"<html><head>{links}</head></html>")
+    world.sites.serve("/posts.xml", rss(entry(1)))
+    assert [world.run().outputs["posted"] for _ in range(2)] == [1, 0]
+    assert paths(world) == ["/blog", "/posts.xml", "/posts.xml"]
+
+
+def test_a_home_page_that_declares_none_is_asked_for_the_usual_ones(world):
+    world.settings["sources"] = [{"kind": "feed", "url": world.sites.serve("/", "<p>Home</p>")}]
+    assert "not a feed" in world.run().error
+    world.sites.serve("/atom.xml", rss(entry(1)))
+    assert world.run().outputs["posted"] == 1
+
+
+def test_old_entries_expire_with_a_reason_and_undated_ones_do_not(world):
+    # The world's clock is 20:00 in the default zone, which is also that of these dates.
+    fresh, stale = entry(1, pubDate="2030-03-04 18:30"), entry(2, pubDate="2030-03-04 17:30")
+    world.feed(fresh, stale, entry(3), max_age_hours=2)
+    world.run()
+    assert world.telegram.headlines() == ["Note 1", "Note 3"]
+    assert world.outcomes("Note 2") == ["expired"]
+
+
+def test_an_undeclared_encoding_can_be_set(world):
+    body = rss({"title": "潮汐表更新"}).decode().partition("?>")[2].encode("gbk")
+    world.source("blog", "feed", body, encoding="GBK")
+    world.run()
+    assert world.telegram.headlines() == ["潮汐表更新"]
+
+
+def test_a_source_past_a_limit_fails_alone(world):
+    world.feed(entry(1))
+    world.feed(*map(entry, range(2, 1003)), name="archive")
+    report = world.run()
+    assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 1)
+    assert "source archive: more than 1000 entries" in report.error
+
+
+def test_rsshub_instances_are_tried_in_order_each_with_its_own_code(world):
+    code = hashlib.md5(b"/notes/newsecond-key").hexdigest()
+    with Sites() as first:
+        world.settings["aggregators"] = [
+            {"kind": "rsshub", "url": first.url},
+            {"kind": "rsshub", "url": world.sites.url, "access_key": "second-key"},
+        ]
+        world.settings["sources"] = [{"kind": "rsshub", "url": "rsshub://notes/new?limit=5"}]
+        first.serve("/notes/new", rss(entry(1)))
+        world.run()
+        first.pages.clear()
+        world.sites.serve("/notes/new", rss(entry(2), entry(1)))
+        world.run()
+    assert [call.query for call in world.sites.calls] == [{"limit": "5", "code": code}]
+    assert world.telegram.headlines() == ["Note 1", "Note 2"]
+
+
+def test_a_feed_can_be_read_as_a_ranking(world):
+    world.feed(entry(1), entry(2), ranked=True, top=1)
+    world.run()
+    [post] = world.telegram.posts
+    assert "blog #1" in post.text
