@@ -46,6 +46,11 @@ def terms(text: str) -> set[str]:
     return {*words, *pairs} - _STOP_WORDS
 
 
+def is_bare(title: str) -> bool:
+    """Such as `0.2.0` or `Weekly notes`, which says nothing away from its own feed."""
+    return sum(len(term) > 1 and not term[0].isdigit() for term in terms(title)) < 3
+
+
 def _without_marks(title: str) -> str:
     text = _THOUSANDS.sub("", _TOPIC.sub(r" \1 ", title))
     text = re.sub(r"(?<=\d)[\s,、]+(?=\d)", " ", text)

@@ -60,7 +60,9 @@ def open_store(settings: Settings, clock: Clock) -> Store:
         from service.store._redis import RedisStore
 
         return RedisStore(url, prefix)
-    path = url.removeprefix("sqlite:///") or user_data_path("hotbrief") / "hotbrief.db"
+    # A trial with no channels must not use up the items of the real ones.
+    usual = "hotbrief.db" if "channels" in settings.model_fields_set else "trial.db"
+    path = url.removeprefix("sqlite:///") or user_data_path("hotbrief") / usual
     return SqliteStore(Path(path).expanduser(), prefix, clock)
 
 

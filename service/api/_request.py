@@ -11,7 +11,7 @@ from service.config._settings import Settings
 from service.pipeline._execution import Request
 
 
-class _Body(BaseModel):
+class _Body(BaseModel, extra="allow"):
     inputs: dict[str, Any] | None = None
     response_mode: Literal["blocking", "streaming"] | None = None
     user: str = ""
@@ -31,6 +31,8 @@ def read_request(raw: bytes, settings: Settings) -> tuple[Request, bool]:
     except ValidationError as error:
         first = error.errors()[0]
         raise BadRequest(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
+    for key in _Inputs.model_fields.keys() & (body.model_extra or {}):
+        raise BadRequest(f"{key}: put it inside `inputs`")
     # Dify ignores inputs that it does not know, but a misspelt dry run would post for real.
     for key in given.keys() - _Inputs.model_fields.keys():
         if close := get_close_matches(key[:50].lower(), _Inputs.model_fields, n=1, cutoff=0.8):

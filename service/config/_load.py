@@ -10,7 +10,7 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from service.config._fields import KeyFault
+from service.config._fields import KeyFault, Section
 from service.config._settings import Settings
 
 _PREFIX = "hotbrief_"
@@ -34,13 +34,25 @@ def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
     values = _read(path) if path else {}
     # Not pydantic-settings, which cannot reach into a list, where keys and cookies live.
     for name in sorted(environ, key=lambda name: (name.count("__"), len(name), name)):
+        if not name.lower().startswith(_PREFIX):
+            continue
         keys = name.lower().removeprefix(_PREFIX).split("__")
-        if name.lower().startswith(_PREFIX) and (keys[1:] or keys[0] in Settings.model_fields):
+        if keys[1:] or keys[0] in Settings.model_fields:
             _override(values, keys, _decoded(environ[name]), name)
+        elif meant := _with_two_underscores(keys[0]):
+            raise ConfigError(f"{name}: no such setting; did you mean {(_PREFIX + meant).upper()}?")
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
         raise ConfigError("\n".join(map(_complaint, error.errors()))) from None
+
+
+def _with_two_underscores(path: str) -> str | None:
+    """Any other name may belong to another program, as Qinglong's HOTBRIEF_URL does."""
+    table, _, key = path.partition("_")
+    section = Settings.model_fields[table].default if table in Settings.model_fields else None
+    is_key = isinstance(section, Section) and key in type(section).model_fields
+    return f"{table}__{key}" if is_key else None
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,25 +1,25 @@
-"""Tells the operator once when passes keep failing, and once when they work again."""
+"""Tells the operator once when something keeps failing, and once when it works again."""
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
-from channels._channel import SendError
+from channels._channel import NotSent, SendError
 from channels._message import Message
 from service.config._settings import DAY_SECONDS
-from service.pipeline._pass import Pass
-from service.store._protocol import Conflict, StoreError
+from service.pipeline._pass import PASSES, Pass
+from service.store._lease import LEASE_KEY
+from service.store._protocol import StoreError
 from service.store._table import Table
 
 _KEPT_SECONDS = 365 * DAY_SECONDS
+_NOTICES_KEPT = 20
+_MAX_DOUBTFUL_SENDS = 2
 _HEADLINES = {
-    "failing": {
-        "zh": "⚠️ hotbrief 已连续 {} 次运行失败",
-        "en": "⚠️ hotbrief has failed {} passes in a row",
-    },
-    "recovered": {"zh": "✅ hotbrief 已恢复正常", "en": "✅ hotbrief has recovered"},
+    "failing": {"zh": "⚠️ {} 已连续 {} 次运行失败", "en": "⚠️ {} has failed {} passes in a row"},
+    "recovered": {"zh": "✅ {} 已恢复正常", "en": "✅ {} has recovered"},
     "doubt": {
         "zh": "❓ 以下消息可能未送达，不会重发",
         "en": "❓ These posts may not have arrived, and will not be sent again",
@@ -30,71 +30,100 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Streak:
+class _Streak:
     failures: int = 0
     alerted: bool = False
 
 
-_STREAKS = Table("alert", Streak)
-_JSON = TypeAdapter(Streak)
+@dataclass(frozen=True)
+class _Notice:
+    headline: str
+    detail: str
+    doubtful_sends: int = 0
+
+
+@dataclass
+class _Watch:
+    streaks: dict[str, _Streak] = field(default_factory=dict)
+    owed: list[_Notice] = field(default_factory=list)
+
+
+_WATCHES = Table("alert", _Watch)
+_JSON = TypeAdapter(_Watch)
 
 
 def alert(run: Pass) -> None:
-    if run.dry_run:
+    if run.dry_run or _is_superseded(run):
         return
-    try:
-        run.commit([])
-    except Conflict:
-        if run.holds_lease:
-            return  # it was lost: the pass that has it speaks now
-    except StoreError:
-        pass
+    if not (run.failure or run.stop.is_set()):
+        run.checks[PASSES] = ""
+    watch = _load(run)
     if run.doubts:
-        _tell(run, "doubt", "\n".join(run.doubts))
-    if run.failure or not run.stop.is_set():
-        _save(run, _advanced(run, _load(run)))
+        watch.owed.append(_notice(run, "doubt", "\n".join(run.doubts)))
+    for subject, cause in run.checks.items():
+        _count(run, watch, subject, cause)
+    watch.owed = _send(run, watch.owed[-_NOTICES_KEPT:])
+    _save(run, watch)
 
 
-def _advanced(run: Pass, streak: Streak) -> Streak:
-    """A notice that could not be sent stays owed, and the next pass tries again."""
-    if not run.failure:
-        return Streak(alerted=streak.alerted and not _tell(run, "recovered"))
-    streak = replace(streak, failures=streak.failures + 1)
-    if streak.alerted or streak.failures < run.settings.alerts.after_failures:
-        return streak
-    return replace(streak, alerted=_tell(run, "failing", run.failure, streak.failures))
+def _is_superseded(run: Pass) -> bool:
+    """Another pass has taken the lease, and speaks now."""
+    with suppress(StoreError):
+        return run.holds_lease and run.store.values([LEASE_KEY])[0] not in (None, run.id)
+    return False
 
 
-def _tell(run: Pass, notice: str, detail: str = "", failures: int = 0) -> bool:
-    headline = _HEADLINES[notice][run.settings.language].format(failures)
+def _count(run: Pass, watch: _Watch, subject: str, cause: str) -> None:
+    streak = watch.streaks.pop(subject, _Streak())
+    if not cause:
+        if streak.alerted:
+            watch.owed.append(_notice(run, "recovered", "", subject))
+        return
+    failures = streak.failures + 1
+    is_due = failures >= run.settings.alerts.after_failures
+    if is_due and not streak.alerted:
+        watch.owed.append(_notice(run, "failing", cause, subject, failures))
+    watch.streaks[subject] = _Streak(failures, streak.alerted or is_due)
+
+
+def _notice(run: Pass, kind: str, detail: str, *blanks: object) -> _Notice:
+    headline = _HEADLINES[kind][run.settings.language].format(*blanks)
     _log.warning("pass %s: %s %s", run.id, headline, detail)
+    return _Notice(headline, detail)
+
+
+def _send(run: Pass, owed: list[_Notice]) -> list[_Notice]:
+    """Send in order, and return what the next pass must try again."""
     if not (channel := run.services.alert_channel):
-        return True
-    try:
-        for part in channel.render(Message(headline=headline, summary=detail)):
-            channel.send(part)
-    except SendError as error:
-        run.problem(f"alert: {error}")
-        return False
-    return True
+        return []
+    for place, notice in enumerate(owed):
+        try:
+            for part in channel.render(Message(headline=notice.headline, summary=notice.detail)):
+                channel.send(part)
+        except SendError as error:
+            run.problem(f"alert: {error}")
+            sends = notice.doubtful_sends + (not isinstance(error, NotSent))
+            again = [replace(notice, doubtful_sends=sends)] if sends < _MAX_DOUBTFUL_SENDS else []
+            return again + owed[place + 1 :]
+    return []
 
 
-def _load(run: Pass) -> Streak:
+def _load(run: Pass) -> _Watch:
     with suppress(OSError, ValueError):
         return _JSON.validate_json(run.services.outage_file.read_bytes())
     with suppress(StoreError):
-        return _STREAKS.get(run.store, "passes") or Streak()
-    return Streak()
+        return _WATCHES.get(run.store, "watch") or _Watch()
+    return _Watch()
 
 
-def _save(run: Pass, streak: Streak) -> None:
+def _save(run: Pass, watch: _Watch) -> None:
     file = run.services.outage_file
     try:
         try:
-            run.commit([_STREAKS.put("passes", streak, _KEPT_SECONDS)])
+            run.commit([_WATCHES.put("watch", watch, _KEPT_SECONDS)])
         except StoreError:
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(_JSON.dump_json(streak))
+            file.write_bytes(_JSON.dump_json(watch))
         else:
             file.unlink(missing_ok=True)
     except OSError as error:

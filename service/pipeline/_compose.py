@@ -31,12 +31,13 @@ def compose(settings: Settings, event: Event, writing: Writing, language: str) -
         quote = writing.evidence[0]
         sources = _distinct([links[0], *entry])
         return replace(message, quote=quote.text, quoted_from=quote.site, sources=sources)
+    cited = _distinct(links[number - 1] for number in brief.sources)
     return replace(
         message,
         summary=one_line(brief.summary),
         why=one_line(brief.why),
         points=tuple(filter(None, map(one_line, brief.points))),
-        sources=_distinct([*(links[number - 1] for number in brief.sources), *entry]),
+        sources=_distinct([*cited[: _MAX_LINKS - len(set(entry) - set(cited))], *entry]),
     )
 
 

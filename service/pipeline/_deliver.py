@@ -1,9 +1,11 @@
 """Sends written messages. `sending` is recorded before each call, and never repeated blindly."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 from math import ceil
 
 from channels._channel import NotSent, OutcomeUnknown, Rejected
@@ -28,12 +30,15 @@ def deliver(run: Pass) -> None:
     for channel in run.settings.channels:
         by_address[run.services.channels[channel.name].address].append(Courier(run, channel))
     with ThreadPoolExecutor(max_workers=8) as pool:
-        list(pool.map(lambda couriers: [c.deliver() for c in couriers], by_address.values()))
+        list(pool.map(_take_turns, by_address.values()))
     faults = [courier.fault for couriers in by_address.values() for courier in couriers]
-    if not run.dry_run:
-        run.counts["posted"] = len(run.posts)
     if any(faults) and not run.posts:
-        run.fail(f"nothing could be delivered: {'; '.join(filter(None, faults))}")
+        run.fail(f"nothing could be delivered: {'; '.join(filter(None, faults))}", alerting=False)
+
+
+def _take_turns(couriers: list["Courier"]) -> None:
+    """Channels in one chat share its pace, so none may use up the time."""
+    list(zip_longest(*(courier.deliver() for courier in couriers)))
 
 
 class Courier:
@@ -46,9 +51,11 @@ class Courier:
         self._deadline = run.deadline(_SHARE_OF_PASS)
         # Stored, so that a pause also binds the next pass.
         self._pause_key = f"pause:{self._channel.address}"
+        self._subject = f"channel {channel.name}"
         self.fault = ""
 
-    def deliver(self) -> None:
+    def deliver(self) -> Iterator[None]:
+        """Yields after each message."""
         jobs = open_jobs(self._run, self._settings)
         for job in jobs:
             if job.work.state == State.SENDING:
@@ -60,8 +67,9 @@ class Courier:
             try:
                 for job in written:
                     self._preview(job) if self._run.dry_run else self._post(job)
+                    yield
             except OutOfTime:
-                self._run.problem(f"channel {self._settings.name}: posts wait for the next pass")
+                self._run.problem(f"{self._subject}: posts wait for the next pass")
 
     def _post(self, job: Job) -> None:
         assert job.work.message
@@ -83,6 +91,7 @@ class Courier:
             if len(job.work.post_ids) < len(parts):
                 self._run.commit([*self._run.saving(job.work), self._pause()])
         self._preview(job)
+        self._run.checks[self._subject] = ""
         sent = replace(job.work, state=State.SENT, reason=_why_posted(job))
         pushed = note_push(job.event, self._run.services.clock())
         self._record(job, sent, "posted", [*pushed, self._spend(job), self._pause()])
@@ -101,7 +110,7 @@ class Courier:
                 waiting = replace(job.work, reason=str(error))
                 self._record(job, waiting, "held", [self._pause(error.retry_after_seconds)])
                 if error.retry_after_seconds >= self._deadline.remaining:
-                    self._run.problem(f"channel {self._settings.name}: {error}")
+                    self._run.problem(f"{self._subject}: {error}")
         raise OutOfTime
 
     def _reject(self, job: Job, cause: str) -> None:
@@ -116,7 +125,7 @@ class Courier:
         settle = self._pause(self._run.settings.telegram.settle_seconds)
         writes = [self._spend(job), *([settle] if self.fault else [])]
         self._record(job, replace(job.work, state=State.UNKNOWN, reason=reason), "unknown", writes)
-        self._run.problem(f"channel {self._settings.name}: “{job.event.lead.title}”: {reason}")
+        self._run.problem(f"{self._subject}: “{job.event.lead.title}”: {reason}")
         self._run.doubts.append(f"{self._settings.name}: {job.event.lead.title}")
 
     def _preview(self, job: Job) -> None:
@@ -126,7 +135,8 @@ class Courier:
         self._run.posts.append({**post, "title": job.work.message.headline, "text": text})
 
     def _note(self, error: Exception) -> str:
-        self.fault = f"channel {self._settings.name}: {error}"
+        self.fault = f"{self._subject}: {error}"
+        self._run.checks[self._subject] = self._run.safe(str(error))
         if not isinstance(error, OutcomeUnknown):
             self._run.problem(self.fault)
         return self._run.safe(str(error))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scrapers._text import one_line
 from service._parallel import in_parallel
-from service._titles import normalise
+from service._titles import is_bare, normalise
 from service.pipeline._pass import Pass
 from service.pipeline._queue import Job
 from service.search._chain import find
@@ -28,8 +28,13 @@ _SEARCHES = Table("search", _Found)
 
 def enrich(run: Pass, jobs: Sequence[Job]) -> dict[str, list[Snippet]]:
     """The hits for each job's work id. A job whose search ran out of time is left out."""
-    if not run.services.engines:
-        return {job.work.id: [] for job in jobs}
+    unsearched: dict[str, list[Snippet]] = {
+        job.work.id: []
+        for job in jobs
+        if not run.services.engines
+        or (job.event.lead.subscription and is_bare(job.event.lead.title))
+    }
+    jobs = [job for job in jobs if job.work.id not in unsearched]
     titles = {_query_id(job): job.event.lead.title for job in jobs}
     found = _SEARCHES.load(run.store, titles)
     deadline = run.deadline(_SHARE_OF_PASS)
@@ -42,7 +47,7 @@ def enrich(run: Pass, jobs: Sequence[Job]) -> dict[str, list[Snippet]]:
         found[query_id] = _Found(tuple(hits or ())[:_SNIPPETS_KEPT])
         if hits is not None:
             run.commit([_SEARCHES.put(query_id, found[query_id], _CACHE_SECONDS)])
-    return {
+    return unsearched | {
         job.work.id: list(found[_query_id(job)].hits) for job in jobs if _query_id(job) in found
     }
 

@@ -30,7 +30,7 @@ from service.store._overlay import Overlay
 from service.store._protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
 from service.store._reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
 
-_COUNTS = ("sources", "scraped", "new", "selected", "posted")
+_COUNTS = ("sources", "scraped", "new", "selected")
 
 _log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ class Execution:
         self.report = self._final_report()
         with suppress(StoreError):
             run.commit(self._saving_report())
-        _log.info("pass %s: %s %s", run.id, self.report.status, run.failure or dict(run.counts))
+        _log.info("pass %s: %s %s", run.id, self.report.status, run.failure or self._counts())
         return self.report
 
     def _pipeline(self) -> None:
@@ -152,17 +152,21 @@ class Execution:
     def _final_report(self) -> Report:
         run = self._run
         degraded = Status.PARTIAL if run.problems else Status.SUCCEEDED
-        counts = {name: run.counts[name] for name in _COUNTS}
         details = {"dry_run": run.dry_run, "posts": run.posts, "problems": list(run.problems)}
         return replace(
             self.report,
             status=Status.FAILED if run.failure else degraded,
             error=run.failure or "; ".join(run.problems) or None,
             seconds=run.elapsed,
-            outputs=counts | details,
+            outputs=self._counts() | details,
             tokens=run.models.tokens,
             stages=tuple(self._stages),
         )
+
+    def _counts(self) -> dict[str, int]:
+        run = self._run
+        posted = 0 if run.dry_run else len(run.posts)
+        return {**{name: run.counts[name] for name in _COUNTS}, "posted": posted}
 
     def _saving_report(self) -> list[Write]:
         report, seconds = self.report, self._run.settings.retention_seconds

@@ -29,7 +29,11 @@ def _row_keys(rows: Sequence[Item]) -> list[tuple[str, ...]]:
 def _entry_keys(source: str, entries: Sequence[Item]) -> list[tuple[str, ...]]:
     # Some feeds give every entry the same link or guid. A key that different entries share
     # identifies none of them; the same entry listed twice is not different.
-    selves = [(_bare(e.url), normalise(e.title), str(e.published)) for e in entries]
+    dates = {(e.guid, e.url, e.title): e.published for e in entries if e.guid}
+    selves = [
+        (_bare(e.url), normalise(e.title), str(dates.get((e.guid, e.url, e.title), e.published)))
+        for e in entries
+    ]
     candidates = [_candidates(source, entry) for entry in entries]
     owners = {(key, self) for keys, self in zip(candidates, selves, strict=True) for key in keys}
     uses = Counter(key for key, _ in owners)

@@ -114,7 +114,7 @@ def _checkpoints(
     for reading in readings:
         if not (checkpoint := reading.checkpoint):
             continue
-        if reading.items is None:
+        if not reading.items:  # a feed that is empty for a while brings its old entries back
             for key in checkpoint.keys:
                 yield from (Renew(f"seen:{key}", SEEN_SECONDS), Renew(f"item:{key}", SEEN_SECONDS))
         else:

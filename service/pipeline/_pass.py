@@ -18,6 +18,8 @@ from service.store._ledger import Decision, ledger_entry
 from service.store._outbox import Work, save_work
 from service.store._protocol import Claim, Store, Write
 
+PASSES = "hotbrief"
+"""The subject of alerts about whole passes."""
 _PROBLEM_LENGTH = 400
 
 _log = logging.getLogger(__name__)
@@ -41,6 +43,8 @@ class Pass:
         self.problems: list[str] = []
         self.doubts: list[str] = []
         """Posts that may not have arrived."""
+        self.checks: dict[str, str] = {}
+        """For each subject of alerts that this pass tried: its fault, or "" if it worked."""
         self.failure: str | None = None
         self.holds_lease = False
         self._lease = lease
@@ -61,8 +65,11 @@ class Pass:
             self.problems.append(cause)
             _log.warning("pass %s: %s", self.id, cause)
 
-    def fail(self, cause: str) -> None:
+    def fail(self, cause: str, alerting: bool = True) -> None:
+        """Not `alerting` where the fault has a subject of its own."""
         self.failure = self.failure or self.safe(cause)
+        if alerting:
+            self.checks.setdefault(PASSES, self.safe(cause))
 
     def safe(self, cause: str) -> str:
         """One short line without secrets, which are masked before any cut can split them."""

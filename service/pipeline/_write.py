@@ -22,7 +22,7 @@ _SHARE_OF_PASS = 0.8
 
 def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> None:
     def key(job: Job) -> str:
-        return writing_id(job.event.id, _language(run, job))
+        return writing_id(job.event, _language(run, job))
 
     def evidence(job: Job) -> tuple[Snippet, ...]:
         return tuple(evidence_for(run, job, hits.get(job.work.id, ()), _language(run, job)))

@@ -81,6 +81,7 @@ def test_a_wrong_token_is_401(world, client, header):
         ('{"inputs": []}', "inputs"),
         ('{"response_mode": "fast"}', "response_mode"),
         ('{"inputs": {"dry_run": "perhaps"}}', "dry_run"),
+        ('{"dry_run": true}', "inside `inputs`"),
         ('{"inputs": {"dryrun": true}}', "`dry_run`"),
         ('{"inputs": {"sources": ["weebo"]}}', "`weibo`"),
     ],

@@ -131,3 +131,8 @@ def test_secrets_are_masked_wherever_they_were_written(load):
     """)
     masked = Redactor(settings)("s3cret! PROXY-WORD feed-word second-cookie page=2")
     assert masked == "*** *** *** *** page=2"
+
+
+def test_a_variable_with_one_underscore_too_few_is_not_ignored(load):
+    with pytest.raises(ConfigError, match="HOTBRIEF_STORE__URL"):
+        load("", HOTBRIEF_STORE_URL="redis://127.0.0.1")

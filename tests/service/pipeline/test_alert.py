@@ -1,5 +1,6 @@
-from tests.world.server import Answer
-from tests.world.telegram import OPERATOR, refusal
+from tests.world.programs import free_port
+from tests.world.server import HANG_UP, Answer
+from tests.world.telegram import CHANNEL, OPERATOR, refusal
 
 METRO = "青岚市地铁5号线开通"
 
@@ -43,3 +44,45 @@ def test_a_dead_redis_posts_nothing_and_still_alerts_once(world, redis_server):
     redis_server.start()
     assert alerts_after_each(world, 2) == [2, 2]
     assert world.telegram.headlines() == [METRO]
+
+
+def test_an_outage_of_telegram_is_told_when_it_ends(world):
+    world.settings["telegram"]["api_url"] = f"http://127.0.0.1:{free_port()}"
+    world.settings["alerts"]["after_failures"] = 1
+    world.hot_list(METRO)
+    world.run()
+    world.settings["telegram"]["api_url"] = world.telegram.url
+    assert alerts_after_each(world, 2) == [2, 2]
+    assert "cannot be reached" in world.telegram.posts_in(OPERATOR)[0].text
+
+
+def test_a_dead_channel_alerts_beside_a_live_one_and_recovers_only_by_a_post(world):
+    world.settings["channels"].append({"name": "screen", "min_score": 0})
+    world.telegram.kicked_from.add(CHANNEL)
+    for title in (METRO, "星槎卫星升空", "望舒银行降息"):
+        world.hot_list(title)
+        assert world.run().status == "partial-succeeded"
+    [failing] = world.telegram.posts_in(OPERATOR)
+    assert "channel main" in failing.headline
+    assert world.run(hours_later=13).status == "succeeded"  # its posts have expired
+    assert len(world.telegram.posts_in(OPERATOR)) == 1
+    world.telegram.kicked_from.clear()
+    world.hot_list("南浦港口复航")
+    assert alerts_after_each(world, 1) == [2]
+
+
+def test_an_alert_that_may_have_arrived_is_repeated_only_once(world):
+    world.settings["alerts"]["after_failures"] = 1
+    world.telegram.faults = [lambda call: world.telegram.handle(call) and HANG_UP] * 9
+    world.source("weibo", "weibo", Answer(status=404))
+    assert alerts_after_each(world, 4) == [1, 2, 2, 2]
+
+
+def test_a_lease_that_nobody_took_over_still_alerts(world, redis_server):
+    world.settings["store"]["url"] = redis_server.url
+    world.settings["alerts"]["after_failures"] = 1
+    world.models.fault = lambda call: redis_server.client.flushall() and world.models.handle(call)
+    world.hot_list(METRO)
+    world.run()
+    [alert] = world.telegram.posts
+    assert "lost its lease" in alert.text

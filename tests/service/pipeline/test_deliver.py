@@ -3,7 +3,7 @@ import pytest
 from service.store._outbox import State, unfinished_work
 from tests.world.programs import eventually, free_port
 from tests.world.server import HANG_UP
-from tests.world.telegram import CHANNEL, FORUM, OPERATOR, refusal
+from tests.world.telegram import CHANNEL, FORUM, OPERATOR, TOPIC, refusal
 
 METRO, QUAKE = "青岚市地铁5号线开通", "澄川县发生4.8级地震"
 
@@ -149,3 +149,19 @@ def test_a_pass_that_lost_its_lease_sends_nothing(world, redis_server):
     assert "lost its lease" in world.run().error
     assert world.telegram.calls == []
     assert redis_server.client.get("hotbrief:lease") == "another pass"
+
+
+def test_channels_in_one_chat_take_turns(world):
+    forum = world.channel | {"chat": FORUM}
+    world.settings["channels"] = [forum, forum | {"name": "topic", "topic": TOPIC}]
+    world.hot_list(METRO, QUAKE)
+    world.run()
+    assert world.telegram.headlines(FORUM) == [METRO, METRO, QUAKE, QUAKE]
+
+
+def test_a_post_is_counted_even_if_the_store_dies_after_it(world, redis_server):
+    world.settings["store"]["url"] = redis_server.url
+    world.telegram.faults = [lambda call: redis_server.stop() or world.telegram.handle(call)]
+    world.hot_list(METRO)
+    report = world.run()
+    assert (report.status, report.outputs["posted"]) == ("failed", 1)

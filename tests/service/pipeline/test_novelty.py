@@ -137,3 +137,28 @@ def test_entries_that_share_a_link_are_told_apart(world):
         world.feed(*entries[:count])
         world.run()
     assert world.telegram.headlines() == ["Note 0", "Note 1", "Note 2"]
+
+
+def test_an_entry_listed_twice_with_two_dates_is_one_post(world):
+    dates = [f"0{day} Mar 2030 10:00 GMT" for day in (1, 2, 3)]
+    for listed in (dates[:1], dates[:2], dates):
+        world.feed(*(entry(1, guid="a", pubDate=date) for date in listed))
+        world.run()
+    assert world.telegram.headlines() == ["Note 1"]
+
+
+def test_a_feed_that_was_empty_for_weeks_does_not_repeat_itself(world):
+    for entries in ([entry(1)], [], [], [], [entry(1)]):
+        world.feed(*entries)
+        world.run(hours_later=5 * 24)
+    assert world.telegram.headlines() == ["Note 1"]
+
+
+def test_a_trial_with_no_channels_leaves_the_items_to_the_real_one(world):
+    del world.settings["store"]
+    channels = world.settings.pop("channels")
+    world.hot_list(METRO)
+    assert world.run().outputs["posted"] == 1
+    world.settings["channels"] = channels
+    world.run()
+    assert world.telegram.headlines() == [METRO]

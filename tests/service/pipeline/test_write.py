@@ -78,3 +78,31 @@ def test_a_slow_model_gets_two_more_passes_and_search_is_not_repeated(world):
     assert {report.status for report in reports} == {"partial-succeeded"}
     assert f"“{SNIPPET}”" in only_post(world).text
     assert world.search.queries == [METRO]
+
+
+def test_a_bare_feed_title_is_not_searched(world):
+    world.feed({"title": "v0.2.0", "link": "https://tool.example/0.2.0"})
+    assert world.run().outputs["posted"] == 1
+    assert world.search.queries == []
+
+
+def test_an_entry_keeps_its_own_link_beside_three_cited_ones(world):
+    world.search.articles = lambda query: [
+        {"title": query, "text": f"{query}，第{n}站。", "url": f"https://site{n}.example/"}
+        for n in range(3)
+    ]
+    world.models.write = lambda data: json.dumps({"summary": "全线通车。", "sources": [1, 2, 3]})
+    world.feed({"title": METRO, "link": "https://blog.example/1"})
+    world.run()
+    assert only_post(world).links[2:] == ["https://blog.example/1"]
+
+
+def test_a_channel_never_gets_the_text_of_a_source_that_it_does_not_read(world):
+    world.settings["search"] = []
+    world.settings["channels"].insert(0, {"name": "public", "sources": ["open"]})
+    for name in ("private", "open"):
+        entry = {"title": METRO, "link": "https://blog.example/1", "description": f"{name} text"}
+        world.feed(entry, name=name)
+    world.run()
+    assert "open text" in world.terminal.getvalue()
+    assert "private" not in world.terminal.getvalue()
