@@ -1,24 +1,19 @@
 """RSS, Atom, RDF and JSON Feed."""
 
-import html
-import io
-import re
 from collections.abc import Iterator
 from typing import Any
 
-import feedparser
-
 from scrapers._dates import read_date
-from scrapers._errors import ScrapeError, TooManyEntries
+from scrapers._errors import ScrapeError
 from scrapers._item import Item
 from scrapers._links import clean_link
 from scrapers._page import Page
+from scrapers._references import unescape
 from scrapers._scraper import Scraper
+from scrapers._syndication import parse_xml
 from scrapers._text import html_to_text, one_line
-from scrapers._xml import without_entities
 
 _STAND_IN_TITLE_LENGTH = 80
-_ENTRY = re.compile(rb"<(?:item|entry)[\s/>]")
 
 
 class NotAFeed(ScrapeError):
@@ -32,17 +27,7 @@ def parse(page: Page) -> Iterator[Item]:
 
 
 def _xml_feed(page: Page) -> Iterator[Item]:
-    document = without_entities(page.body, page.content_type)
-    # Counted first, because parsing that many would take long.
-    if len(_ENTRY.findall(document)) > page.max_entries:
-        raise TooManyEntries(page.max_entries)
-    feed = feedparser.parse(
-        io.BytesIO(document),  # bare bytes would be tried as a file name
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        # Seven times faster, and only the text is kept anyway.
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    feed = parse_xml(page)
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
         raise NotAFeed(page)
     for entry in feed.entries:
@@ -50,7 +35,7 @@ def _xml_feed(page: Page) -> Iterator[Item]:
         title = entry.get("title_detail")
         # RSS titles are text, whatever they look like; only Atom can declare markup.
         is_atom = feed.version.startswith("atom")
-        headline = _text(title) if is_atom else html.unescape(entry.get("title", ""))
+        headline = _text(title) if is_atom else unescape(entry.get("title", ""))
         # A saved feed has no address of its own to resolve links against.
         link = _link(entry) if page.url else clean_link(_link(entry), feed.feed.get("link", ""))
         yield Item(
@@ -75,26 +60,33 @@ def _link(entry: Any) -> str:
 
 
 def _text(detail: Any) -> str:
-    if not detail:
+    if not isinstance(detail, dict):
         return ""
-    return html_to_text(detail.value) if "html" in detail.type else str(detail.value)
+    text: str = detail.get("value", "")
+    return html_to_text(text) if "html" in detail.get("type", "") else text
 
 
 def _json_feed(page: Page) -> Iterator[Item]:
     feed = page.json()
     if not isinstance(feed, dict) or "jsonfeed.org" not in str(feed.get("version")):
         raise NotAFeed(page)
-    for entry in feed["items"]:
+    for entry in map(_texts_of, feed["items"]):
         text = entry.get("summary") or entry.get("content_text")
-        text = text or html_to_text(entry.get("content_html") or "")
-        link = entry.get("url") or entry.get("external_url") or ""
+        text = text or html_to_text(entry.get("content_html", ""))
+        link = entry.get("url") or entry.get("external_url", "")
         yield Item(
-            title=_title(str(entry.get("title") or ""), text, link),
+            title=_title(entry.get("title", ""), text, link),
             url=link,
             description=text,
-            guid=str(entry.get("id") or ""),
+            guid=entry.get("id", ""),
             published=read_date(entry.get("date_published") or entry.get("date_modified"), page),
         )
+
+
+def _texts_of(entry: object) -> dict[str, str]:
+    """Its texts and numbers. A field of another type counts as missing."""
+    fields = entry.items() if isinstance(entry, dict) else ()
+    return {name: str(value) for name, value in fields if type(value) in (str, int, float)}
 
 
 SCRAPER = Scraper(parse=parse, subscription=True)

@@ -1,7 +1,6 @@
 """HTTP for scrapers, bounded in time, size and requests per host."""
 
 import asyncio
-import ssl
 import threading
 import time
 from collections.abc import Awaitable, Mapping
@@ -84,6 +83,7 @@ class Fetcher:
             loop.close()
 
     async def _attempt(self, request: Request) -> Response:
+        through = " through the proxy" if request.proxy else ""
         try:
             async with httpx.AsyncClient(
                 proxy=request.proxy,
@@ -100,11 +100,13 @@ class Fetcher:
         except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ProxyError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise ScrapeError("its TLS certificate is not trusted") from error
-            through = " through the proxy" if request.proxy else ""
             cause = str(error) or "connection lost"
             raise Passing(f"cannot be reached{through} ({cause})") from error
-        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, ValueError) as error:
-            raise ScrapeError(f"unusable answer ({type(error).__name__})") from error
+        except ScrapeError:
+            raise
+        except Exception as error:  # httpx lets the errors of socksio, anyio and ssl through
+            fault = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+            raise ScrapeError(f"unusable answer ({type(fault).__name__}){through}") from error
 
 
 def host_of(url: str) -> str:

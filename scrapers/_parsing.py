@@ -25,7 +25,7 @@ def read_items(scraper: Scraper, page: Page) -> list[Item]:
     """A feed's blank entry is kept, without a title. Raises only `ScrapeError`."""
     try:
         found = islice(_parser(scraper, page)(page), page.max_entries + 1)
-        items = [_cleaned(item, page.url) for item in found]
+        items = [_cleaned(item, page) for item in found]
     except Exception as error:  # foreign data, and perhaps foreign code
         refuse_wall(page)
         if isinstance(error, ScrapeError):
@@ -57,9 +57,10 @@ def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
     return scraper.parse
 
 
-def _cleaned(item: Item, address: str) -> Item:
+def _cleaned(item: Item, page: Page) -> Item:
     # Without its query, which may hold a key that a link such as `#top` would inherit.
-    base = address.partition("?")[0]
+    base = page.url.partition("?")[0]
+    published = item.published
     return replace(
         item,
         title=one_line(item.title or "", _TITLE_LENGTH),
@@ -67,4 +68,8 @@ def _cleaned(item: Item, address: str) -> Item:
         description=one_line(item.description or "", _DESCRIPTION_LENGTH),
         category=one_line(item.category or "", _TITLE_LENGTH),
         guid=one_line(item.guid or ""),
+        # A private scraper's wrong type must fail here, not in a stage that all sources share.
+        rank=None if item.rank is None else int(item.rank),
+        heat=None if item.heat is None else int(item.heat),
+        published=published.replace(tzinfo=published.tzinfo or page.zone) if published else None,
     )

@@ -1,9 +1,10 @@
 """Makes foreign text safe to store and show."""
 
-import html
 import re
 
 from bs4 import BeautifulSoup
+
+from scrapers._references import mend_references, unescape
 
 # Controls, lone surrogates, and the invisible marks that hide or reorder text.
 _UNSAFE = re.compile(
@@ -24,8 +25,8 @@ def one_line(text: str, limit: int | None = None) -> str:
 def html_to_text(markup: str) -> str:
     markup = _UNSAFE.sub("", markup)
     if "<" not in markup:
-        return one_line(html.unescape(markup))
-    soup = BeautifulSoup(f"<div>{markup}</div>", "lxml")
+        return one_line(unescape(markup))
+    soup = BeautifulSoup(f"<div>{mend_references(markup)}</div>", "lxml")
     for block in soup.find_all(_BLOCKS):
         block.insert(0, " ")
         block.append(" ")

@@ -55,8 +55,8 @@ class Reader:
                     if source.scraper.subscription
                     else after_list(routes[way.name], harvest.items or (), self.now)
                 )
-            except ScrapeError as error:
-                cause = self.safe(str(error))
+            except Exception as error:  # whatever goes wrong, only this route fails
+                cause = self.safe(str(error) if isinstance(error, ScrapeError) else repr(error))
                 routes[way.name] = after_failure(routes[way.name], error, cause, self.now)
                 continue
             health = replace(health, last_success=self.now, route=way.name, failures=0)
@@ -69,7 +69,7 @@ class Reader:
 
     def mark_read(self, source: SourceSettings, ids: Sequence[int]) -> None:
         [way] = ways_to(source, self.settings, self.now)
-        _miniflux.mark_read(partial(self._fetch, source, self.until), way.request, ids)
+        _miniflux.mark_read(partial(self._fetch, source, self.until), way.request(), ids)
 
     def _visit(self, source: SourceSettings, way: Way, mark: Bookmark, is_last: bool) -> Harvest:
         # A route that hangs leaves half of the time to those after it.
@@ -77,7 +77,7 @@ class Reader:
         visit = visit_feed if source.scraper.subscription else visit_list
         if source.kind == "miniflux":
             visit = _miniflux.visit
-        harvest = visit(source.scraper, partial(self._fetch, source, until), way.request, mark)
+        harvest = visit(source.scraper, partial(self._fetch, source, until), way.request(), mark)
         return Harvest(
             harvest.items and _arranged(harvest.items, False if way.unranked else source.ranked),
             harvest.bookmark if source.mark_read else replace(harvest.bookmark, unread_ids=()),

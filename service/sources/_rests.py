@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from scrapers._errors import Frozen, Postponed, ScrapeError
+from scrapers._errors import Frozen, Postponed
 from scrapers._item import Item
 from service.sources._ways import Way
 from service.store._sources import RouteHealth
@@ -22,7 +22,7 @@ def in_order(ways: Sequence[Way], routes: Mapping[str, RouteHealth], now: float)
     return sorted(allowed, key=lambda way: way.name in resting and way is not ways[-1])
 
 
-def after_failure(route: RouteHealth, error: ScrapeError, cause: str, now: float) -> RouteHealth:
+def after_failure(route: RouteHealth, error: Exception, cause: str, now: float) -> RouteHealth:
     back_off = min(_FIRST_REST_SECONDS * 2 ** min(route.failures, 10), _LONGEST_REST_SECONDS)
     return replace(
         route,

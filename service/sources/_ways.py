@@ -1,7 +1,8 @@
 """A source's routes, made concrete by the settings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from scrapers._aggregators.addresses import SCHEMES, resolve
@@ -14,7 +15,8 @@ from service.config._sources import AggregatorSettings, SourceSettings
 @dataclass(frozen=True)
 class Way:
     name: str
-    request: Request
+    request: Callable[[], Request]
+    """Made when the route is tried, as it may run a private scraper's code."""
     unranked: bool = False
     """An aggregator numbers even a list that is only newest first."""
 
@@ -24,7 +26,7 @@ def ways_to(source: SourceSettings, settings: Settings, now: float) -> list[Way]
     routes = source.routes
     direct = (route for route in routes if route.url.partition(":")[0] not in SCHEMES)
     return [
-        *(Way(route.name, _direct(source, route, settings, now)) for route in direct),
+        *(Way(route.name, partial(_direct, source, route, settings, now)) for route in direct),
         *_relayed(source, routes, settings),
     ]
 
@@ -52,7 +54,7 @@ def _relayed(source: SourceSettings, routes: list[Route], settings: Settings) ->
         for route in routes:
             if route.url.startswith(f"{instance.kind}:"):
                 url = resolve(route.url, instance.url, instance.access_key.get_secret_value())
-                request = Request(url=url, proxy=_proxy(instance, settings))
+                request = partial(Request, url=url, proxy=_proxy(instance, settings))
                 yield Way(
                     f"{instance.kind}-{number}", request, route.board in source.scraper.streams
                 )

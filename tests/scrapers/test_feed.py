@@ -52,6 +52,56 @@ def test_an_untitled_entry_is_headed_by_its_text():
     assert read(rss({"description": "<p>Just a thought.</p>"}))[0].title == "Just a thought."
 
 
+def between_two(markup):
+    """An entry, written as given, between two good ones."""
+    return rss({"title": "First"}, {"odd": ""}, {"title": "Last"}).replace(
+        b"<odd></odd>", markup.encode()
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Hi &#55357;&#56832;", "Hi 😀"),
+        ("Hi &#xD83D;&#xde00;&#33;", "Hi 😀!"),
+        ("Hi &amp;#55357;&amp;#56832;", "Hi 😀"),
+        ("<![CDATA[Hi &#55357;&#56832;]]>", "Hi 😀"),
+        ("Hi&#55357;", "Hi"),
+        ("Hi&#0;&#1114112;", "Hi"),
+        pytest.param(f"Hi&amp;#{'9' * 5000};", "Hi", id="huge"),
+        ("?a=1&amp;param=2&amp;copy=3&amp;notes;", "?a=1&param=2&copy=3&notes;"),
+        ("AT&T ?a=1&param=2&copy=3", "AT&T ?a=1&param=2&copy=3"),
+        ("<![CDATA[AT&T &para]]>", "AT&T &para"),
+        ("Q&amp;amp;A &amp;#8212; &amp;eacute;", "Q&A — é"),
+    ],
+)
+@pytest.mark.parametrize("element", ["title", "description"])
+def test_references_are_read_as_their_author_meant(element, written, title):
+    body = between_two(f"<{element}>{written}</{element}>")
+    assert [item.title for item in read(body)] == ["First", title, "Last"]
+
+
+def test_an_entry_that_breaks_the_parser_is_left_out_and_logged(caplog):
+    body = between_two("<title>Lost</title><gml:pos>1 2</gml:pos>")
+    assert [item.title for item in read(body)] == ["First", "Last"]
+    assert "Lost" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("odd", "title"),
+    [
+        ({"title": 2030, "summary": {"en": "a"}, "url": ["a"]}, "2030"),
+        ({"title": ["a"], "summary": True, "content_text": "Text"}, "Text"),
+        ({"title": "Hi\ud83d", "content_html": [1]}, "Hi"),
+        (None, ""),
+        ("text", ""),
+    ],
+)
+def test_a_json_field_of_the_wrong_type_counts_as_missing(odd, title):
+    feed = {"version": "https://jsonfeed.org/version/1", "items": [odd, JSON_ENTRY]}
+    assert [item.title for item in read(json.dumps(feed).encode())] == [title, "Tides & winds"]
+
+
 def test_the_charset_of_the_response_is_used():
     body = "<rss version='2.0'><channel><item><title>潮汐</title></item></channel></rss>"
     assert read(body.encode("gbk"), content_type="text/xml; charset=gbk")[0].title == "潮汐"

@@ -1,9 +1,11 @@
 import json
+import socketserver
+import threading
 from dataclasses import replace
 
 import pytest
 
-from scrapers import Route
+from scrapers import Item, Route, Scraper
 from scrapers._registry import SCRAPERS
 from tests.world.server import Answer
 from tests.world.sites import dailyhot, hot_list, newsnow, rss
@@ -85,6 +87,51 @@ def test_each_route_is_named_with_its_cause(world, pages):
         "frozen: the list has not changed for 5 hours [newsnow-1], "
         "the layout has changed (KeyError) [dailyhot-2], HTTP 404 [rsshub-3]"
     ]
+
+
+@pytest.fixture
+def garbling_proxy():
+    class Garble(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(100)
+            self.request.sendall(b"not SOCKS at all")
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Garble) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"socks5://127.0.0.1:{server.server_address[1]}"
+        server.shutdown()
+
+
+def test_a_proxy_that_answers_garbage_fails_only_its_source(world, garbling_proxy):
+    world.hot_list(METRO)
+    world.hot_list(QUAKE, name="far", proxy=garbling_proxy)
+    report = world.run()
+    assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 1)
+    assert report.error == "source far: unusable answer (ProtocolError) through the proxy"
+
+
+def test_a_redirect_to_an_impossible_port_fails_only_its_route(world, pages):
+    astray = Answer(status=302, headers={"Location": "http://127.0.0.1:99999/"})
+    pages |= {"/one": astray, "/two": hot_list(METRO)}
+    assert world.run().outputs["posted"] == 1
+
+
+def test_a_route_that_cannot_make_its_request_fails_alone(world, monkeypatch):
+    url = world.sites.serve("/list", hot_list(METRO))
+    routes = [Route("signed", url, query=lambda now: {}["key"]), Route("plain", url)]
+    monkeypatch.setitem(SCRAPERS, "weibo", replace(SCRAPERS["weibo"], routes=routes))
+    world.settings["sources"] = [{"kind": "weibo"}]
+    assert world.run().outputs["posted"] == 1
+
+
+@pytest.mark.parametrize("field", ["rank", "heat", "published"])
+def test_an_item_of_the_wrong_types_fails_only_its_source(world, monkeypatch, field):
+    scraper = Scraper(parse=lambda page: [Item(title=QUAKE, **{field: "high"})])
+    monkeypatch.setitem(SCRAPERS, "baidu", scraper)
+    world.source("odd", "baidu", "a list")
+    world.hot_list(METRO)
+    report = world.run()
+    assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 1)
 
 
 def test_an_undated_list_is_frozen_after_a_day_and_thaws_without_repeats(world):
