@@ -12,12 +12,14 @@ from pathlib import Path
 from service.editorial import CATEGORIES, Lexicon
 
 LIGHT = frozenset({"entertainment", "sports"})
-# Weibo has no categories for safety, policy or world. It files them under 社会 and 时事, so for
-# those rows any of several answers is right. Rows of a category not listed are left out.
+# Weibo has no categories for safety, policy or world. It files them under 社会 and 时事, and
+# e-sports matches under 游戏, so for those rows any of several answers is right. Rows of a category
+# not listed are left out.
 ACCEPTED = {
     label: frozenset(ours.split())
     for ours, labels in {
-        "entertainment": "明星 综艺 电视剧 电影 音乐 动漫 游戏 搞笑 萌宠 时尚 情感",
+        "entertainment": "明星 综艺 电视剧 电影 音乐 动漫 搞笑 萌宠 时尚 情感",
+        "entertainment sports": "游戏",
         "sports": "体育 运动健身",
         "tech": "科技 互联网 数码 IT技术 汽车",
         "finance": "财经",

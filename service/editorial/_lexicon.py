@@ -103,14 +103,12 @@ class _Vocabulary:
 def _by_words(words: list[_Word]) -> Category | None:
     serious = _serious(words)
     light = [word for word in words if word.category in _LIGHT]
-    if _weight(light) > _weight(serious) and _weight(light) >= _STRONG:
-        name = _leader(light)
-    elif _weight(serious) > _weight(light) or _weight(serious) >= _STRONG:
-        name = _leader(serious)
-    else:
+    side = light if _weight(light) > _weight(serious) else serious
+    if _weight(side) < _STRONG:
         return None
-    side = light if name in _LIGHT else [word for word in serious if word.category == name]
-    shown = [word.text for word in sorted(side, key=lambda word: -word.weight)[:3]]
+    name = _leader(side)
+    side.sort(key=lambda word: (word.category != name, -word.weight))
+    shown = [word.text for word in side[:3]]
     return Category(name, f"the word{'s' * (len(shown) > 1)} {', '.join(shown)}")
 
 
