@@ -38,6 +38,8 @@ for _, command in ipairs(commands) do redis.call(unpack(command)) end
 return 1
 """
 
+_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class RedisStore:
     """Uses only commands that Redis 6.2 has."""
@@ -68,13 +70,14 @@ class RedisStore:
             return list(self._redis.zrangebyscore(self._prefix + key, low, high, withscores=True))
 
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
-        commands = [
-            [str(word) for word in command]
+        # Encoded one by one: as Python lists, a first pass's commands take tens of megabytes.
+        commands = (
+            _json([str(word) for word in command]).encode()
             for write in writes
             for command in _commands(write, self._prefix + write.key)
-        ]
+        )
         keys, tokens = ([self._prefix + guard.key], [guard.token]) if guard else ([], [])
-        batch = json.dumps(commands, ensure_ascii=False)
+        batch = b"[%s]" % b",".join(commands)
         with _as_store_error():
             if not self._redis.eval(_COMMIT, len(keys), *keys, batch, *tokens):
                 raise Conflict("another pass holds the lease")
