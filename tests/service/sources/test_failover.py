@@ -134,6 +134,23 @@ def test_an_item_of_the_wrong_types_fails_only_its_source(world, monkeypatch, fi
     assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 1)
 
 
+def test_with_every_source_down_the_command_fails_and_names_each(world):
+    world.source("weibo", "weibo", WALL)
+    world.source("blog", "feed", Answer(status=404))
+    result = world.cli("run", "--json")
+    data = json.loads(result.stdout)["data"]
+    assert (result.returncode, data["status"]) == (1, "failed")
+    assert "source weibo: blocked: Weibo's login wall; source blog: HTTP 404" in data["error"]
+
+
+def test_an_aggregator_can_go_without_the_sources_proxy(world, pages, garbling_proxy):
+    world.settings["fetch"] = {"proxy": garbling_proxy}
+    world.settings["aggregators"][1]["proxy"] = ""
+    pages["/weibo"] = dailyhot("weibo", [{"title": METRO}])
+    assert asked(world) == ["/weibo"]
+    assert world.telegram.headlines() == [METRO]
+
+
 def test_an_undated_list_is_frozen_after_a_day_and_thaws_without_repeats(world):
     world.hot_list(METRO)
     statuses = [world.run(hours).status for hours in (0, 12, 11.9, 0.2, 5 * 24, 5 * 24)]

@@ -64,6 +64,20 @@ def test_a_feed_that_is_quiet_for_ten_days_posts_only_its_new_entry(world, quiet
     assert world.telegram.headlines() == ["Note 1", "Note 2"]
 
 
+def test_an_entry_that_stays_in_a_changing_feed_is_not_sent_again(world):
+    for number in range(2, 7):
+        world.feed(entry(number), entry(1))
+        world.run(hours_later=4 * 24)
+    assert sorted(world.telegram.headlines()) == [f"Note {number}" for number in range(1, 7)]
+
+
+def test_a_wiped_store_reads_an_unchanged_feed_as_a_first_pass(world):
+    world.source("blog", "feed", conditional(*range(200)))
+    world.run()
+    (world.folder / "store.db").unlink()
+    assert [world.run().outputs["posted"] for _ in range(2)] == [3, 0]
+
+
 def test_validators_are_kept_only_with_the_items(world, monkeypatch):
     def fail(*_):
         raise StoreError("gone")
