@@ -34,5 +34,8 @@ class Channel(Protocol):
     def render(self, message: Message) -> list[str]:
         """The parts to send, the same each time, so that a send can resume."""
 
-    def send(self, part: str) -> str:
+    def send(self, part: str, reply_to: str = "") -> str:
         """Deliver one part and return its id there. Raises only `SendError`."""
+
+    def edit(self, post_id: str, part: str) -> None:
+        """Replace a part silently, where that is possible. Safe to repeat."""

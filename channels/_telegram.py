@@ -1,12 +1,15 @@
 import asyncio
 import re
 import warnings
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import httpx
-from telegram import Bot, LinkPreviewOptions, error
+from telegram import Bot, LinkPreviewOptions, ReplyParameters, error
 from telegram.request import HTTPXRequest
 from tenacity import (
     Retrying,
@@ -32,6 +35,13 @@ _CHAT_FIXES = {
     "rights": "make the bot an administrator that may post",
     "chat_write_forbidden": "make the bot an administrator that may post",
 }
+
+_Method = Callable[..., Awaitable[Any]]
+"""One of the Bot's, which still needs the bot and the chat."""
+
+
+class _Unchanged(Rejected):
+    pass
 
 
 class _Unreachable(NotSent):
@@ -77,29 +87,41 @@ class Telegram:
     def render(self, message: Message) -> list[str]:
         return to_parts(lay_out(message))
 
-    def send(self, part: str) -> str:
+    def send(self, part: str, reply_to: str = "") -> str:
+        reply = (
+            ReplyParameters(int(reply_to), allow_sending_without_reply=True) if reply_to else None
+        )
+        method = partial(Bot.send_message, message_thread_id=self.topic, reply_parameters=reply)
+        return str(self._publish(method, part).message_id)
+
+    def edit(self, post_id: str, part: str) -> None:
+        with suppress(_Unchanged):
+            self._publish(partial(Bot.edit_message_text, message_id=int(post_id)), part)
+
+    def _publish(self, method: _Method, part: str) -> Any:
         retrying = Retrying(
             retry=retry_if_exception_type(_Unreachable),
             stop=stop_after_attempt(3) | stop_after_delay(2),
             wait=wait_exponential(multiplier=0.25),
             reraise=True,
         )
+        method = partial(method, link_preview_options=LinkPreviewOptions(is_disabled=True))
         try:
-            return retrying(self._send, part, "HTML")
+            return retrying(self._attempt, partial(method, text=part, parse_mode="HTML"))
         except _BadMarkup:
-            return retrying(self._send, to_plain(part), None)
+            return retrying(self._attempt, partial(method, text=to_plain(part), parse_mode=None))
 
-    def _send(self, text: str, parse_mode: str | None) -> str:
+    def _attempt(self, method: _Method) -> Any:
         progress = _Progress()
         try:
-            return asyncio.run(self._call(text, parse_mode, progress))
+            return asyncio.run(self._call(method, progress))
         except Exception as fault:  # the library leaks many kinds, and any may follow a delivery
             # A relay's error page can repeat the address, which holds the token.
             secret = re.escape(self.token.rpartition(":")[2])
             said = re.sub(secret, "***", str(fault), flags=re.IGNORECASE)
             raise _classified(fault, said, progress) from None
 
-    async def _call(self, text: str, parse_mode: str | None, progress: _Progress) -> str:
+    async def _call(self, method: _Method, progress: _Progress) -> Any:
         # A Bot serves one event loop only. Entering the request, not the Bot, skips getMe.
         request = HTTPXRequest(
             proxy=self.proxy,
@@ -118,14 +140,7 @@ class Telegram:
         base_url = f"{self.api_url}/bot"
         bot = Bot(self.token, base_url=base_url, request=request, get_updates_request=request)
         async with request, asyncio.timeout(self.timeout_seconds):
-            post = await bot.send_message(
-                self.chat,
-                text,
-                parse_mode=parse_mode,
-                message_thread_id=self.topic,
-                link_preview_options=LinkPreviewOptions(is_disabled=True),
-            )
-        return str(post.message_id)
+            return await method(bot, chat_id=self.chat)
 
 
 def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
@@ -155,5 +170,7 @@ def _refusal(description: str) -> SendError:
     for mark, fix in _CHAT_FIXES.items():
         if mark in description:
             return NotSent(f"Telegram says {description!r}: {fix}")
+    if "message is not modified" in description:
+        return _Unchanged(description)
     kind = _BadMarkup if any(mark in description for mark in _BAD_MARKUP) else Rejected
     return kind(f"Telegram says {description!r}")

@@ -15,7 +15,7 @@ class Terminal:
     def render(self, message: Message) -> list[str]:
         return [as_text(lay_out(message))]
 
-    def send(self, part: str) -> str:
+    def send(self, part: str, reply_to: str = "") -> str:
         encoding = self.stream.encoding or "utf-8"  # a GBK console has no emoji
         try:
             self.stream.write(part.encode(encoding, "replace").decode(encoding) + "\n\n")
@@ -23,3 +23,6 @@ class Terminal:
         except (OSError, ValueError) as error:
             raise NotSent(f"cannot print the post: {error}") from error
         return ""
+
+    def edit(self, post_id: str, part: str) -> None:
+        """What is printed stays."""

@@ -37,6 +37,7 @@ def brief_prompt(
     return Prompt(
         task="brief",
         version=1,
+        tier="heavy",
         system=wording("brief", language),
         data=json.dumps(data, ensure_ascii=False),
         schema=_schema(len(evidence)),

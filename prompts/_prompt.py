@@ -2,7 +2,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 Answer = TypeVar("Answer")
 
@@ -13,6 +13,7 @@ class Prompt(Generic[Answer]):
 
     task: str
     version: int
+    tier: Literal["light", "heavy"]
     system: str
     data: str
     """JSON: the only place where scraped text appears."""

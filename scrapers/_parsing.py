@@ -25,7 +25,7 @@ def read_items(scraper: Scraper, page: Page) -> list[Item]:
     """A feed's blank entry is kept, without a title. Raises only `ScrapeError`."""
     try:
         found = islice(_parser(scraper, page)(page), page.max_entries + 1)
-        items = [_cleaned(item, page) for item in found]
+        items = [cleaned(item, page) for item in found]
     except Exception as error:  # foreign data, and perhaps foreign code
         refuse_wall(page)
         if isinstance(error, ScrapeError):
@@ -57,7 +57,7 @@ def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
     return scraper.parse
 
 
-def _cleaned(item: Item, page: Page) -> Item:
+def cleaned(item: Item, page: Page) -> Item:
     # Without its query, which may hold a key that a link such as `#top` would inherit.
     base = page.url.partition("?")[0]
     published = item.published

@@ -6,13 +6,13 @@ from functools import cache
 from typing import Any
 
 _TOPIC = re.compile(r"(?<![a-z])#([^#]+)#")
-_HAN = r"\u3400-\u9fff"
+HAN = r"\u3400-\u9fff"
 # Marks that change the meaning stay: 1.5, 5:4, -3, 15%, C++, C#.
 _MEANINGFUL = re.compile(
     r"(?<=\d)[.:/~\-](?=\d)|(?<![a-z\d])-(?=\d)|(?<=\d)[%‰]|(?<=[a-z])#|(?<=\d) (?=\d)"
 )
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     "a an and are as at be by for from has have how in is it its of on or that the this to was"
     " were what why will with".split()
 )
@@ -35,15 +35,15 @@ def fold(text: str) -> str:
 
 
 def has_chinese(text: str) -> bool:
-    return re.search(f"[{_HAN}]", text) is not None
+    return re.search(f"[{HAN}]", text) is not None
 
 
 def terms(text: str) -> set[str]:
     """Words, numbers, and pairs of neighbouring Chinese characters."""
     text = fold(text)
-    words = re.findall(rf"\d+(?:\.\d+)*|[^\W\d_{_HAN}]+", text)
-    pairs = re.findall(f"(?=([{_HAN}]{{2}}))", text)
-    return {*words, *pairs} - _STOP_WORDS
+    words = re.findall(rf"\d+(?:\.\d+)*|[^\W\d_{HAN}]+", text)
+    pairs = re.findall(f"(?=([{HAN}]{{2}}))", text)
+    return {*words, *pairs} - STOP_WORDS
 
 
 def is_bare(title: str) -> bool:

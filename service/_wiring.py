@@ -1,7 +1,7 @@
 """The one place where settings become clients."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
@@ -13,6 +13,7 @@ from scrapers._fetcher import Fetcher
 from service._time import Clock, wall_clock
 from service.config._secrets import Redactor
 from service.config._settings import Settings
+from service.editorial._lexicon import Lexicon
 from service.search._chain import Engine, engine_for
 from service.store._protocol import Store
 from service.store._sqlite import SqliteStore
@@ -26,11 +27,14 @@ class Services:
     store: Store
     redact: Redactor
     fetcher: Fetcher
+    lexicon: Lexicon
     engines: Sequence[Engine]
     channels: Mapping[str, Channel]
     alert_channel: Channel | None
     outage_file: Path
     """Counts failed passes while the store cannot."""
+    known_terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Of the titles in the last pass's memory."""
 
 
 def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Services:
@@ -42,6 +46,7 @@ def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Ser
         store=open_store(settings, clock),
         redact=Redactor(settings),
         fetcher=Fetcher(settings.fetch.timeout_seconds),
+        lexicon=Lexicon(settings.lexicon),
         engines=[engine_for(search) for search in settings.search],
         channels={
             channel.name: _telegram(settings, channel.chat, channel.topic)

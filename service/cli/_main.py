@@ -4,7 +4,9 @@ from pathlib import Path
 import click
 
 from service.cli._demo import demo
+from service.cli._events import events
 from service.cli._opml import opml
+from service.cli._replay import replay
 from service.cli._run import run
 from service.cli._scrape import scrape
 from service.cli._serve import serve
@@ -13,7 +15,7 @@ from service.cli._why import why
 
 
 @click.group(
-    commands=[run, serve, demo, scrape, sources, opml, why],
+    commands=[run, serve, demo, scrape, sources, opml, events, replay, why],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

@@ -18,14 +18,17 @@ def why(text: str, as_json: bool) -> None:
         ledger = list(read_ledger(store))
     wanted = normalise(text)
     events = {d.event for d in ledger if text == d.event or wanted in normalise(d.title)}
-    decisions = [decision for decision in ledger if decision.event in events]
+    decisions = [
+        decision
+        for decision in ledger
+        if decision.event in events - {None} or wanted in normalise(decision.title)
+    ]
     if as_json:
         print_json([asdict(decision) for decision in decisions])
     else:
         for d in decisions:
-            click.echo(
-                f"{d.at}  {d.outcome} in {d.channel}  [{d.source}] {d.title}\n    {d.reason}"
-            )
+            channel = d.channel or "every channel"
+            click.echo(f"{d.at}  {d.outcome} in {channel}  [{d.source}] {d.title}\n    {d.reason}")
     if not decisions:
         raise click.ClickException(
             f"nothing in the last {settings.store.retention_days} days matches; "

@@ -35,6 +35,7 @@ class SearchSettings(Section):
 class ModelSettings(Section):
     kind: Annotated[Literal["ollama", "openai"], Folded] = "ollama"
     name: str
+    tier: Annotated[Literal["light", "heavy", "both"], Folded] = "both"
     url: BaseUrl | None = None
     api_key: Secret = NO_SECRET
     proxy: Proxy = None

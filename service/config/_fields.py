@@ -117,6 +117,7 @@ Zone = Annotated[str, AfterValidator(_zone_name)]
 Language = Annotated[Literal["zh", "en"], Folded]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]
+Weight = Annotated[float, Field(ge=0, le=100)]
 Pause = Annotated[float, Field(ge=0, le=86_400)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 

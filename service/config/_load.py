@@ -75,11 +75,14 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     match values:
         case {"store": {"url": str(url)}} if url.startswith(_SQLITE) and not url.endswith("/"):
             values["store"]["url"] = f"{_SQLITE}{folder / Path(url[len(_SQLITE) :]).expanduser()}"
-    sources = values.get("sources")
-    for source in sources if isinstance(sources, list) else ():
-        match source:
-            case {"module": str(module)} if module.endswith(".py"):
-                source["module"] = str(folder / Path(module).expanduser())
+    for key, table in (("module", "sources"), ("keyword_file", "channels"), ("folder", "timeline")):
+        entries = values.get(table)
+        for entry in entries if isinstance(entries, list) else [entries]:
+            if not isinstance(entry, dict):
+                continue
+            path = entry.get(key)
+            if path and isinstance(path, str) and (key != "module" or path.endswith(".py")):
+                entry[key] = str(folder / Path(path).expanduser())
 
 
 def _tidied(value: Any) -> Any:
@@ -122,6 +125,8 @@ def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
 def _complaint(error: ErrorDetails) -> str:
     cause = error.get("ctx", {}).get("error")
     place = [*error["loc"], cause.key] if isinstance(cause, KeyFault) else error["loc"]
-    key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
+    key = "".join(
+        f"[{p}]" if isinstance(p, int) else f".{p}" for p in place if p != "[key]"
+    ).lstrip(".")
     fix = str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))
     return f"{key}: {fix}" if key else fix

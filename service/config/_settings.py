@@ -1,9 +1,11 @@
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, model_validator
 
 from service.config._backends import ModelSettings, SearchSettings
@@ -16,6 +18,7 @@ from service.config._channels import (
 from service.config._fields import (
     NO_SECRET,
     Language,
+    Listed,
     Positive,
     Seconds,
     Secret,
@@ -30,6 +33,7 @@ from service.config._sources import (
     FetchSettings,
     SourceSettings,
 )
+from service.editorial._lexicon import Lexicon
 
 DAY_SECONDS = 86_400
 
@@ -66,11 +70,30 @@ class StoreSettings(Section):
     retention_days: Annotated[int, Field(ge=7, le=3000)] = 14
 
 
+class TimelineSettings(Section):
+    record: bool = False
+    folder: str = ""
+    keep_days: Annotated[int, Field(ge=1, le=3000)] = 7
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder or user_data_path("hotbrief") / "timeline").expanduser()
+
+
+def _edits(edits: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    Lexicon(edits)
+    return edits
+
+
+_Edits = Annotated[dict[str, Annotated[tuple[str, ...], Listed]], AfterValidator(_edits)]
+
+
 class Settings(Section):
     timezone: Zone = "Asia/Shanghai"
     language: Language = "zh"
     pass_seconds: Seconds = 150
     lease_seconds: Annotated[Positive, Field(le=DAY_SECONDS)] = 30
+    lexicon: _Edits = {}  # noqa: RUF012 (pydantic copies defaults)
     server: ServerSettings = ServerSettings()
     store: StoreSettings = StoreSettings()
     fetch: FetchSettings = FetchSettings()
@@ -82,6 +105,7 @@ class Settings(Section):
     channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
     digests: tuple[DigestSettings, ...] = ()
     alerts: AlertSettings = AlertSettings()
+    timeline: TimelineSettings = TimelineSettings()
 
     @property
     def zone(self) -> ZoneInfo:

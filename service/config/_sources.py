@@ -23,12 +23,15 @@ from service.config._fields import (
     Seconds,
     Secret,
     Section,
+    Weight,
     Zone,
     address,
     suggestion,
 )
 
 _GENERAL_NEWS = ("weibo", "baidu", "toutiao", "zhihu", "douyin", "thepaper", "bilibili", "tieba")
+# Most of what these list is pastime, not news.
+_WEIGHTS = {"bilibili": 0.6, "douyin": 0.6, "tieba": 0.6}
 _ONLY_FOR = {"selectors": "page", "api_key": "miniflux", "mark_read": "miniflux"}
 _NEEDS = {"page": "selectors", "miniflux": "api_key"}
 
@@ -80,6 +83,7 @@ class SourceSettings(Section):
     url: Annotated[str, AfterValidator(address("http", "https", *SCHEMES))] | None = None
     board: Annotated[str, Folded] = ""
     top: Positive = 10
+    weight: Weight | None = None
     ranked: bool | None = None
     cookie: Secret = NO_SECRET
     proxy: Proxy = None
@@ -139,6 +143,15 @@ class SourceSettings(Section):
         if not self.url:
             return own
         return [Route("url", self.url, board=board, headers=own[0].headers if own else {})]
+
+    @property
+    def site(self) -> str:
+        """Two boards of one site are not independent of each other."""
+        return self.name if self.url else self.kind
+
+    @property
+    def weighs(self) -> float:
+        return _WEIGHTS.get(self.kind, 1) if self.weight is None else self.weight
 
     def label_in(self, language: str) -> str:
         site = self.scraper.labels.get(language) if self.name == self.kind else None

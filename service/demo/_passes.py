@@ -24,7 +24,7 @@ _SETTINGS = {
         {"kind": "feed", "name": "青岚日报", "url": "https://daily.example/feed.xml"},
     ],
     "search": [],
-    "channels": [{"min_score": 0}],
+    "channels": [{"min_score": 0, "categories": "all"}],
 }
 _PASSES = (
     ("weibo-1.json", "Pass 1: everything is new, so only the best three are posted."),

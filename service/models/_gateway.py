@@ -1,3 +1,4 @@
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,6 +14,8 @@ _CHATS = {"ollama": _ollama.chat, "openai": _openai.chat}
 # Ollama serves one request at a time; a queue there would only eat into the timeout.
 _CONCURRENCY = {"ollama": 1, "openai": 10}
 
+_log = logging.getLogger(__name__)
+
 
 class Gateway:
     """Every model call of one pass goes through here."""
@@ -26,15 +29,22 @@ class Gateway:
     def tokens(self) -> int:
         return sum(self._spent)
 
+    def serves(self, tier: str) -> bool:
+        return any(model.tier in (tier, "both") for model, _ in self._models)
+
     def ask(self, prompt: Prompt[Answer], deadline: Deadline) -> Answer | None:
-        """The first valid answer, trying the models in order. Raises `OutOfTime`."""
+        """The first valid answer, trying the prompt's tier in order. Raises `OutOfTime`."""
         for model, slots in self._models:
+            if model.tier not in (prompt.tier, "both"):
+                continue
             try:
                 return prompt.parse(self._call(model, slots, prompt, deadline).answer())
             except CallError as error:
                 self._report(f"model {model.name}: {error}")
             except ValueError as error:
-                self._report(f"model {model.name}: invalid answer ({error})")
+                # For a light task it only means that the rules' result stands.
+                report = self._report if prompt.tier == "heavy" else _log.warning
+                report(f"model {model.name}: invalid answer ({error})")
         return None
 
     def _call(

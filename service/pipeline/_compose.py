@@ -3,30 +3,34 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from channels._message import Link, Listing, Message
+from channels._message import Link, Message
 from scrapers._text import one_line
 from service.config._settings import Settings
-from service.pipeline._categories import category_of
+from service.pipeline._footer import listings_of
 from service.store._briefs import Writing
 from service.store._events import Event
 
 _MAX_LINKS = 3
 
 
-def compose(settings: Settings, event: Event, writing: Writing, language: str) -> Message:
+def compose(settings: Settings, event: Event, writing: Writing, language: str, tag: str) -> Message:
     lead, brief = event.lead, writing.brief
     own_link = Link(settings.source_label(lead.source, language), lead.url)
     links = [Link(snippet.site, snippet.url) for snippet in writing.evidence]
     message = Message(
         headline=lead.title,
         language=language,
-        listings=_listings(settings, event, language),
-        tag=category_of(event) or "",
+        listings=listings_of(settings, event, language),
+        tag=tag,
     )
     if not links:
         return replace(message, no_background=True, sources=_distinct([own_link]))
     # A subscriber wants the entry itself, whatever was cited.
-    entry = [own_link] if lead.subscription else []
+    entry = [
+        Link(settings.source_label(mention.source, language), mention.url)
+        for mention in event.mentions
+        if mention.subscription
+    ][:1]
     if not brief:
         quote = writing.evidence[0]
         sources = _distinct([links[0], *entry])
@@ -43,11 +47,3 @@ def compose(settings: Settings, event: Event, writing: Writing, language: str) -
 
 def _distinct(links: Iterable[Link]) -> tuple[Link, ...]:
     return tuple({link.url: link for link in links if link.url}.values())[:_MAX_LINKS]
-
-
-def _listings(settings: Settings, event: Event, language: str) -> tuple[Listing, ...]:
-    """Each source once, at its best rank."""
-    ranks: dict[str, int | None] = {}
-    for mention in sorted(event.mentions, key=lambda m: (m.rank is None, m.rank)):
-        ranks.setdefault(mention.source, mention.rank)
-    return tuple(Listing(settings.source_label(s, language), rank) for s, rank in ranks.items())

@@ -8,15 +8,14 @@ from dataclasses import replace
 from itertools import zip_longest
 from math import ceil
 
-from channels._channel import NotSent, OutcomeUnknown, Rejected
+from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError
 from channels._layout import as_text, lay_out
 from service._time import OutOfTime
 from service.config._channels import ChannelSettings
 from service.pipeline._novelty import note_push
 from service.pipeline._pass import Pass
 from service.pipeline._queue import Job, open_jobs
-from service.pipeline._score import score
-from service.store._outbox import State, Work, posts_key
+from service.store._outbox import WORK, State, Work, posts_key, work_id
 from service.store._protocol import AddMember, Put, Write
 
 # No send starts later, so that the last one and an alert still end before curl gives up.
@@ -61,6 +60,8 @@ class Courier:
             if job.work.state == State.SENDING:
                 self._give_up(job, "the pass that was sending it was interrupted")
         written = [job for job in jobs if job.work.state == State.WRITTEN]
+        if self._settings.quiet.holds(self._run.local_time):
+            written = [job for job in written if job.work.post_ids]
         # A message cut short goes on before any other comes between its parts.
         written.sort(key=lambda job: (not job.work.post_ids, job.work.since, job.work.place))
         with suppress(NotSent, OutcomeUnknown):  # the rest would fare no better
@@ -70,13 +71,40 @@ class Courier:
                     yield
             except OutOfTime:
                 self._run.problem(f"{self._subject}: posts wait for the next pass")
+                return
+            if not self._run.dry_run:
+                yield from self._edit_footers(
+                    [job for job in jobs if job.work.state == State.STALE]
+                )
+
+    def _edit_footers(self, jobs: list[Job]) -> Iterator[None]:
+        """What fails or finds no time is left for the next pass."""
+        for job in jobs:
+            work = job.work
+            assert work.message
+            parts = self._channel.render(work.message)
+            try:
+                if work.address == self._channel.address and len(parts) == len(work.post_ids):
+                    self._wait_for_turn()
+                    with suppress(Rejected):  # the post was deleted
+                        self._channel.edit(work.post_ids[-1], parts[-1])
+            except OutOfTime:
+                return
+            except SendError as error:
+                self._run.problem(f"{self._subject}: a footer was not edited: {error}")
+                wait = error.retry_after_seconds if isinstance(error, NotSent) else 0
+                self._run.commit([self._pause(wait or 0)])
+                return
+            self._run.commit([*self._run.saving(replace(work, state=State.SENT)), self._pause()])
+            yield
 
     def _post(self, job: Job) -> None:
         assert job.work.message
         parts = self._channel.render(job.work.message)
+        original = self._original(job.work)
         for part in parts[len(job.work.post_ids) :]:
             try:
-                post_id = self._send(job, part)
+                post_id = self._send(job, part, "" if job.work.post_ids else original)
             except Rejected as error:
                 self._reject(job, self._note(error))
                 return
@@ -87,23 +115,32 @@ class Courier:
             except OutcomeUnknown as error:
                 self._give_up(job, self._note(error))
                 raise
-            job = job.changed(replace(job.work, post_ids=(*job.work.post_ids, post_id)))
+            job = job.changed(post_ids=(*job.work.post_ids, post_id), address=self._channel.address)
             if len(job.work.post_ids) < len(parts):
                 self._run.commit([*self._run.saving(job.work), self._pause()])
         self._preview(job)
         self._run.checks[self._subject] = ""
-        sent = replace(job.work, state=State.SENT, reason=_why_posted(job))
+        outcome, reason = _as_told(job)
+        sent = replace(job.work, state=State.SENT, reason=reason)
         pushed = note_push(job.event, self._run.services.clock())
-        self._record(job, sent, "posted", [*pushed, self._spend(job), self._pause()])
+        self._record(job, sent, outcome, [*pushed, self._spend(job), self._pause()])
 
-    def _send(self, job: Job, part: str) -> str:
+    def _original(self, work: Work) -> str:
+        """The id of the post that the work answers, if that is in this chat."""
+        told = work.reply_to and WORK.get(self._run.store, work_id(work.channel, work.reply_to))
+        return told.post_ids[0] if told and told.address == self._channel.address else ""
+
+    def _wait_for_turn(self) -> None:
+        [not_before] = self._run.store.values([self._pause_key])
+        self._deadline.sleep(float(not_before or 0) - self._run.services.clock())
+
+    def _send(self, job: Job, part: str, reply_to: str) -> str:
         """Sits out flood waits for as long as the pass has time."""
         for _ in range(_MAX_FLOOD_WAITS):
-            [not_before] = self._run.store.values([self._pause_key])
-            self._deadline.sleep(float(not_before or 0) - self._run.services.clock())
+            self._wait_for_turn()
             self._run.commit(self._run.saving(replace(job.work, state=State.SENDING)))
             try:
-                return self._channel.send(part)
+                return self._channel.send(part, reply_to)
             except NotSent as error:
                 if error.retry_after_seconds is None:
                     raise
@@ -147,12 +184,18 @@ class Courier:
 
     def _spend(self, job: Job) -> Write:
         key, seconds = posts_key(self._settings.name), self._run.settings.retention_seconds
-        return AddMember(key, job.event.id, self._run.now, seconds)
+        return AddMember(key, job.work.subject, self._run.now, seconds)
 
     def _pause(self, seconds: float = 0) -> Write:
         seconds = max(seconds, self._channel.seconds_between_posts)
         return Put(self._pause_key, str(self._run.services.clock() + seconds), ceil(seconds) + 1)
 
 
-def _why_posted(job: Job) -> str:
-    return f"score {score(job.event):.2f}" + (", among the first read" if job.work.showcase else "")
+def _as_told(job: Job) -> tuple[str, str]:
+    """The outcome and its reason."""
+    work = job.work
+    if work.notice:
+        return "climbed", f"{work.notice}; a notice was sent"
+    if work.reply_to:
+        return "follow_up", f"{job.event.development}; {work.score}"
+    return "posted", work.score + ("; among the first read" if work.showcase else "")

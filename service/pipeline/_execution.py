@@ -16,11 +16,12 @@ from service.pipeline._alert import alert
 from service.pipeline._deliver import deliver
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
-from service.pipeline._novelty import check_novelty
+from service.pipeline._novelty import Reading, check_novelty
 from service.pipeline._pass import Pass
 from service.pipeline._scrape import mark_read, scrape
 from service.pipeline._select import select
 from service.pipeline._write import write
+from service.replay._timeline import record
 from service.store._events import EVENT_INDEX
 from service.store._format import FORMAT_MARK, check_format
 from service.store._lease import LEASE_KEY, Lease
@@ -107,6 +108,7 @@ class Execution:
         sources = [source for source in run.settings.sources if not named or source.name in named]
         with self._stage("scrape"):
             readings = scrape(run, sources)
+            _record(run, readings)
         with self._stage("novelty"):
             novelty = check_novelty(run, readings)
         with self._stage("merge"):
@@ -182,3 +184,12 @@ class Execution:
             key for c in settings.channels for key in (posts_key(c.name), queue_key(c.name))
         ]
         return [TrimMembers(key, self._run.now - settings.retention_seconds) for key in indexes]
+
+
+def _record(run: Pass, readings: list[Reading]) -> None:
+    if run.settings.timeline.record and not run.dry_run:
+        lists = ((r.source.name, r.items) for r in readings if r.items is not None)
+        try:
+            record(run.settings.timeline, run.local_time, lists)
+        except OSError as error:
+            run.problem(f"the timeline was not recorded: {error}")

@@ -10,7 +10,7 @@ from service.store._table import fingerprint
 
 
 def identify(source: str, items: Sequence[Item], subscription: bool) -> list[tuple[str, ...]]:
-    """Each item's keys, the surest first."""
+    """Each item's keys. The first changes with its title; the others are its link and guid."""
     return _entry_keys(source, items) if subscription else _row_keys(items)
 
 
@@ -38,21 +38,23 @@ def _entry_keys(source: str, entries: Sequence[Item]) -> list[tuple[str, ...]]:
     owners = {(key, self) for keys, self in zip(candidates, selves, strict=True) for key in keys}
     uses = Counter(key for key, _ in owners)
     return [
-        tuple(key for key in keys if uses[key] == 1) or (fingerprint("entry", source, *self),)
+        (
+            keys[0] if uses[keys[0]] == 1 else fingerprint("entry", source, *self),
+            *(key for key in keys[1:] if uses[key] == 1),
+        )
         for keys, self in zip(candidates, selves, strict=True)
     ]
 
 
 def _candidates(source: str, entry: Item) -> list[str]:
-    keys = []
+    # Still there when a link turns out to be shared, or a guid changes with each fetch.
+    keys = [fingerprint("titled", _bare(entry.url) or source, normalise(entry.title))]
     if entry.url:
         keys.append(fingerprint("link", _bare(entry.url)))
     if permalink := clean_link(entry.guid):
         keys.append(fingerprint("link", _bare(permalink)))
     elif entry.guid:
         keys.append(fingerprint("guid", source, entry.guid))
-    # Still there when a link turns out to be shared, or a guid changes with each fetch.
-    keys.append(fingerprint("titled", _bare(entry.url) or source, normalise(entry.title)))
     return list(dict.fromkeys(keys))
 
 

@@ -1,89 +1,86 @@
 """Gathers items into events and makes them pending work, in one step with their claims."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Container
+from dataclasses import replace
 
-from service.config._channels import ChannelSettings
+from service.events._gathering import Gathering
+from service.events._matching import MEMORY_SECONDS
+from service.pipeline._intake import take_in
+from service.pipeline._judge import judge
 from service.pipeline._novelty import Novelty, Sighting, remember
 from service.pipeline._pass import Pass
-from service.store._events import EVENT_INDEX, EVENTS, Event, Mention
+from service.store._events import EVENT_INDEX, EVENTS, Event, Mention, save_event
 from service.store._ledger import Decision
-from service.store._outbox import WORK, State, Work, work_for, work_id
-from service.store._protocol import AddMember, Renew, Write
-from service.store._table import fingerprint
+from service.store._outbox import WORK, work_id
+from service.store._protocol import Renew, Write
 
 _RANKS_KEPT = 200
-_UNTOLD = (State.BASELINE, State.EXPIRED, State.FILTERED)
+_EVENTS_REMEMBERED = 10_000
 
-
-@dataclass
-class Merged:
-    placed: list[tuple[Sighting, str]] = field(default_factory=list)
-    """Every sighting with the id of its event."""
-    changed: dict[str, Event] = field(default_factory=dict)
-    arrivals: dict[str, list[tuple[Sighting, Mention]]] = field(default_factory=dict)
-    """The new items of each event."""
+Placed = list[tuple[Sighting, str]]
+"""Sightings, each with the id of its event."""
 
 
 def merge(run: Pass, novelty: Novelty) -> None:
+    stored = _load(run, novelty)
+    events = dict(stored)
+    placed = [(sighting, novelty.event_of(sighting) or "") for sighting in novelty.repeated]
+    for sighting, event_id in placed:
+        if event_id in events and sighting.item.rank:
+            events[event_id] = _reranked(events[event_id], sighting, run.now)
+    arrived: Placed = []
+    if novelty.new or novelty.retitled:
+        events, arrived = _gather(run, novelty, events)
+
+    changed = [event for event in events.values() if event is not stored.get(event.id)]
+    writes, decisions = take_in(
+        run, stored, changed, [pair for pair in arrived if pair[1] in events]
+    )
+    decisions += (_old_news(run, sighting) for sighting, event in arrived if event not in events)
+    writes += (write for event in changed for write in _saving(run, event))
+    run.commit([*remember(run, novelty, placed + arrived), *writes], decisions)
+
+
+def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
+    """The events of the sightings; and, if there is anything to place, the recent ones."""
+    arriving = [*novelty.new, *novelty.retitled]
     ranked = (sighting for sighting in novelty.repeated if sighting.item.rank)
-    ids = filter(None, map(novelty.event_of, (*novelty.new, *ranked)))
-    merged = gather(novelty, EVENTS.load(run.store, ids), run.now)
-    names = [channel.name for channel in run.settings.channels]
-    earlier = work_for(run.store, names, list(merged.arrivals))
-
-    writes = remember(run, novelty, merged.placed)
-    decisions: list[Decision] = []
-    for event in merged.changed.values():
-        writes += _saving(run, event)
-    for channel in run.settings.channels:
-        for place, (event_id, arrivals) in enumerate(merged.arrivals.items()):
-            if mine := [pair for pair in arrivals if channel.reads(pair[1].source)]:
-                event, before = (
-                    merged.changed[event_id],
-                    earlier.get(work_id(channel.name, event_id)),
-                )
-                decisions += _joins(run, channel, event, [mention for _, mention in mine])
-                if before is None or before.state in _UNTOLD:
-                    first = all(sighting.first_read for sighting, _ in mine)
-                    work = Work(channel=channel.name, event=event_id, since=run.now)
-                    work = replace(work, first_sighting=first, place=place)
-                    if all(_is_too_old(sighting, run.now) for sighting, _ in mine):
-                        reason = "published before its source's `max_age_hours`"
-                        work = replace(work, state=State.EXPIRED, reason=reason)
-                        decisions.append(run.decision(channel.name, event, "expired", reason))
-                    writes += run.saving(work)
-    run.commit(writes, decisions)
+    recent = run.store.members(EVENT_INDEX, run.now - MEMORY_SECONDS) if arriving else []
+    ids = [event_id for event_id, _ in recent[-_EVENTS_REMEMBERED:]]
+    events = EVENTS.load(
+        run.store, [*ids, *filter(None, map(novelty.event_of, (*arriving, *ranked)))]
+    )
+    relatives = (other for event in events.values() for other in event.story if other not in events)
+    return events | EVENTS.load(run.store, relatives)
 
 
-def gather(novelty: Novelty, stored: Mapping[str, Event], now: float) -> Merged:
-    """Items that share a key are one event."""
-    merged = Merged()
-    for sighting in novelty.repeated:
-        event_id = novelty.event_of(sighting) or ""
-        merged.placed.append((sighting, event_id))
-        event = merged.changed.get(event_id) or stored.get(event_id)
-        if event and (moved := _reranked(event, sighting, now)) != event:
-            merged.changed[event_id] = moved
-
+def _gather(
+    run: Pass, novelty: Novelty, events: dict[str, Event]
+) -> tuple[dict[str, Event], Placed]:
+    arriving = [*novelty.retitled, *novelty.new]
+    titles = [sighting.item.title for sighting in arriving]
+    gathering = Gathering(events, titles, run.services.known_terms, run.now)
     owners = {key: fields["event"] for key, fields in novelty.known.items()}
-    for sighting in novelty.new:
+    arrived: Placed = []
+    for sighting in arriving:
+        mention = _mention(sighting, run.now)
         owner = next((owners[key] for key in sighting.keys if key in owners), None)
-        event_id = fingerprint(sighting.keys[0], str(now))[:12] if owner is None else owner
-        owners.update(dict.fromkeys(sighting.keys, event_id))
-        merged.placed.append((sighting, event_id))
-        event = merged.changed.get(event_id) or stored.get(event_id)
-        if event or owner is None:  # otherwise its event is past retention: old news
-            mention = _mention(sighting, now)
-            mentions = (*event.mentions, mention) if event else (mention,)
-            merged.changed[event_id] = Event(id=event_id, mentions=mentions)
-            merged.arrivals.setdefault(event_id, []).append((sighting, mention))
-    return merged
+        if owner is None:
+            owner = gathering.place(mention)
+        elif owner in gathering.events:
+            owner = gathering.place_known(mention, owner, _is_other_entry(sighting, owners))
+        owners.update(dict.fromkeys(sighting.keys, owner))
+        arrived.append((sighting, owner))
+    gathering.settle(judge(run, gathering.grey_pairs))
+    return gathering.events, [(sighting, gathering.final_id(owner)) for sighting, owner in arrived]
 
 
-def _is_too_old(sighting: Sighting, now: float) -> bool:
-    published, hours = sighting.item.published, sighting.source.max_age_hours
-    return bool(published and hours and now - published.timestamp() > hours * 3600)
+def _is_other_entry(sighting: Sighting, owners: Container[str]) -> bool | None:
+    """Whether its guid is new, which only a guid that is more than the link can tell."""
+    _, *link_and_guid = sighting.keys
+    if not sighting.item.guid or (sighting.item.url and len(link_and_guid) < 2):
+        return None
+    return not link_and_guid or link_and_guid[-1] not in owners
 
 
 def _mention(sighting: Sighting, now: float) -> Mention:
@@ -103,32 +100,32 @@ def _mention(sighting: Sighting, now: float) -> Mention:
 
 
 def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
+    """The same object if the rank has not changed."""
     rank = sighting.item.rank
+    for place, mention in enumerate(event.mentions):
+        is_same = mention.source == sighting.source.name and sighting.keys[0] in mention.keys
+        if is_same and rank and rank != mention.rank:
+            moved = replace(mention, ranks=(*mention.ranks, (now, rank))[-_RANKS_KEPT:])
+            mentions = (*event.mentions[:place], moved, *event.mentions[place + 1 :])
+            return replace(event, mentions=mentions)
+    return event
 
-    def updated(mention: Mention) -> Mention:
-        same = mention.source == sighting.source.name and set(mention.keys) & set(sighting.keys)
-        if not (same and rank and rank != mention.rank):
-            return mention
-        return replace(mention, ranks=(*mention.ranks, (now, rank))[-_RANKS_KEPT:])
 
-    return replace(event, mentions=tuple(map(updated, event.mentions)))
+def _old_news(run: Pass, sighting: Sighting) -> Decision:
+    return Decision(
+        at=run.timestamp,
+        channel=None,
+        source=sighting.source.name,
+        title=sighting.item.title,
+        event=None,
+        category=None,
+        outcome="expired",
+        reason="its title or link has been listed for longer than `store.retention_days`",
+    )
 
 
 def _saving(run: Pass, event: Event) -> list[Write]:
     seconds = run.settings.retention_seconds
-    return [
-        EVENTS.put(event.id, event, seconds),
-        AddMember(EVENT_INDEX, event.id, run.now, seconds),
-        # An event must not outlive the record that it was told.
-        *(Renew(WORK.key(work_id(c.name, event.id)), seconds) for c in run.settings.channels),
-    ]
-
-
-def _joins(
-    run: Pass, channel: ChannelSettings, event: Event, mentions: list[Mention]
-) -> Iterator[Decision]:
-    lead = next(mention for mention in event.mentions if channel.reads(mention.source))
-    for mention in mentions:
-        if mention.source != lead.source:
-            reason = f"the same title or link as on {lead.source}"
-            yield run.decision(channel.name, event, "merged", reason, mention)
+    # An event must not outlive the record that it was told.
+    told = (Renew(WORK.key(work_id(c.name, event.id)), seconds) for c in run.settings.channels)
+    return [*save_event(event, run.now, seconds), *told]

@@ -9,7 +9,7 @@ from service.config._settings import DAY_SECONDS
 from service.config._sources import SourceSettings
 from service.pipeline._identity import identify
 from service.pipeline._pass import Pass
-from service.store._events import Event
+from service.store._events import Event, Mention
 from service.store._protocol import Claim, Delete, PutFields, Renew, Store, Write
 from service.store._sources import CHECKPOINTS, Checkpoint, checkpoint_id
 
@@ -38,6 +38,8 @@ class Sighting:
 class Novelty:
     new: list[Sighting]
     """New to their source, though another source may have shown them."""
+    retitled: list[Sighting]
+    """Their source has shown their link or guid, under another title."""
     repeated: list[Sighting]
     known: Mapping[str, Mapping[str, str]]
     """The stored hash of every key that has been seen."""
@@ -50,9 +52,9 @@ class Novelty:
 def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
     sightings = [sighting for reading in readings for sighting in _sightings(reading)]
     known = _load_known(run.store, (key for sighting in sightings for key in sighting.keys))
-    new, repeated = sort_out(sightings, known)
-    run.counts["new"] = len(new)
-    return Novelty(new, repeated, known, readings)
+    novelty = Novelty(*sort_out(sightings, known), known, readings)
+    run.counts["new"] = len(novelty.new)
+    return novelty
 
 
 def _sightings(reading: Reading) -> Iterator[Sighting]:
@@ -65,28 +67,34 @@ def _sightings(reading: Reading) -> Iterator[Sighting]:
 
 def sort_out(
     sightings: Iterable[Sighting], known: Mapping[str, Mapping[str, str]]
-) -> tuple[list[Sighting], list[Sighting]]:
-    """The new and the repeated. An unknown row below `top` is neither, until it climbs."""
-    new, repeated = [], []
+) -> tuple[list[Sighting], list[Sighting], list[Sighting]]:
+    """The new, the retitled and the repeated. A row below `top` is not news until it climbs."""
+    new: list[Sighting] = []
+    retitled: list[Sighting] = []
+    repeated: list[Sighting] = []
     listed: set[tuple[str, str]] = set()
     for sighting in sightings:
         source, keys = sighting.source, sighting.keys
         if any((source.name, key) in listed for key in keys):
             continue  # another spelling on the same list
         listed.update((source.name, key) for key in keys)
-        if any(_source_field(source) in known.get(key, ()) for key in keys):
+        same_title, *same_link = (_source_field(source) in known.get(key, ()) for key in keys)
+        if same_title:
             repeated.append(sighting)
         elif (sighting.item.rank or 0) <= source.top:
-            new.append(sighting)
-    return new, repeated
+            (retitled if any(same_link) else new).append(sighting)
+        elif any(same_link):
+            repeated.append(replace(sighting, keys=keys[1:]))
+    return new, retitled, repeated
 
 
 def remember(run: Pass, novelty: Novelty, placed: Sequence[tuple[Sighting, str]]) -> list[Write]:
     """The writes that record each sighting as seen now, and as part of the given event."""
-    writes: list[Write] = [*_checkpoints(novelty.readings, placed)]
+    writes: list[Write] = [*_checkpoints(novelty.readings, placed, run.now)]
     claimed: set[str] = set()
     for sighting, event in placed:
-        latest = {"last_rank": str(sighting.item.rank or 0), _source_field(sighting.source): "1"}
+        rank, listed = str(sighting.item.rank or 0), _source_field(sighting.source)
+        latest = {"last_rank": rank, "event": event, listed: "1"}
         for key in sighting.keys:
             seen, item = f"seen:{key}", f"item:{key}"
             stored = novelty.known.get(key)
@@ -99,14 +107,14 @@ def remember(run: Pass, novelty: Novelty, placed: Sequence[tuple[Sighting, str]]
                 ]
                 continue
             claimed.add(key)
-            fields = {"first_seen": f"{run.now:.0f}", "last_push": "0", "event": event, **latest}
+            fields = {"first_seen": f"{run.now:.0f}", "last_push": "0", **latest}
             writes += [Delete(item), PutFields(item, fields, SEEN_SECONDS)]
             writes.append(Claim(seen, run.id, SEEN_SECONDS))
     return writes
 
 
 def _checkpoints(
-    readings: Sequence[Reading], placed: Sequence[tuple[Sighting, str]]
+    readings: Sequence[Reading], placed: Sequence[tuple[Sighting, str]], now: float
 ) -> Iterator[Write]:
     listed: defaultdict[str, list[str]] = defaultdict(list)
     for sighting, _ in placed:
@@ -118,13 +126,23 @@ def _checkpoints(
             for key in checkpoint.keys:
                 yield from (Renew(f"seen:{key}", SEEN_SECONDS), Renew(f"item:{key}", SEEN_SECONDS))
         else:
-            checkpoint = replace(checkpoint, keys=tuple(listed[reading.source.name]))
+            keys, ranked_at = (
+                tuple(listed[reading.source.name]),
+                now if reading.items[0].rank else 0,
+            )
+            checkpoint = replace(checkpoint, keys=keys, ranked_at=ranked_at)
         yield CHECKPOINTS.put(checkpoint_id(reading.source), checkpoint, SEEN_SECONDS)
 
 
 def note_push(event: Event, now: float) -> list[Write]:
     keys = {key for mention in event.mentions for key in mention.keys}
     return [PutFields(f"item:{key}", {"last_push": f"{now:.0f}"}, SEEN_SECONDS) for key in keys]
+
+
+def repoint(store: Store, mentions: Iterable[Mention], event: str) -> list[Write]:
+    """The writes that make later sightings of the mentions count for another event."""
+    known = _load_known(store, (key for mention in mentions for key in mention.keys))
+    return [PutFields(f"item:{key}", {"event": event}, SEEN_SECONDS) for key in known]
 
 
 def _load_known(store: Store, keys: Iterable[str]) -> dict[str, dict[str, str]]:

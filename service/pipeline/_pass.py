@@ -11,8 +11,8 @@ from itertools import count
 from scrapers._text import one_line
 from service._time import Deadline
 from service._wiring import Services
+from service.editorial._lexicon import Category
 from service.models._gateway import Gateway
-from service.pipeline._categories import category_of
 from service.store._events import Event, Mention
 from service.store._ledger import Decision, ledger_entry
 from service.store._outbox import Work, save_work
@@ -21,6 +21,8 @@ from service.store._protocol import Claim, Store, Write
 PASSES = "hotbrief"
 """The subject of alerts about whole passes."""
 _PROBLEM_LENGTH = 400
+_SHARE_FOR_TRIAGE = 0.15
+_TRIAGE_ENDS_BY = 0.45
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ class Pass:
         self.models = Gateway(self.settings.models, self.problem)
         self.counts: Counter[str] = Counter()
         self.posts: list[dict[str, str]] = []
+        self.decisions: list[Decision] = []
         self.problems: list[str] = []
         self.doubts: list[str] = []
         """Posts that may not have arrived."""
@@ -58,6 +61,11 @@ class Pass:
     def deadline(self, share: float) -> Deadline:
         """When this share of `pass_seconds` is spent."""
         return Deadline(self._started + share * self.settings.pass_seconds, self.stop)
+
+    def triage_deadline(self) -> Deadline:
+        """For the light model, which must leave time for search and writing."""
+        share = self.elapsed / self.settings.pass_seconds + _SHARE_FOR_TRIAGE
+        return self.deadline(min(share, _TRIAGE_ENDS_BY))
 
     def problem(self, cause: str) -> None:
         """Note something that degrades the pass."""
@@ -83,6 +91,7 @@ class Pass:
             for decision in decisions
         ]
         self.store.commit([*writes, *entries], self._lease)
+        self.decisions += decisions
 
     def saving(self, work: Work) -> list[Write]:
         return save_work(work, self.settings.retention_seconds)
@@ -90,17 +99,27 @@ class Pass:
     def decision(
         self, channel: str, event: Event, outcome: str, reason: str, mention: Mention | None = None
     ) -> Decision:
-        mention = mention or event.lead
+        mention, category = mention or event.lead, self.category(event)
         return Decision(
-            at=self.local_time.isoformat(timespec="seconds"),
+            at=self.timestamp,
             channel=channel,
             source=mention.source,
             title=mention.title,
             event=event.id,
-            category=category_of(event),
+            category=category.name if category else None,
             outcome=outcome,
             reason=reason,
         )
+
+    def category(self, event: Event) -> Category | None:
+        """By the sites' labels, else by the lexicon, else as a model said."""
+        labels = [mention.category for mention in event.mentions if mention.category]
+        by_model = Category(event.triaged_as, "the model") if event.triaged_as else None
+        return self.services.lexicon.classify(event.titles, labels) or by_model
+
+    @property
+    def timestamp(self) -> str:
+        return self.local_time.isoformat(timespec="seconds")
 
     @property
     def local_time(self) -> datetime:

@@ -1,6 +1,7 @@
 """A channel's unfinished work, with its events as that channel sees them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from service.config._channels import ChannelSettings
 from service.pipeline._pass import Pass
@@ -14,8 +15,10 @@ class Job:
     work: Work
     event: Event
 
-    def changed(self, work: Work) -> "Job":
-        return replace(self, work=work)
+    def changed(self, **fields: Any) -> "Job":
+        """With these fields of its work replaced."""
+        work = replace(self.work, **fields)
+        return Job(self.channel, work, _headed_by(work.headline, self.event))
 
 
 def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
@@ -23,12 +26,18 @@ def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
     queue = unfinished_work(run.store, channel.name)
     events = EVENTS.load(run.store, (work.event for work in queue))
     return [
-        Job(channel, work, _as_seen_by(channel, events[work.event]))
+        Job(channel, work, _headed_by(work.headline, as_seen_by(channel, events[work.event])))
         for work in queue
         if work.event in events
     ]
 
 
-def _as_seen_by(channel: ChannelSettings, event: Event) -> Event:
+def as_seen_by(channel: ChannelSettings, event: Event) -> Event:
     mentions = tuple(mention for mention in event.mentions if channel.reads(mention.source))
-    return replace(event, mentions=mentions or event.mentions)
+    return replace(event, mentions=mentions) if 0 < len(mentions) < len(event.mentions) else event
+
+
+def _headed_by(title: str, event: Event) -> Event:
+    if title in ("", event.lead.title):
+        return event
+    return replace(event, mentions=tuple(sorted(event.mentions, key=lambda m: m.title != title)))

@@ -1,104 +1,77 @@
 """Chooses, for each channel, the pending events that go out in this pass."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from service.config._channels import ChannelSettings
-from service.pipeline._categories import category_of
+from service.pipeline._choice import Choice
+from service.pipeline._desk import Desk
 from service.pipeline._pass import Pass
-from service.pipeline._queue import Job, open_jobs
-from service.pipeline._score import score
-from service.store._outbox import State, Work, posts_key
+from service.pipeline._queue import Job, as_seen_by, open_jobs
+from service.pipeline._triage import triage
+from service.store._events import EVENTS
+from service.store._ledger import Decision
+from service.store._outbox import State, posts_key, work_for
+from service.store._sources import CHECKPOINTS, checkpoint_id
 
-_DROPPED_BY_DEFAULT = ("entertainment", "sports")
+# A list that is down for longer no longer raises the default floor.
+_WORKING_WITHIN_SECONDS = 3 * 3600
 
 
 def select(run: Pass) -> list[Job]:
-    midnight = run.local_time.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    """The jobs to write."""
     chosen: list[Job] = []
     for channel in run.settings.channels:
         jobs = open_jobs(run, channel)
-        posted_today = len(run.store.members(posts_key(channel.name), midnight))
-        picked, passed_over = choose(channel, jobs, posted_today, run.now)
-        before = {job.work.id: job.work for job in jobs}
-        changed = [job for job in (*picked, *passed_over) if job.work != before[job.work.id]]
+        desk = _desk(run, channel, jobs)
+        choice = Choice(desk, triage(run, desk, jobs))
+        before = {job.work.id: job for job in jobs}
+        changed = [
+            j for j in (*choice.picked, *choice.passed_over) if j.work != before[j.work.id].work
+        ]
         run.commit(
             (write for job in changed for write in run.saving(job.work)),
-            [
-                run.decision(channel.name, job.event, _outcome(job.work), job.work.reason)
-                for job in changed
-                if job.work.reason
-            ],
+            [d for job in changed for d in _decisions(run, before[job.work.id], job)],
         )
-        chosen += picked
+        chosen += choice.picked
     run.counts["selected"] = len(chosen)
-    return chosen
+    return [job for job in chosen if not job.work.message]
 
 
-def choose(
-    channel: ChannelSettings, jobs: Sequence[Job], posted_today: int, now: float
-) -> tuple[list[Job], list[Job]]:
-    """The jobs to write, best first, and those that end or are held, each with its reason."""
-    picked: list[Job] = []
-    passed_over: list[Job] = []
-    live: list[Job] = []
-    for job in jobs:
-        ending = _ending(job, now)
-        (passed_over if ending else live).append(job.changed(ending or job.work))
-
-    written = sum(job.work.state == State.WRITTEN for job in live)
-    first_places = channel.max_first_pass
-    for job in sorted((job for job in live if job.work.state == State.PENDING), key=_priority):
-        work = job.work
-        if work.first_sighting:
-            first_places -= 1
-            work = replace(work, first_sighting=False, showcase=first_places >= 0)
-            if not work.showcase:
-                reason = "already listed when its source was first read (max_first_pass)"
-                passed_over.append(job.changed(replace(work, state=State.BASELINE, reason=reason)))
-                continue
-        reason = _hold(job.changed(work), written + len(picked), posted_today)
-        (passed_over if reason else picked).append(job.changed(replace(work, reason=reason)))
-    return picked, passed_over
+def _desk(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> Desk:
+    now = run.local_time
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    relatives = [other for job in jobs for other in job.event.relatives]
+    events = EVENTS.load(run.store, relatives).values()
+    works = work_for(run.store, [channel.name], relatives).values()
+    return Desk(
+        channel=channel,
+        sources={source.name: source for source in run.settings.sources},
+        now=now,
+        ranked_lists=_ranked_lists(run, channel),
+        posted_today=len(run.store.members(posts_key(channel.name), midnight)),
+        relatives={
+            e.id: as_seen_by(channel, e) for e in events if any(map(channel.reads, e.sources))
+        },
+        told=frozenset(work.event for work in works if work.is_told),
+        category_of=run.category,
+    )
 
 
-def _ending(job: Job, now: float) -> Work | None:
-    channel, work = job.channel, job.work
-    if work.state == State.SENDING or work.post_ids:
-        return None
-    if now - work.since > channel.max_age_hours * 3600:
-        cause = f"; last held: {work.reason}" if work.reason else ""
-        reason = f"not sent within {channel.max_age_hours:g} hours (max_age_hours){cause}"
-        return replace(work, state=State.EXPIRED, reason=reason, message=None)
-    if _is_dropped(job):
-        reason = f"the category {category_of(job.event)} is off (categories)"
-        return replace(work, state=State.FILTERED, reason=reason, message=None)
-    return None
+def _ranked_lists(run: Pass, channel: ChannelSettings) -> int:
+    lists = (
+        s for s in run.settings.sources if channel.reads(s.name) and not s.scraper.subscription
+    )
+    sites = {checkpoint_id(source): source.site for source in lists}
+    since = run.now - _WORKING_WITHIN_SECONDS
+    checkpoints = CHECKPOINTS.load(run.store, sites)
+    return len({sites[key] for key, last in checkpoints.items() if last.ranked_at > since})
 
 
-def _is_dropped(job: Job) -> bool:
-    category = category_of(job.event)
-    if job.channel.categories is None:
-        return category in _DROPPED_BY_DEFAULT and not job.event.lead.subscription
-    return category is not None and category not in job.channel.categories
-
-
-def _hold(job: Job, taken: int, posted_today: int) -> str:
-    channel = job.channel
-    if not job.work.showcase and score(job.event) < (channel.min_score or 0):
-        return f"its score {score(job.event):.2f} is below {channel.min_score:g} (min_score)"
-    if posted_today + taken >= channel.max_per_day:
-        return f"today's {channel.max_per_day} posts are spent (max_per_day)"
-    if taken >= channel.max_per_pass:
-        return f"the pass's {channel.max_per_pass} places were taken (max_per_pass)"
-    return ""
-
-
-def _priority(job: Job) -> tuple[float, ...]:
-    # Work that has waited for a slow model goes first, or newer work could starve it.
-    work, published = job.work, job.event.lead.published or 0
-    return (-work.waits, -score(job.event), -published, work.since, work.place)
-
-
-def _outcome(work: Work) -> str:
-    return "held" if work.state == State.PENDING else work.state.value
+def _decisions(run: Pass, before: Job, job: Job) -> Iterator[Decision]:
+    work = job.work
+    if job.event.lead != before.event.lead:
+        reason = f"it is told under the title “{work.headline}”"
+        yield run.decision(work.channel, job.event, "merged", reason, before.event.lead)
+    if work.reason and work.reason != before.work.reason:
+        outcome = "held" if work.state == State.PENDING else work.state.value
+        yield run.decision(work.channel, job.event, outcome, work.reason)

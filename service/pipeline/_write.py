@@ -16,6 +16,7 @@ from service.store._outbox import State
 
 _WORKERS = 10
 _MAX_WAITS = 2
+_HEADLINES_SHOWN = 6
 # The rest of the pass is kept for sends and alerts.
 _SHARE_OF_PASS = 0.8
 
@@ -43,7 +44,10 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
     for place, job in enumerate(jobs):
         if key(job) in writings or job.work.waits >= _MAX_WAITS:
             writing = writings.get(key(job)) or Writing(evidence(job), None)
-            message = compose(run.settings, job.event, writing, _language(run, job))
+            tag = run.category(job.event)
+            message = compose(
+                run.settings, job.event, writing, _language(run, job), tag.name if tag else ""
+            )
             work = replace(job.work, state=State.WRITTEN, message=message, place=place)
             run.commit(run.saving(work))
         else:
@@ -58,7 +62,7 @@ def _brief(run: Pass, job: Job, evidence: Sequence[Snippet], deadline: Deadline)
     if not evidence:
         return None
     prompt = brief_prompt(
-        list(dict.fromkeys(mention.title for mention in job.event.mentions)),
+        job.event.titles[:_HEADLINES_SHOWN],
         [{"site": s.site, "title": s.title, "text": s.text} for s in evidence],
         run.local_time.date().isoformat(),
         _language(run, job),

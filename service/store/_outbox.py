@@ -14,11 +14,14 @@ class State(StrEnum):
     WRITTEN = "written"
     SENDING = "sending"
     SENT = "sent"
+    STALE = "stale"
+    """Sent, with a footer that is still to be edited."""
     UNKNOWN = "unknown"
     BASELINE = "baseline"
     FILTERED = "filtered"
     EXPIRED = "expired"
     FAILED = "failed"
+    MERGED = "merged"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,21 @@ class Work:
     state: State = State.PENDING
     reason: str = ""
     """Why it is held, or why it ended."""
+    hold: str = ""
+    """Changes when the ledger should hear of `reason` again."""
+    headline: str = ""
+    """The title that it was selected under."""
+    score: str = ""
+    """In words, as it stood then."""
+    interest: str | None = None
+    """A model's answer to whether it suits the channel's `interests`."""
+    notice: str = ""
+    """The climb that it announces, if it is a notice about a post."""
+    noticed: bool = False
+    reply_to: str = ""
+    """The event whose post it answers."""
+    address: str = ""
+    """Where it was sent."""
     first_sighting: bool = False
     """It comes only from sources never read before, and awaits the first-pass cap."""
     showcase: bool = False
@@ -46,7 +64,17 @@ class Work:
 
     @property
     def id(self) -> str:
-        return work_id(self.channel, self.event)
+        return work_id(self.channel, self.subject)
+
+    @property
+    def subject(self) -> str:
+        """What the channel's indexes list it as."""
+        return f"{self.event}+notice" if self.notice else self.event
+
+    @property
+    def is_told(self) -> bool:
+        """Or on its way."""
+        return self.state in (State.WRITTEN, State.SENDING, State.SENT, State.STALE, State.UNKNOWN)
 
 
 WORK = Table("work", Work)
@@ -58,12 +86,12 @@ def work_id(channel: str, event: str) -> str:
 
 def save_work(work: Work, seconds: int) -> list[Write]:
     queue = queue_key(work.channel)
-    unfinished = work.state in (State.PENDING, State.WRITTEN, State.SENDING)
+    unfinished = work.state in (State.PENDING, State.WRITTEN, State.SENDING, State.STALE)
     return [
         WORK.put(work.id, work, seconds),
-        AddMember(queue, work.event, work.since, seconds)
+        AddMember(queue, work.subject, work.since, seconds)
         if unfinished
-        else RemoveMember(queue, work.event),
+        else RemoveMember(queue, work.subject),
     ]
 
 

@@ -40,6 +40,8 @@ class Checkpoint:
     entries: int = 0
     keys: tuple[str, ...] = ()
     """Of its items, which stay seen until the source lists something else."""
+    ranked_at: float = 0
+    """When it last gave a ranking."""
 
 
 HEALTH = Table("health", Health)

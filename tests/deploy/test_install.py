@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from service.config._load import load_settings
+from service.config._sources import DEFAULT_SOURCES
 from tests.world.programs import require
 from tests.world.telegram import TOKEN
 
@@ -84,7 +85,10 @@ def test_the_example_configuration_loads_with_and_without_its_commented_keys(tmp
     full = tmp_path / "config.toml"
     full.write_text(re.sub(r"(?m)^# (?=\[|\w+ = )", "", example.read_text()))
     settings = load_settings(full, secrets)
-    assert [source.kind for source in settings.sources] == ["weibo", "feed"]
+    assert [source.kind for source in settings.sources] == [
+        *(s.kind for s in DEFAULT_SOURCES),
+        "feed",
+    ]
     assert all([settings.models, settings.alerts.chat, settings.telegram.proxy])
 
 

@@ -15,12 +15,14 @@ def faithful(data):
 class Models(Server):
     """Ollama at /api/chat and an OpenAI-compatible host at /v1.
 
-    `write` turns the prompt's data into content. `fault`, if set, answers every call.
+    `write` turns a brief's data into content, and `label` answers one entry of a light task.
+    `fault`, if set, answers every call.
     """
 
     def __init__(self):
         super().__init__()
         self.write = faithful
+        self.label = lambda entry: "unsure"
         self.finish_reason = "stop"
         self.fault = None
 
@@ -57,4 +59,9 @@ class Models(Server):
 
     def _message(self, body):
         data = json.loads(body["messages"][1]["content"])
-        return {"role": "assistant", "content": self.write(data)}
+        if "entries" not in data:
+            return {"role": "assistant", "content": self.write(data)}
+        labels = [
+            self.label(entry | {"interests": data.get("interests")}) for entry in data["entries"]
+        ]
+        return {"role": "assistant", "content": json.dumps({"labels": labels})}

@@ -1,7 +1,9 @@
 """A Bot API that refuses what Telegram is documented or reported to refuse."""
 
+import json
 import re
 import time
+from collections import Counter
 from dataclasses import dataclass
 
 from tests.world.server import Answer, Server
@@ -83,6 +85,8 @@ class Post:
     links: list
     form: dict
     at: float
+    reply_to: "Post | None" = None
+    edits: int = 0
 
     @property
     def headline(self):
@@ -95,6 +99,7 @@ class Telegram(Server):
     def __init__(self):
         super().__init__()
         self.posts = []
+        self.last_ids = Counter()
         self.faults = []
         self.kicked_from = set()
 
@@ -114,13 +119,13 @@ class Telegram(Server):
         bot, _, method = call.path.rpartition("/")
         if bot != f"/bot{TOKEN}":
             return refusal(401, "Unauthorized")
-        if method not in ("sendMessage",):
+        if method not in ("sendMessage", "editMessageText"):
             return refusal(404, "Not Found")
         form = call.form
         if form.get("chat_id") in self.kicked_from:
             return refusal(403, "Forbidden: bot was kicked from the channel chat")
         try:
-            post = self._send(form)
+            post = self._send(form) if method == "sendMessage" else self._edit(form)
         except Refused as error:
             return refusal(400, f"Bad Request: {error}")
         chat = {"id": -100, "type": "channel"}
@@ -133,6 +138,24 @@ class Telegram(Server):
         if "message_thread_id" in form and (chat, form["message_thread_id"]) != (FORUM, str(TOPIC)):
             raise Refused("message thread not found")
         text, links = accept(form.get("text", ""), form.get("parse_mode"))
-        post = Post(chat, len(self.posts_in(chat)) + 1, text, links, form, time.monotonic())
+        reply = json.loads(form.get("reply_parameters", "{}"))
+        original = self._find(chat, reply.get("message_id"))
+        if reply and not original and not reply.get("allow_sending_without_reply"):
+            raise Refused("message to be replied not found")
+        self.last_ids[chat] += 1
+        post = Post(chat, self.last_ids[chat], text, links, form, time.monotonic(), original)
         self.posts.append(post)
         return post
+
+    def _edit(self, form):
+        if not (post := self._find(form.get("chat_id"), int(form["message_id"]))):
+            raise Refused("message to edit not found")
+        content = accept(form.get("text", ""), form.get("parse_mode"))
+        if content == (post.text, post.links):
+            raise Refused("message is not modified: specified new message content is the same")
+        post.text, post.links = content
+        post.edits += 1
+        return post
+
+    def _find(self, chat, post_id):
+        return next((post for post in self.posts_in(chat) if post.id == post_id), None)

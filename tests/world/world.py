@@ -22,6 +22,7 @@ class World:
         self.now = datetime.fromisoformat("2030-03-04T20:00:00+08:00").timestamp()
         self.terminal = io.StringIO()
         self.channel = {"name": "main", "kind": "telegram", "chat": CHANNEL, "min_score": 0}
+        self.channel["categories"] = "all"
         self.settings = {
             "server": {"port": 0, "token": TRIGGER_TOKEN},
             "store": {"url": f"sqlite:///{folder}/store.db"},
@@ -33,7 +34,7 @@ class World:
             },
             "sources": [],
             "search": [{"kind": "searxng", "url": search.url, "seconds_between_queries": 0}],
-            "models": [{"kind": "ollama", "url": models.url, "name": MODEL}],
+            "models": [{"kind": "ollama", "url": models.url, "name": MODEL, "tier": "heavy"}],
             "channels": [self.channel],
             "alerts": {"chat": OPERATOR},
         }
@@ -62,6 +63,10 @@ class World:
         report = runner.start(Request(**request)).result()
         runner.services.store.close()
         return report
+
+    def use_light_model(self, label):
+        self.settings["models"][0]["tier"] = "both"
+        self.models.label = label
 
     def decisions(self, title=None):
         ledger = read_ledger(self.runner().services.store)

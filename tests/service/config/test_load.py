@@ -136,3 +136,18 @@ def test_secrets_are_masked_wherever_they_were_written(load):
 def test_a_variable_with_one_underscore_too_few_is_not_ignored(load):
     with pytest.raises(ConfigError, match="HOTBRIEF_STORE__URL"):
         load("", HOTBRIEF_STORE_URL="redis://127.0.0.1")
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('[[channels]]\nquiet_hours = "late"', r"channels\[0\].quiet_hours"),
+        ('[[channels]]\nexclude = ["/(/"]', r"channels\[0\].exclude"),
+        ('[[channels]]\nkeyword_file = "gone.txt"', r"channels\[0\].keyword_file"),
+        ("[[channels]]\ncategory_weights = {sport = 1}", "did you mean `sports`"),
+        ('[lexicon]\ntech = ["a"]\nworld = ["a"]', "lexicon: "),
+    ],
+)
+def test_a_wrong_selection_setting_is_named(load, text, named):
+    with pytest.raises(ConfigError, match=named):
+        load(text)

@@ -1,4 +1,7 @@
-from tests.world.telegram import FORUM, TOPIC
+import pytest
+
+from tests.world.server import Answer
+from tests.world.telegram import CHANNEL, FORUM, TOPIC
 
 TITLES = ["青岚地铁开通", "澄川发生地震", "星槎卫星升空", "望舒银行降息", "南浦港口复航"]
 
@@ -38,7 +41,9 @@ def test_the_first_places_are_filled_whatever_the_score(world):
 
 
 def test_entertainment_is_left_out_unless_asked_for(world):
-    world.settings["channels"].append({"name": "all", "categories": "all"})
+    world.settings["channels"].append(
+        {"name": "all", "categories": world.channel.pop("categories")}
+    )
     row = {"word": "云间客大结局", "realpos": 1, "flag_desc": "剧集"}
     world.source("weibo", "weibo", {"data": {"realtime": [row]}})
     world.run()
@@ -55,3 +60,132 @@ def test_channels_have_their_own_sources_and_share_search_and_briefs(world):
     assert world.telegram.headlines() == TITLES[:2]
     assert world.telegram.headlines(FORUM) == TITLES[:1]
     assert len(world.search.queries) == len(world.models.calls) == 2
+
+
+@pytest.fixture
+def defaults(world):
+    """The default filter and floor, past the first reading."""
+    del world.channel["categories"], world.channel["min_score"]
+    world.channel["max_first_pass"] = 0
+    for name in "abcde":
+        world.hot_list("开场", name=name)
+    world.run()
+
+
+@pytest.mark.usefixtures("defaults")
+def test_a_held_event_is_scored_again_as_it_grows(world):
+    world.hot_list(TITLES[1], name="a")
+    assert [world.run().outputs["posted"] for _ in range(2)] == [0, 0]
+    world.hot_list("开场", TITLES[1], name="b")
+    world.run(hours_later=1)
+    held, _, posted = world.decisions(TITLES[1])
+    assert "score 1.00 = (a #1 1.00) is below 1.25 (min_score)" in held.reason
+    assert (posted.reason, posted.category) == ("score 1.92 = (a #1 1.00 + b #2 0.92)", "safety")
+
+
+@pytest.mark.usefixtures("defaults")
+def test_the_floor_falls_when_the_other_lists_are_down(world):
+    for name in "bcde":
+        world.source(name, "weibo", Answer(status=404))
+    world.hot_list(TITLES[1], name="a")
+    assert [world.run(hours_later=hours).outputs["posted"] for hours in (0, 4)] == [0, 1]
+
+
+@pytest.mark.usefixtures("defaults")
+def test_feeds_are_exempt_from_the_default_floor_and_drops(world):
+    world.feed()
+    world.run()
+    world.feed({"title": "新电影票房破亿 导演致谢", "link": "https://blog.example/1"})
+    assert world.run().outputs["posted"] == 1
+
+
+@pytest.mark.usefixtures("defaults")
+def test_a_sources_weight_counts(world):
+    world.settings["sources"][0]["weight"] = 2
+    world.hot_list(TITLES[1], name="a")
+    assert world.run().outputs["posted"] == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "posted"),
+    [
+        ({"exclude": ["地震"]}, [0, 2]),
+        ({"include": ["/地[铁震]/"], "exclude": "青岚"}, [1]),
+        ({"categories": ["safety"]}, [1]),
+        ({"category_weights": {"safety": 0}}, [0, 2]),
+        ({"category_weights": {"safety": 0.5}}, [0, 2, 1]),
+    ],
+)
+def test_filters_and_weights(world, settings, posted):
+    world.channel |= settings
+    world.hot_list(*TITLES[:3])
+    world.run()
+    assert world.telegram.headlines() == [TITLES[n] for n in posted]
+
+
+def test_the_lexicon_can_be_edited(world):
+    world.settings["lexicon"] = {"sports": ["青岚"]}
+    world.hot_list(TITLES[0])
+    world.run()
+    assert world.decisions()[0].category == "sports"
+
+
+def test_a_keyword_file_beside_the_configuration_limits_its_groups(world):
+    (world.folder / "words.txt").write_text("青岚\n澄川\n@1\n", encoding="utf-8-sig")
+    world.channel["keyword_file"] = "words.txt"
+    world.hot_list(*TITLES[:3])
+    for count in (1, 2):
+        assert world.cli("run").returncode == 0
+        assert world.telegram.headlines() == TITLES[:count]
+
+
+def test_the_light_model_gives_a_category_once_and_only_where_rules_gave_none(world):
+    asked = []
+    world.use_light_model(lambda entry: asked.append(entry["title"]) or "entertainment")
+    del world.channel["categories"]
+    world.settings["channels"].append({"name": "second"})
+    world.hot_list("林望舒 好看", TITLES[1])
+    world.run()
+    assert (asked, world.telegram.headlines()) == (["林望舒 好看"], [TITLES[1]])
+    assert world.outcomes("林望舒 好看") == ["filtered", "filtered"]
+
+
+@pytest.mark.usefixtures("defaults")
+def test_interests_raise_and_lower_a_score(world):
+    world.channel["interests"] = "航天"
+    world.use_light_model(lambda e: "yes" if e["interests"] and "卫星" in e["title"] else "no")
+    world.hot_list(TITLES[1], TITLES[2], name="a")
+    world.hot_list(TITLES[1], name="b")
+    world.run()
+    assert world.telegram.headlines() == [TITLES[2]]
+    assert "interests 0.25" in world.decisions(TITLES[1])[-1].reason
+
+
+def test_quiet_hours_hold_across_midnight_and_do_not_age_the_work(world):
+    world.channel |= {"quiet_hours": "19:30-07:00", "max_age_hours": 2, "max_per_pass": 1}
+    world.hot_list(*TITLES[:2])
+    assert [world.run(hours_later=h).outputs["posted"] for h in (0, 5, 5.9, 0.2)] == [0, 0, 0, 1]
+    assert world.telegram.headlines() == TITLES[:1]
+    assert "quiet_hours" in world.decisions(TITLES[0])[0].reason
+
+
+def test_a_post_that_failed_earlier_also_keeps_the_quiet_hours(world):
+    world.channel["quiet_hours"] = "21-7"
+    world.telegram.kicked_from.add(CHANNEL)
+    world.hot_list(TITLES[0])
+    world.run()
+    world.telegram.kicked_from.clear()
+    assert [world.run(hours_later=h).outputs["posted"] for h in (2, 10)] == [0, 1]
+
+
+def test_the_morning_cannot_spend_the_evenings_share(world):
+    world.channel |= {"max_per_day": 20, "max_per_pass": 99, "max_age_hours": 48}
+    world.settings |= {"search": [], "models": []}
+    world.feed()
+    world.run(hours_later=4)
+    world.feed(*({"title": f"Note {n}", "guid": f"{n}"} for n in range(40)))
+    posted = [world.run(hours_later=hours).outputs["posted"] for hours in (0, 12, 8)]
+    assert posted == [4, 9, 4]
+    for name in "abc":
+        world.hot_list(TITLES[1], name=name)
+    assert world.run().outputs["posted"] == 1  # breaking news has room

@@ -37,5 +37,7 @@ def test_store_round_trips_do_not_grow_with_items_or_sources(world, trips):
     world.channel |= {"max_per_pass": 1, "max_first_pass": 1}
     world.settings |= {"lease_seconds": 3600, "search": [], "models": []}
     few = list(first_quiet_and_changed(feeds=1, items=3))
-    assert list(first_quiet_and_changed(feeds=5, items=60)) == few
+    many = list(first_quiet_and_changed(feeds=5, items=60))
+    # A read with no keys is skipped, so a small pass may save a trip or two.
+    assert all(more <= less + 2 for more, less in zip(many, few, strict=True))
     assert min(few) > 0

@@ -1,0 +1,117 @@
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from service.cli._shared import configure, json_option, print_json, reading_store
+
+if TYPE_CHECKING:
+    from service.config._settings import Settings
+    from service.pipeline._pass import Pass
+    from service.store._events import Event
+
+
+@click.group(invoke_without_command=True)
+@click.option("--search", default="", metavar="TEXT", help="Only events with TEXT in a title.")
+@click.option(
+    "--limit", default=30, type=click.IntRange(1), help="The most to show; 30 by default."
+)
+@json_option
+@click.pass_context
+def events(context: click.Context, search: str, limit: int, as_json: bool) -> None:
+    """List the latest events with their items, or split or merge them."""
+    if context.invoked_subcommand:
+        return
+    from service._titles import normalise
+    from service.store._events import EVENT_INDEX, EVENTS
+    from service.store._outbox import work_for
+
+    settings, wanted = configure(), normalise(search)
+    with reading_store(settings) as store:
+        stored = EVENTS.load(store, (event for event, _ in store.members(EVENT_INDEX))).values()
+        found = [
+            e for e in stored if search == e.id or any(wanted in normalise(t) for t in e.titles)
+        ]
+        found = sorted(found, key=lambda event: -event.last_grown)[:limit]
+        works = work_for(store, [c.name for c in settings.channels], [e.id for e in found]).values()
+    rows = [
+        _row(settings, e, {w.channel: w.state for w in works if w.event == e.id}) for e in found
+    ]
+    if as_json:
+        print_json(rows)
+    else:
+        click.echo("\n\n".join(map(_as_text, rows)) or "No events.")
+
+
+@events.command()
+@click.argument("event")
+@click.argument("items", nargs=-1, required=True, type=int)
+def split(event: str, items: tuple[int, ...]) -> None:
+    """Move the ITEMS with these numbers out of EVENT, into a new event."""
+    from service.pipeline import _corrections
+
+    with _correcting() as run:
+        click.echo(_as_text(_row(run.settings, _corrections.split(run, event, items), {})))
+
+
+@events.command()
+@click.argument("event")
+@click.argument("other")
+def merge(event: str, other: str) -> None:
+    """Move the items of the event OTHER into EVENT."""
+    from service.pipeline import _corrections
+
+    with _correcting() as run:
+        click.echo(_as_text(_row(run.settings, _corrections.merge(run, event, other), {})))
+
+
+@contextmanager
+def _correcting() -> Iterator["Pass"]:
+    from service._wiring import wire
+    from service.pipeline._corrections import Refused, correcting
+    from service.store._protocol import StoreError
+
+    services = wire(configure(), sys.stdout)
+    try:
+        with closing(services.store), correcting(services) as run:
+            yield run
+    except (Refused, StoreError) as error:
+        raise click.ClickException(services.redact(str(error))) from None
+
+
+def _row(settings: "Settings", event: "Event", states: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "id": event.id,
+        "title": event.lead.title,
+        "at": datetime.fromtimestamp(event.first_seen, settings.zone).isoformat(timespec="seconds"),
+        "follows": next(iter(event.earlier), None),
+        "channels": states,
+        "items": [
+            {
+                "number": number,
+                "source": mention.source,
+                "title": mention.title,
+                "url": mention.url,
+                "rank": mention.peak,
+                "score": mention.similarity,
+                "reason": mention.joined or (event.development if number == 1 else "") or None,
+            }
+            for number, mention in enumerate(event.mentions, 1)
+        ],
+    }
+
+
+def _as_text(row: dict[str, Any]) -> str:
+    notes = [f"{state} in {channel}" for channel, state in row["channels"].items()]
+    notes += [f"follows {row['follows']}"] if row["follows"] else []
+    lines = [f"{row['id']}  {row['at'][:16].replace('T', ' ')}  {', '.join(notes)}".rstrip()]
+    for item in row["items"]:
+        rank = f" #{item['rank']}" if item["rank"] else ""
+        lines.append(f"{item['number']:3}. [{item['source']}{rank}] {item['title']}")
+        if item["reason"]:
+            score = "" if item["score"] is None else f" (score {item['score']:.2f})"
+            lines.append(f"       {item['reason']}{score}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Which titles tell of one event. Pure: no store, clock or model."""

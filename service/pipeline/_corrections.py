@@ -1,0 +1,133 @@
+"""An operator's splits and merges. They hold, as no pass moves an item out of its event."""
+
+import threading
+import time
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from service._wiring import Services
+from service.pipeline._footer import listings_of
+from service.pipeline._novelty import repoint
+from service.pipeline._pass import Pass
+from service.pipeline._queue import as_seen_by
+from service.store._events import EVENT_INDEX, EVENTS, Event, save_event
+from service.store._format import check_format
+from service.store._lease import LEASE_KEY, Lease
+from service.store._outbox import State, Work, work_for
+from service.store._protocol import Claim, Conflict, Delete, RemoveMember, Write
+from service.store._table import fingerprint
+
+_POLL_SECONDS = 0.5
+
+
+class Refused(Exception):
+    """The correction cannot be made. The message says why."""
+
+
+@contextmanager
+def correcting(services: Services) -> Iterator[Pass]:
+    """Holds the lease, after waiting for a running pass to end."""
+    settings = services.settings
+    claim = Claim(LEASE_KEY, str(uuid.uuid4()), settings.lease_seconds)
+    give_up = time.monotonic() + settings.pass_seconds + settings.lease_seconds
+    check_format(services.store)
+    while True:
+        try:
+            lease = Lease(services.store, claim)
+            break
+        except Conflict:
+            if time.monotonic() > give_up:
+                raise Refused("passes keep running; try again") from None
+            time.sleep(_POLL_SECONDS)
+    try:
+        yield Pass(services, services.store, claim, False, threading.Event())
+    finally:
+        lease.release()
+
+
+def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:
+    """Move the numbered items, and any with their titles, to a new event that may be posted."""
+    event = _event(run, event_id)
+    if not all(1 <= number <= len(event.mentions) for number in numbers):
+        raise Refused(f"{event.id} has items 1 to {len(event.mentions)}")
+    titles = {event.mentions[number - 1].title_key for number in numbers}
+    moved = [
+        replace(m, joined="", similarity=None) for m in event.mentions if m.title_key in titles
+    ]
+    kept = tuple(mention for mention in event.mentions if mention.title_key not in titles)
+    if not kept:
+        raise Refused("that would leave the event without items")
+    works = _works(run, event)
+    if any(work.is_told and work.headline == m.title for work in works.values() for m in moved):
+        raise Refused("the event was posted under that title; split off the other items instead")
+    rest = replace(event, mentions=kept)
+    new = Event(id=fingerprint(event.id, *sorted(titles), run.id)[:12], mentions=tuple(moved))
+    writes = [*_saving(run, rest), *_saving(run, new), *repoint(run.store, moved, new.id)]
+    decisions = []
+    for channel in run.settings.channels:
+        if work := works.get(channel.name):
+            writes += run.saving(_refooted(run, work, as_seen_by(channel, rest)))
+        if any(map(channel.reads, new.sources)):
+            writes += run.saving(Work(channel=channel.name, event=new.id, since=run.now))
+            reason = f"split from {event.id} by the operator"
+            decisions += [run.decision(channel.name, new, "split", reason, m) for m in moved]
+    run.commit(writes, decisions)
+    return new
+
+
+def merge(run: Pass, event_id: str, other_id: str) -> Event:
+    """Move the other event's items into the first. If either has a post, it gets no more."""
+    event, other = _event(run, event_id), _event(run, other_id)
+    if event.id == other.id:
+        raise Refused("name two different events")
+    reason = f"merged from {other.id} by the operator"
+    moved = tuple(replace(mention, joined=reason, similarity=None) for mention in other.mentions)
+    story = tuple(member for member in event.story if member != other.id)
+    event = replace(event, mentions=event.mentions + moved, story=story)
+    writes = [*_saving(run, event), *repoint(run.store, moved, event.id)]
+    writes += [Delete(EVENTS.key(other.id)), RemoveMember(EVENT_INDEX, other.id)]
+    ours, theirs = _works(run, event), _works(run, other)
+    decisions = []
+    for channel in run.settings.channels:
+        if not (ended := theirs.get(channel.name)):
+            continue
+        work = max(filter(None, (ours.get(channel.name), ended)), key=_progress)
+        work = _refooted(run, replace(work, event=event.id), as_seen_by(channel, event))
+        # Its own follow-ups still reply to a post that it had.
+        state = State.SENT if ended.post_ids else State.MERGED
+        writes += [*run.saving(replace(ended, state=state)), *run.saving(work)]
+        decisions += [run.decision(channel.name, event, "merged", reason, m) for m in moved]
+    run.commit(writes, decisions)
+    return event
+
+
+def _event(run: Pass, event_id: str) -> Event:
+    if event := EVENTS.get(run.store, event_id.strip().lower()):
+        return event
+    raise Refused(f"there is no event {event_id}; `hotbrief events` lists their ids")
+
+
+def _works(run: Pass, event: Event) -> dict[str, Work]:
+    """By channel."""
+    names = [channel.name for channel in run.settings.channels]
+    return {work.channel: work for work in work_for(run.store, names, [event.id]).values()}
+
+
+def _progress(work: Work) -> tuple[bool, ...]:
+    is_out = bool(work.post_ids) or work.state in (State.SENDING, State.UNKNOWN)
+    return is_out, work.is_told, work.state == State.PENDING
+
+
+def _refooted(run: Pass, work: Work, event: Event) -> Work:
+    if not work.message or work.state not in (State.SENT, State.STALE):
+        return work
+    message = replace(
+        work.message, listings=listings_of(run.settings, event, work.message.language)
+    )
+    return replace(work, message=message, state=State.STALE, since=run.now)
+
+
+def _saving(run: Pass, event: Event) -> list[Write]:
+    return save_event(event, run.now, run.settings.retention_seconds)

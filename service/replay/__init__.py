@@ -1,0 +1,1 @@
+"""Timelines: what the sources listed and when, recorded and run again."""

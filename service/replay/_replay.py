@@ -1,0 +1,110 @@
+"""Runs the stages of a live pass on a timeline's clock, in a scratch store."""
+
+import io
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from channels._terminal import Terminal
+from scrapers._item import Item
+from scrapers._page import Page
+from scrapers._parsing import cleaned
+from scrapers._registry import SCRAPERS
+from service._wiring import wire
+from service.config._settings import DAY_SECONDS, Settings
+from service.config._sources import SourceSettings
+from service.pipeline._deliver import deliver
+from service.pipeline._enrich import enrich
+from service.pipeline._merge import merge
+from service.pipeline._novelty import Reading, check_novelty
+from service.pipeline._pass import Pass
+from service.pipeline._select import select
+from service.pipeline._write import write
+from service.replay._timeline import Snapshot
+from service.store._lease import LEASE_KEY
+from service.store._protocol import Claim, Put
+from service.store._sources import CHECKPOINTS, Checkpoint, checkpoint_id
+from service.store._sqlite import SqliteStore
+
+_LEASE = Claim(LEASE_KEY, "replay", DAY_SECONDS)
+
+
+class _Nowhere(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+@dataclass
+class _Clock:
+    now: float = 0
+
+    def __call__(self) -> float:
+        return self.now
+
+
+def replay(
+    settings: Settings, timeline: Callable[[], Iterable[Snapshot]], top: int | None = None
+) -> Iterator[Pass]:
+    """Each pass once it has ended. The timeline is read twice, so a fault in it shows at once."""
+    names = dict.fromkeys(snapshot.source for snapshot in timeline())
+    sources = tuple(_source(settings, name, top) for name in names)
+    light = (m.model_copy(update={"tier": "light"}) for m in settings.models if m.tier != "heavy")
+    changes = {
+        "sources": sources,
+        "search": (),
+        "models": tuple(light),
+        "pass_seconds": DAY_SECONDS,
+    }
+    clock, nowhere = _Clock(), _Nowhere()
+    services = replace(
+        wire(settings.model_copy(update=changes), nowhere, clock),
+        store=SqliteStore(None, "", clock),
+        channels={channel.name: Terminal(nowhere) for channel in settings.channels},
+    )
+    for at, snapshots in groupby(timeline(), key=lambda snapshot: snapshot.at):
+        clock.now = at.timestamp()
+        services.store.commit([Put(_LEASE.key, _LEASE.token, _LEASE.seconds)])
+        run = Pass(services, services.store, _LEASE, False, threading.Event())
+        merge(run, check_novelty(run, _readings(run, snapshots)))
+        jobs = select(run)
+        write(run, jobs, enrich(run, jobs))
+        deliver(run)
+        yield run
+    services.store.close()
+
+
+def _source(settings: Settings, name: str, top: int | None) -> SourceSettings:
+    """A source that is not configured counts as a ranked list."""
+    kind = name if name in SCRAPERS and SCRAPERS[name].routes else "newsnow"
+    unknown = SourceSettings.model_construct(name=name, kind=kind, url="replay:", ranked=True)
+    source = next((source for source in settings.sources if source.name == name), unknown)
+    return source.model_copy(update={"top": top}) if top else source
+
+
+def _readings(run: Pass, snapshots: Iterable[Snapshot]) -> list[Reading]:
+    listed: dict[str, list[Snapshot]] = {}
+    for snapshot in snapshots:
+        listed.setdefault(snapshot.source, []).append(snapshot)
+    checkpoints = CHECKPOINTS.load(run.store, map(checkpoint_id, run.settings.sources))
+    readings = []
+    for source in run.settings.sources:
+        last = checkpoints.get(checkpoint_id(source))
+        items = [
+            item for snapshot in listed.get(source.name, ()) for item in _items(source, snapshot)
+        ]
+        run.counts["scraped"] += len(items)
+        checkpoint = last or (Checkpoint() if source.name in listed else None)
+        readings.append(Reading(source, items, checkpoint, first_read=last is None))
+    return readings
+
+
+def _items(source: SourceSettings, snapshot: Snapshot) -> Iterator[Item]:
+    is_ranked = not source.scraper.subscription and source.ranked is not False
+    for position, row in enumerate(snapshot.items, 1):
+        rank = row.rank if "rank" in row.model_fields_set else position
+        published = row.published and row.published.replace(
+            tzinfo=row.published.tzinfo or snapshot.at.tzinfo
+        )
+        fields = {**dict(row), "rank": rank if is_ranked else None, "published": published}
+        yield cleaned(Item(**fields), Page(b""))

@@ -1,0 +1,114 @@
+"""The rules on pairs of invented titles, with nothing else in memory."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from service.events._conflicts import conflict
+from service.events._developments import development
+from service.events._gathering import Gathering
+from service.store._events import Mention
+
+
+def placed(*titles, **fields):
+    """For each title, the number of the title that began its event."""
+    gathering = Gathering({}, titles, {}, now=0)
+    ids = [
+        gathering.place(
+            Mention(source=f"list{n}", title=title, url="", keys=(title,), first_seen=0, **fields)
+        )
+        for n, title in enumerate(titles)
+    ]
+    return [ids.index(event) for event in ids]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("青岚市地铁5号线今日开通", "青岚地铁五号线开通了"),
+        ("星槎三号气象卫星发射成功", "如何看待星槎三号气象卫星成功发射？有哪些看点？"),
+        ("望舒銀行下調存款利率", "【快讯】望舒银行宣布下调存款利率"),
+        ("深圳一化工厂爆炸起火", "广东一化工厂发生爆炸起火"),
+        ("云帆汽车召回1.2万辆电动车", "云帆汽车宣布召回12,036辆电动车"),
+        (
+            "Harbourlight recalls 40,000 electric vans",
+            "Harbourlight to recall electric vans over brakes",
+        ),
+        (
+            "Court blocks Tidewater pipeline permit",
+            "Tidewater pipeline permit blocked by federal court",
+        ),
+    ],
+)
+def test_a_rewording_is_the_same_event(pair):
+    assert placed(*pair) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "kind"),
+    [
+        ("四川宜宾发生4.2级地震", "云南大理发生4.2级地震", "places"),
+        ("四川宜宾发生4.2级地震", "四川雅安市发生4.2级地震", "places"),
+        ("今晨澄川县发生4.2级地震", "今晨栖霞县发生4.2级地震", "places"),
+        ("Magnitude 6.1 earthquake hits Japan", "Magnitude 6.1 earthquake hits Chile", "places"),
+        ("甲地发生4.2级地震", "乙地发生4.2级地震", "names"),
+        ("林望舒获得围棋名人战冠军", "陈星野获得围棋名人战冠军", "names"),
+        (
+            "Startup raises funds to take on Tidewater",
+            "Startup raises funds to take on Nimbus",
+            "names",
+        ),
+        ("国内成品油价格今晚上调", "国内成品油价格今晚下调", "directions"),
+        (
+            "Central bank raises its interest rates",
+            "Central bank cuts its interest rates",
+            "directions",
+        ),
+        ("港湾早餐电台 3月4日", "港湾早餐电台 3月5日", "dates"),
+        ("港湾早餐电台 2030-03-04", "港湾早餐电台 2030-03-05", "dates"),
+        ("周一要闻速览与市场展望", "周二要闻速览与市场展望", "dates"),
+        ("Morning market briefing, March 4", "Morning market briefing, March 5", "dates"),
+        ("青岚市地铁5号线开通", "青岚市地铁六号线开通", "dates"),
+        ("云帆汽车召回12万辆电动车", "云帆汽车召回12辆电动车", "numbers"),
+        ("Nimbus Phone 16 goes on sale", "Nimbus Phone 17 goes on sale", "numbers"),
+    ],
+)
+def test_look_alikes_stay_apart(one, other, kind):
+    assert conflict(one, other) == kind
+    assert placed(one, other) == [0, 1]
+
+
+def test_a_title_without_a_place_does_not_bridge_two_places():
+    titles = ("突发4.2级地震震感强烈", "宜宾突发4.2级地震震感强烈", "大理突发4.2级地震震感强烈")
+    assert placed(*titles) == [0, 0, 2]
+
+
+def test_a_chain_of_overlaps_does_not_drift():
+    words = "amber birch cedar delta ember fjord grove heath islet jetty knoll ledge".split()
+    titles = [" ".join(words[start : start + 6]) for start in range(7)]
+    events = placed(*titles)
+    assert events[1] == events[0] != events[-1]
+
+
+@pytest.mark.parametrize("title", ["0.2.0", "Release v0.2.0", "更新"])
+def test_a_bare_feed_title_never_merges(title):
+    assert placed(title, title + ".", subscription=True) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "news"),
+    [
+        ("澄川山体滑坡致3人遇难", "澄川山体滑坡已致三十人遇难", "a new toll"),
+        ("Three killed in ferry fire", "Ferry fire death toll rises to 30", "a new toll"),
+        ("澄川山体滑坡致30人遇难", "澄川山体滑坡致3人遇难", ""),
+        ("游客在栖霞湾被宰客", "官方通报游客在栖霞湾被宰客", "an official response"),
+        ("警方通报游客被宰客", "游客被宰客 当地回应", ""),
+    ],
+)
+def test_a_development_is_what_no_earlier_title_told(earlier, later, news):
+    assert development(later, [earlier]) == news
+
+
+@given(st.lists(st.text("0123456789.,一二十百万人死遇难级号月日?|【】 aZ", min_size=1), max_size=4))
+def test_any_titles_can_be_placed(titles):
+    assert all(event <= place for place, event in enumerate(placed(*titles)))
