@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, model_validator
 
-from service.config._backends import ModelSettings, SearchSettings
 from service.config._channels import (
     AlertSettings,
     ChannelSettings,
@@ -27,6 +26,8 @@ from service.config._fields import (
     address,
     suggestion,
 )
+from service.config._models import ModelSettings
+from service.config._search import ArticleSettings, SearchSettings
 from service.config._sources import (
     DEFAULT_SOURCES,
     AggregatorSettings,
@@ -101,6 +102,7 @@ class Settings(Section):
     sources: tuple[SourceSettings, ...] = DEFAULT_SOURCES
     aggregators: tuple[AggregatorSettings, ...] = ()
     search: tuple[SearchSettings, ...] = (SearchSettings(),)
+    articles: ArticleSettings = ArticleSettings()
     models: tuple[ModelSettings, ...] = ()
     channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
     digests: tuple[DigestSettings, ...] = ()

@@ -6,7 +6,7 @@ from functools import partial
 from prompts._prompt import Answer, Prompt
 from service._calls import CallError, call
 from service._time import Deadline, OutOfTime
-from service.config._backends import ModelSettings
+from service.config._models import ModelSettings
 from service.models import _ollama, _openai
 from service.models._reply import Reply
 

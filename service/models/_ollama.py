@@ -4,7 +4,7 @@ import httpx
 
 from prompts._prompt import Prompt
 from service._calls import CallError, Unreachable, client_options
-from service.config._backends import ModelSettings
+from service.config._models import ModelSettings
 from service.models._reply import Reply
 
 

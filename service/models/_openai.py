@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from prompts._prompt import Prompt
 from service._calls import CallError, client_options, request_json
-from service.config._backends import ModelSettings
+from service.config._models import ModelSettings
 from service.models._reply import Reply
 
 _FORMAT_REFUSED = re.compile(r"response_format|json.mode|json_object|json_schema", re.IGNORECASE)

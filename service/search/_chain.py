@@ -6,7 +6,7 @@ from functools import partial
 from service._calls import CallError
 from service._time import Deadline, Pacer
 from service._titles import has_chinese, terms
-from service.config._backends import SearchSettings
+from service.config._search import SearchSettings
 from service.search import _duckduckgo, _searxng, _tavily
 from service.search._hit import Backend, Snippet
 

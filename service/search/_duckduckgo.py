@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from service._calls import CallError
 from service._time import Deadline, OutOfTime
-from service.config._backends import SearchSettings
+from service.config._search import SearchSettings
 from service.search._hit import HITS_ASKED, Snippet, snippets
 
 _REGIONS = {"zh": "cn-zh", "en": "us-en"}

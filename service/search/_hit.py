@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,6 +25,7 @@ class Snippet:
     text: str
     url: str
     site: str
+    published: date | None = None
 
     def is_about(self, query: str) -> bool:
         wanted = terms(query)

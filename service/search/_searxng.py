@@ -2,7 +2,7 @@ from functools import partial
 
 from service._calls import CallError, call, client_options, request_json
 from service._time import Deadline
-from service.config._backends import SearchSettings
+from service.config._search import SearchSettings
 from service.search._hit import Snippet, snippets
 
 _LOCALES = {"zh": "zh-CN", "en": "en"}

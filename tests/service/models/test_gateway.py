@@ -7,7 +7,7 @@ import pytest
 
 from prompts._brief import brief_prompt
 from service._time import Deadline, OutOfTime
-from service.config._backends import ModelSettings
+from service.config._models import ModelSettings
 from service.models._gateway import Gateway
 from tests.world.models import API_KEY, MODEL, Models
 from tests.world.programs import free_port

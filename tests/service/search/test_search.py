@@ -4,7 +4,7 @@ import time
 import pytest
 
 from service._time import Deadline, OutOfTime
-from service.config._backends import SearchSettings
+from service.config._search import SearchSettings
 from service.search._chain import engine_for, find
 from service.search._hit import SNIPPET_LENGTH
 from tests.world.programs import free_port
