@@ -12,6 +12,7 @@ from scrapers._page import Page
 from scrapers._parsing import cleaned
 from scrapers._registry import SCRAPERS
 from service._wiring import wire
+from service.config._search import ArticleSettings
 from service.config._settings import DAY_SECONDS, Settings
 from service.config._sources import SourceSettings
 from service.pipeline._deliver import deliver
@@ -53,6 +54,7 @@ def replay(
     changes = {
         "sources": sources,
         "search": (),
+        "articles": ArticleSettings(max_per_pass=0),
         "models": tuple(light),
         "pass_seconds": DAY_SECONDS,
     }

@@ -34,6 +34,7 @@ class World:
             },
             "sources": [],
             "search": [{"kind": "searxng", "url": search.url, "seconds_between_queries": 0}],
+            "articles": {"max_per_pass": 0},
             "models": [{"kind": "ollama", "url": models.url, "name": MODEL, "tier": "heavy"}],
             "channels": [self.channel],
             "alerts": {"chat": OPERATOR},
