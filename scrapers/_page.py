@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from bs4 import BeautifulSoup
+from w3lib.encoding import html_to_unicode
 
 MAX_ENTRIES = 1000
 
@@ -27,13 +28,17 @@ class Page:
     def is_json(self) -> bool:
         return self.body.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] in (b"{", b"[")
 
+    @cached_property
+    def text(self) -> str:
+        """In the declared encoding, or UTF-8. A bad byte costs only its own character."""
+        return html_to_unicode(self.content_type, self.body)[1]
+
     def json(self) -> Any:
         return self._json
 
     def soup(self) -> BeautifulSoup:
-        charset = self.content_type.lower().partition("charset=")[2].strip("\"' ;")
-        return BeautifulSoup(self.body, "lxml", from_encoding=charset or None)
+        return BeautifulSoup(self.text, "lxml")
 
     @cached_property
     def _json(self) -> Any:
-        return json.loads(self.body, strict=False)
+        return json.loads(self.body.decode("utf-8-sig", "replace"), strict=False)

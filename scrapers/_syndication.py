@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 def parse_xml(page: Page) -> Any:
     """feedparser's result, less any entry that makes it raise."""
-    document = mend_references(without_entities(page.body, page.content_type).decode())
+    document = mend_references(without_entities(page.text))
     # feedparser would read `AT&T` as `AT&T;`.
     document = _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", document)
     # Counted first, because parsing that many would take long.

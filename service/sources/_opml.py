@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from scrapers._errors import ScrapeError
 from scrapers._fetcher import host_of
+from scrapers._page import Page
 from scrapers._text import one_line
 from scrapers._xml import without_entities
 from service.config._sources import SourceSettings
@@ -28,7 +29,7 @@ class Skipped:
 def import_opml(body: bytes, known: Sequence[SourceSettings]) -> Iterator[str | Skipped]:
     """A `[[sources]]` entry for each feed that is not known. Raises `ScrapeError`."""
     # listparser reads it as HTML, where only this mark settles the encoding.
-    document = listparser.parse(b"\xef\xbb\xbf" + without_entities(body))
+    document = listparser.parse(without_entities(Page(body).text).encode("utf-8-sig"))
     if not document["version"]:
         raise ScrapeError("this is not OPML")
     names, urls = {source.name for source in known}, {source.url for source in known}

@@ -150,3 +150,23 @@ def test_entries_are_bounded():
     assert len(read(body, max_entries=3)) == 3
     with pytest.raises(ScrapeError, match="more than 2 entries"):
         read(body, max_entries=2)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        rss({"title": "潮汐@"}, {"title": "油价"}),
+        rss({"title": "潮汐@"}, {"title": "油价"}).partition(b"?>")[2],
+        '{"version": "jsonfeed.org", "items": [{"title": "潮汐@"}, {"title": "油价"}]}'.encode(),
+    ],
+    ids=["declared", "undeclared", "json"],
+)
+@pytest.mark.parametrize("content_type", ["", "text/xml", "application/xml; charset=utf-8"])
+def test_a_bad_byte_costs_one_character(body, content_type):
+    items = read(body.replace(b"@", b"\xe4\xb8"), content_type=content_type)
+    assert [item.title for item in items] == ["潮汐\ufffd", "油价"]
+
+
+def test_a_feed_declared_gb2312_may_use_all_of_gb18030():
+    body = rss({"title": "朱镕基𠀀"}).decode().replace("UTF-8", "gb2312").encode("gb18030")
+    assert read(body)[0].title == "朱镕基𠀀"

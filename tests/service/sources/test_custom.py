@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.world.server import Answer
+
 PAGE = """<base href="/notices/"><ul>
 <li class="head">Notices</li>
 <li><a href="1"><img></a><a href="1?utm_source=x"><h3>港口 <b>复航</b></h3></a>
@@ -41,3 +43,20 @@ def test_the_guides_scraper_works_from_beside_the_configuration(world):
 
     world.sites.serve("/harbour", {"topics": [{"name": 5, "path": "/1", "views": 9}]})
     assert "source harbour: the layout has changed" in world.cli("run").stderr
+
+
+@pytest.mark.parametrize(
+    ("meta", "content_type", "settings"),
+    [
+        ('<meta charset="gb2312">', "text/html", {}),
+        ("", "text/html; charset=GB2312", {}),
+        ('<meta charset="utf-8">', "text/html; charset=utf-8", {"encoding": "gb2312"}),
+    ],
+)
+def test_a_page_in_gb2312_may_use_gbk(world, meta, content_type, settings):
+    page = Answer(
+        f"{meta}<li>朱镕基讲话</li>".encode("gbk"), headers={"Content-Type": content_type}
+    )
+    world.source("port", "page", page, selectors={"item": "li"}, **settings)
+    world.run()
+    assert world.telegram.headlines() == ["朱镕基讲话"]
