@@ -16,3 +16,7 @@ class Item:
     """The site's own label."""
     guid: str = ""
     published: datetime | None = None
+    guid_decides: bool = False
+    """Its guid never changes, so another guid is another entry, whatever the link and title."""
+    relative_url: str = ""
+    """Set for a link that was written without a host, and so moves with its source."""

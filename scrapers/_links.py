@@ -7,6 +7,12 @@ _TRACKING = re.compile(
     r"|(fb|g|d|y|ms)clid|igshid|spm|spm_id_from|vd_source|share_(source|medium|token)|ref_src)=",
     re.IGNORECASE,
 )
+# Added for a visitor without cookies, so new with each request.
+_SESSION = re.compile(
+    r"(?:^|(?<=&)|(?<=&amp;)|(?<!&amp);)(?:jsessionid|phpsessid|aspsessionid\w*)=[^&;/]*",
+    re.IGNORECASE,
+)
+_CLS_SHARE = re.compile(r"^https?://api3\.cls\.cn/share/article/")
 # On these pages all else is tracking, which changes with the rank, the route or the request.
 _KEPT_PARAMETERS = {
     "s.weibo.com/weibo": ("q",),
@@ -23,6 +29,7 @@ _KEPT_PARAMETERS = {
     "www.cls.cn/detail": (),
 }
 _MAX_LENGTH = 2000
+_NO_HOST = "http://host.invalid"
 
 
 def clean_link(link: str, base: str = "") -> str:
@@ -30,18 +37,25 @@ def clean_link(link: str, base: str = "") -> str:
     if not (link := link.strip()):
         return ""
     try:
-        parts = urlsplit(urljoin(base, link))
+        parts = urlsplit(_CLS_SHARE.sub("https://www.cls.cn/detail/", urljoin(base, link)))
         host, _ = parts.hostname, parts.port  # reading the port validates it
         if parts.scheme not in ("http", "https") or not host or re.search(r"[\s<>\"\\]", host):
             return ""
-        query = _untracked(parts.query, host + "/".join(parts.path.split("/")[:2]))
+        path, query = (_SESSION.sub("", part) for part in (parts.path, parts.query))
+        query = _untracked(query, host + "/".join(path.split("/")[:2]))
         fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
-        rest = (quote(p, safe="%/:=&?~#+!$,;'@()*[]") for p in (parts.path, query, fragment))
+        rest = (quote(p, safe="%/:=&?~#+!$,;'@()*[]") for p in (path, query, fragment))
         address = parts.netloc.rpartition("@")[2].lower()
         cleaned = urlunsplit((parts.scheme, address, *rest))
     except ValueError:
         return ""
     return cleaned if len(cleaned) <= _MAX_LENGTH and cleaned.isprintable() else ""
+
+
+def relative_link(link: str) -> str:
+    """The clean link if it names no host of its own, or else ""."""
+    cleaned = clean_link(link, f"{_NO_HOST}/")
+    return cleaned.removeprefix(_NO_HOST) if cleaned.startswith(f"{_NO_HOST}/") else ""
 
 
 def _untracked(query: str, place: str) -> str:

@@ -27,6 +27,7 @@ def parse(page: Page) -> Iterator[Item]:
             description=html_to_text(dig(entry, "content")),
             category=dig(entry, "feed", "category", "title"),
             guid=str(int(entry["id"])),
+            guid_decides=True,
             published=read_date(entry.get("published_at"), page),
         )
 

@@ -9,7 +9,7 @@ from scrapers import _feed
 from scrapers._aggregators import dailyhot, newsnow
 from scrapers._errors import ScrapeError, TooManyEntries
 from scrapers._item import Item
-from scrapers._links import clean_link
+from scrapers._links import clean_link, relative_link
 from scrapers._page import Page
 from scrapers._rows import ranked
 from scrapers._scraper import Scraper
@@ -65,6 +65,7 @@ def cleaned(item: Item, page: Page) -> Item:
         item,
         title=one_line(item.title or "", _TITLE_LENGTH),
         url=clean_link(item.url or "", base),
+        relative_url=relative_link(item.url or ""),
         description=one_line(item.description or "", _DESCRIPTION_LENGTH),
         category=one_line(item.category or "", _TITLE_LENGTH),
         guid=one_line(item.guid or ""),

@@ -31,7 +31,11 @@ def _entry_keys(source: str, entries: Sequence[Item]) -> list[tuple[str, ...]]:
     # identifies none of them; the same entry listed twice is not different.
     dates = {(e.guid, e.url, e.title): e.published for e in entries if e.guid}
     selves = [
-        (_bare(e.url), normalise(e.title), str(dates.get((e.guid, e.url, e.title), e.published)))
+        (
+            _place(source, e),
+            normalise(e.title),
+            str(dates.get((e.guid, e.url, e.title), e.published)),
+        )
         for e in entries
     ]
     candidates = [_candidates(source, entry) for entry in entries]
@@ -48,14 +52,23 @@ def _entry_keys(source: str, entries: Sequence[Item]) -> list[tuple[str, ...]]:
 
 def _candidates(source: str, entry: Item) -> list[str]:
     # Still there when a link turns out to be shared, or a guid changes with each fetch.
-    keys = [fingerprint("titled", _bare(entry.url) or source, normalise(entry.title))]
-    if entry.url:
+    keys = [fingerprint("titled", _place(source, entry), normalise(entry.title))]
+    if entry.url and not entry.guid_decides:
         keys.append(fingerprint("link", _bare(entry.url)))
     if permalink := clean_link(entry.guid):
         keys.append(fingerprint("link", _bare(permalink)))
     elif entry.guid:
         keys.append(fingerprint("guid", source, entry.guid))
     return list(dict.fromkeys(keys))
+
+
+def _place(source: str, entry: Item) -> str:
+    """What tells the entry from another with the same title."""
+    if entry.guid_decides:
+        return f"{source} {entry.guid}"
+    if entry.relative_url:  # without the host, which changes when the feed moves
+        return f"{source} {entry.relative_url}"
+    return _bare(entry.url) or source
 
 
 def _bare(link: str) -> str:

@@ -200,3 +200,11 @@ def test_the_sources_command_shows_health(world):
     assert {"36kr", "page", "miniflux"} < set(listing["kinds"])
     assert [source["status"] for source in listing["sources"]] == ["ok", "failing", "unread"]
     assert "blocked: Weibo's login wall" in world.cli("sources").stdout
+
+
+def test_an_untitled_flash_is_known_by_its_link_through_rsshub(world):
+    world.source("cls", "cls", {"data": {"roll_data": [{"id": 7, "brief": METRO}]}})
+    world.run()
+    link = "https://api3.cls.cn/share/article/7?os=web"
+    world.source("cls", "cls", rss({"title": f"{METRO}，全长三十公里", "link": link}))
+    assert (world.run().outputs["new"], world.telegram.headlines()) == (0, [METRO])

@@ -184,3 +184,16 @@ def test_a_feed_can_be_read_as_a_ranking(world):
     world.run()
     [post] = world.telegram.posts
     assert "blog #1" in post.text
+
+
+@pytest.mark.parametrize("links", [["/1", "2", "?p=3"], ["/news"] * 3], ids=["own", "shared"])
+def test_relative_links_are_not_new_on_another_host(world, links):
+    entries = [entry(number, link=link) for number, link in enumerate(links)]
+    world.feed(*entries)
+    world.run()
+    with Sites() as other:
+        feed = rss(entry(9, link="/9"), *entries)
+        world.source("blog", "feed", moved(other.serve("/new/feed", feed)))
+        assert world.run().outputs["new"] == 1
+    assert world.telegram.headlines() == ["Note 0", "Note 1", "Note 2", "Note 9"]
+    assert f"{other.url}/9" in str(world.telegram.calls[-1].form)

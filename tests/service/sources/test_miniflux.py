@@ -56,3 +56,19 @@ def test_entries_are_marked_read_only_once_stored(world, miniflux, monkeypatch):
 def test_a_wrong_key_is_a_failure(world, miniflux):
     world.settings["sources"][0]["api_key"] = "wrong"
     assert "HTTP 401" in world.run().error
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Episode 1: Whales", "Episode 2: Volcanoes"],
+        ["Harbour weather report for the morning", "Harbour weather report for the morning tide"],
+        ["Service outage", "Service outage"],
+    ],
+    ids=["unlike", "similar", "equal"],
+)
+def test_entries_with_one_link_are_told_apart_by_id(world, miniflux, titles):
+    for number, title in enumerate(titles, 1):
+        miniflux.entries.append({"id": number, "title": title, "url": "https://pod.example/"})
+        world.run(hours_later=1)
+    assert world.telegram.headlines() == titles
