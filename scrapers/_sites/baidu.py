@@ -1,4 +1,4 @@
-import json
+import re
 from collections.abc import Iterator
 
 from scrapers._item import Item
@@ -8,9 +8,7 @@ from scrapers._scraper import Route, Scraper, mirrors
 
 
 def parse(page: Page) -> Iterator[Item]:
-    # The page carries the API's answer in a comment.
-    embedded = page.body.partition(b"<!--s-data:")[2].partition(b"-->")[0]
-    answer = page.json() if page.is_json else json.loads(embedded)
+    answer = (page if page.is_json else _embedded(page)).json()
     rows = answer.get("data", answer)["cards"][0]["content"]
     if rows and "word" not in rows[0]:  # the phone layout is one level deeper
         rows = rows[0]["content"]
@@ -24,6 +22,12 @@ def parse(page: Page) -> Iterator[Item]:
         for row in rows
         if not row.get("isTop")
     )
+
+
+def _embedded(page: Page) -> Page:
+    """The page carries the API's answer in a comment, where a dash after a dash is escaped."""
+    comment = page.body.partition(b"<!--s-data:")[2].partition(b"-->")[0]
+    return Page(re.sub(rb"(?<=-)\\-", b"-", comment))
 
 
 SCRAPER = Scraper(

@@ -149,3 +149,8 @@ def test_cls_requests_are_signed():
         "appName=CailianpressWeb&last_time=1900000000&os=web&refresh_type=1&rn=30&sv=7.7.5"
     )
     assert sign == hashlib.md5(hashlib.sha1(query.encode()).hexdigest().encode()).hexdigest()
+
+
+def test_baidus_page_escapes_dashes():
+    page = rb'<!--s-data:{"cards": [{"content": [{"word": "a-\-b-\-\-c-\\-d"}]}]}-->'
+    assert read("baidu", page)[0].title == r"a--b---c-\-d"
