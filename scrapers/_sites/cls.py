@@ -48,9 +48,10 @@ SCRAPER = Scraper(
         *mirrors("newsnow://cls-telegraph", "rsshub://cls/telegraph", board="live"),
         Route(
             "api",
-            f"https://www.cls.cn/v2/article/hot/list?{_signed()}",
+            "https://www.cls.cn/v2/article/hot/list",
             board="hot",
             headers=_REFERER,
+            query=lambda now: _signed(),
         ),
         *mirrors("newsnow://cls-hot", "rsshub://cls/hot", board="hot"),
     ),

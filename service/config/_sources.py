@@ -142,7 +142,10 @@ class SourceSettings(Section):
         own = [route for route in routes if route.board == board]
         if not self.url:
             return own
-        return [Route("url", self.url, board=board, headers=own[0].headers if own else {})]
+        if not own:
+            return [Route("url", self.url, board=board)]
+        # Asked as the first route is, but no other address is visited.
+        return [replace(own[0], name="url", url=self.url, cookies_from="")]
 
     @property
     def site(self) -> str:

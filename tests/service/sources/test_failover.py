@@ -208,3 +208,14 @@ def test_an_untitled_flash_is_known_by_its_link_through_rsshub(world):
     link = "https://api3.cls.cn/share/article/7?os=web"
     world.source("cls", "cls", rss({"title": f"{METRO}，全长三十公里", "link": link}))
     assert (world.run().outputs["new"], world.telegram.headlines()) == (0, [METRO])
+
+
+def test_a_configured_address_is_asked_as_the_sites_own_is(world):
+    world.source("kr", "36kr", {})
+    world.source("live", "cls", {})
+    world.source("hot", "cls", {}, board="hot")
+    world.run()
+    calls = {call.path: call for call in world.sites.calls}
+    assert (calls["/kr"].method, calls["/kr"].json["partner_id"]) == ("POST", "wap")
+    assert calls["/live"].query.keys() >= {"sign", "last_time"}
+    assert "sign" in calls["/hot"].query
