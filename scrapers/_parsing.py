@@ -6,12 +6,11 @@ from dataclasses import replace
 from itertools import islice
 
 from scrapers import _feed
-from scrapers._aggregators import dailyhot, newsnow
+from scrapers._aggregators import dailyhot, newsnow, rsshub
 from scrapers._errors import ScrapeError, TooManyEntries
 from scrapers._item import Item
 from scrapers._links import clean_link, relative_link
 from scrapers._page import Page
-from scrapers._rows import ranked
 from scrapers._scraper import Scraper
 from scrapers._text import one_line
 from scrapers._walls import refuse_wall
@@ -53,7 +52,9 @@ def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
         if answer.keys() >= dailyhot.SHAPE:
             return dailyhot.parse
     if _RSS.match(page.body) and any(route.url.startswith("rsshub:") for route in scraper.routes):
-        return lambda page: ranked(_feed.parse(page))
+        return rsshub.parse
+    if scraper.parse is _feed.parse and rsshub.SIGNATURE in page.body:  # a feed set `ranked`
+        return rsshub.parse
     return scraper.parse
 
 

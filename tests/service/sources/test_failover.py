@@ -2,6 +2,7 @@ import json
 import socketserver
 import threading
 from dataclasses import replace
+from email.utils import formatdate
 
 import pytest
 
@@ -219,3 +220,22 @@ def test_a_configured_address_is_asked_as_the_sites_own_is(world):
     assert (calls["/kr"].method, calls["/kr"].json["partner_id"]) == ("POST", "wap")
     assert calls["/live"].query.keys() >= {"sign", "last_time"}
     assert "sign" in calls["/hot"].query
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "hours_old", "is_frozen"),
+    [
+        ("weibo", {}, 2, False),
+        ("weibo", {}, 4, True),
+        ("rsshub", {"ranked": True}, 4, True),
+        ("rsshub", {}, 4, False),
+    ],
+)
+def test_only_a_ranking_through_rsshub_must_be_fresh(world, kind, settings, hours_old, is_frozen):
+    built = formatdate(world.now - hours_old * 3600, usegmt=True)
+    head = f"<channel><generator>RSSHub</generator><lastBuildDate>{built}</lastBuildDate>"
+    world.source(
+        "hot", kind, rss({"title": METRO}).replace(b"<channel>", head.encode()), **settings
+    )
+    report = world.run()
+    assert ("frozen" in str(report.error), report.outputs["posted"]) == (is_frozen, not is_frozen)
