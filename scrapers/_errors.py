@@ -17,6 +17,10 @@ class Postponed(ScrapeError):
         self.seconds = seconds
 
 
+class Gone(ScrapeError):
+    """There is nothing at this address."""
+
+
 class Frozen(ScrapeError):
     """The answer looks well, but is old."""
 

@@ -7,13 +7,14 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from scrapers._errors import Blocked, Postponed, ScrapeError
+from scrapers._errors import Blocked, Gone, Postponed, ScrapeError
 from scrapers._page import Page
 from scrapers._walls import refuse_wall
 
 MAX_BYTES = 10 * 1024 * 1024
 _NOT_MODIFIED = 304
 _REFUSALS = (401, 403, 412, 418, 432)
+_GONE = (404, 410)
 _PASSING = (408, 500, 502, 503, 504)
 _LONGEST_WAIT_SECONDS = 86_400
 _UNDATED_WAIT_SECONDS = 600
@@ -58,6 +59,8 @@ def _refusal(response: httpx.Response) -> ScrapeError:
         return Blocked(f"HTTP {status}")
     if status == httpx.codes.TOO_MANY_REQUESTS:
         return ScrapeError("rate-limited (HTTP 429)")
+    if status in _GONE:
+        return Gone(f"HTTP {status}")
     return (Passing if status in _PASSING else ScrapeError)(f"HTTP {status}")
 
 

@@ -10,22 +10,27 @@ import feedparser
 from scrapers._errors import TooManyEntries
 from scrapers._page import Page
 from scrapers._references import mend_references
-from scrapers._xml import without_entities
+from scrapers._xml import is_cut_off, without_entities
 
 _ENTRY = re.compile(r"(?=<(?:item|entry)[\s/>])")
+_ENTRY_END = re.compile(r"</(?:item|entry)\s*>")
 _CDATA_OR_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 
 _log = logging.getLogger(__name__)
 
 
 def parse_xml(page: Page) -> Any:
-    """feedparser's result, less any entry that makes it raise."""
+    """feedparser's result, less any entry that is cut off or makes it raise."""
     document = mend_references(without_entities(page.text))
     # feedparser would read `AT&T` as `AT&T;`.
     document = _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", document)
     # Counted first, because parsing that many would take long.
     if len(_ENTRY.findall(document)) > page.max_entries:
         raise TooManyEntries(page.max_entries)
+    if is_cut_off(document):
+        # Half a title or link would be posted, and then again once it is whole.
+        head, *entries = _ENTRY.split(document)
+        document = head + "".join(filter(_ENTRY_END.search, entries))
     try:
         return _parsed(document)
     except Exception:  # its handlers for extensions, such as GeoRSS, trust their input

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
-from scrapers._discovery import feed_addresses
-from scrapers._errors import Postponed, ScrapeError
+from scrapers._discovery import declared_feeds, usual_feeds
+from scrapers._errors import Blocked, Gone, Postponed, ScrapeError
 from scrapers._feed import NotAFeed
 from scrapers._fetcher import Request
 from scrapers._item import Item
+from scrapers._page import Page
 from scrapers._parsing import read_items
 from scrapers._response import Response
 from scrapers._scraper import Scraper
+from scrapers._xml import is_cut_off
 
 Fetch = Callable[[Request], Response]
 
@@ -22,6 +24,10 @@ class Bookmark:
     """Where the last visit left off. It may be kept only once its items are stored."""
 
     moved_to: str = ""
+    is_feed: bool = False
+    """The configured address has itself served a feed."""
+    discovered: str = ""
+    """The feed that the configured page led to."""
     etag: str = ""
     last_modified: str = ""
     digest: str = ""
@@ -42,21 +48,37 @@ def visit_list(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark)
 
 
 def visit_feed(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
-    """Parses only what has changed. A remembered address that fails gives way to the given one."""
+    """Parses only what has changed. No passing fault makes the source another feed."""
+    read = partial(_changes, scraper, fetch, request)
     if mark.moved_to:
         try:
-            return _changes(scraper, fetch, request, mark)
-        except Postponed:
-            raise
-        except ScrapeError:
-            mark = Bookmark()
+            return read(mark)
+        except ScrapeError as error:
+            is_lost = isinstance(error, Gone | NotAFeed)
+            if isinstance(error, Postponed) or (mark.discovered and not is_lost):
+                raise
+        mark = Bookmark(is_feed=mark.is_feed, discovered=mark.discovered)
     try:
-        return _changes(scraper, fetch, request, mark)
+        return read(replace(mark, is_feed=True, discovered=""))
     except NotAFeed as error:
-        for address in feed_addresses(error.page):
-            with suppress(ScrapeError):
-                return _changes(scraper, fetch, request, Bookmark(moved_to=address))
-        raise
+        if mark.is_feed:
+            raise
+        return _discover(read, error.page, mark.discovered)
+
+
+def _discover(read: Callable[[Bookmark], Harvest], page: Page, known: str) -> Harvest:
+    """The known feed stays for as long as the page declares it."""
+    declared = declared_feeds(page)
+    faults: list[ScrapeError] = []
+    for address in [known] if known in declared else declared or usual_feeds(page):
+        try:
+            return read(Bookmark(moved_to=address, discovered=address))
+        except (Gone, NotAFeed) as error:
+            faults.append(error)
+        except ScrapeError as error:
+            if declared or isinstance(error, Blocked | Postponed):
+                raise
+    raise faults[0] if declared else NotAFeed(page)
 
 
 def _changes(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
@@ -66,12 +88,11 @@ def _changes(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -
     if response.not_modified and mark.digest:
         return Harvest(None, replace(mark, moved_to=response.moved_to))
     digest = hashlib.sha256(response.page.body).hexdigest()[:20]
+    items = None if digest == mark.digest else read_items(scraper, response.page)
+    place = Bookmark(moved_to=response.moved_to, is_feed=mark.is_feed, discovered=mark.discovered)
+    if items is not None and is_cut_off(response.page.text):
+        return Harvest(items, place)  # with validators, the rest would never be sent
     return Harvest(
-        None if digest == mark.digest else read_items(scraper, response.page),
-        Bookmark(
-            moved_to=response.moved_to,
-            etag=response.etag,
-            last_modified=response.last_modified,
-            digest=digest,
-        ),
+        items,
+        replace(place, etag=response.etag, last_modified=response.last_modified, digest=digest),
     )

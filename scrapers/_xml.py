@@ -3,6 +3,7 @@ import re
 from scrapers._errors import ScrapeError
 
 _ROOT = re.compile(r"<(?:\w+:)?(rss|feed|RDF|opml)\b")
+_OUTERMOST = re.compile(r"<((?:\w+:)?(?:rss|feed|rdf|html))[\s>]", re.IGNORECASE)
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 
 
@@ -13,3 +14,9 @@ def without_entities(document: str) -> str:
         raise ScrapeError("it declares XML entities, which are never expanded")
     # What is left is an article that quotes one, or a declaration in disguise.
     return _DECLARATION.sub("", document).replace("<!ENTITY", "&lt;!ENTITY")
+
+
+def is_cut_off(document: str) -> bool:
+    """Whether a feed or a web page lacks its closing tag."""
+    outermost = _OUTERMOST.search(document)
+    return outermost is not None and f"</{outermost[1]}" not in document

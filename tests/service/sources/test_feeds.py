@@ -197,3 +197,75 @@ def test_relative_links_are_not_new_on_another_host(world, links):
         assert world.run().outputs["new"] == 1
     assert world.telegram.headlines() == ["Note 0", "Note 1", "Note 2", "Note 9"]
     assert f"{other.url}/9" in str(world.telegram.calls[-1].form)
+
+
+def home(world, *feeds):
+    """A source at a page that declares the feeds, each given as its link's attributes."""
+    links = "".join(f'<link rel="alternate" type="application/rss+xml" {feed}>' for feed in feeds)
+    world.source("blog", "feed", f"<html><head>{links}</head></html>")
+
+
+@pytest.mark.parametrize("fault", [Answer(status=502), Answer(status=404), moved("/blog", 302)])
+def test_a_fault_does_not_turn_a_discovered_feed_into_another(world, fault):
+    home(world, 'href="/posts"', 'href="/podcast"')
+    world.sites.serve("/podcast", rss(entry(9)))
+    statuses = []
+    for answer in (rss(entry(1)), fault, rss(entry(2), entry(1))):
+        world.sites.serve("/posts", answer)
+        statuses.append(world.run().status)
+    assert statuses == ["succeeded", "failed", "succeeded"]
+    assert world.telegram.headlines() == ["Note 1", "Note 2"]
+
+
+@pytest.mark.parametrize(("status", "posted"), [(404, 1), (410, 1), (200, 1), (502, 0), (403, 0)])
+def test_only_a_lost_feed_is_looked_for_again(world, status, posted):
+    home(world, 'href="/old"')
+    world.sites.pages |= {"/old": rss(entry(1)), "/new": rss(entry(2), entry(1))}
+    world.run()
+    home(world, 'href="/new"')
+    world.sites.serve("/old", Answer("<p>Sorry</p>", status))
+    assert world.run().outputs["posted"] == posted
+
+
+def test_an_address_that_has_served_a_feed_leads_to_no_other(world):
+    world.feed(entry(1))
+    world.run()
+    world.sites.pages |= {"/": "<p>Home</p>", "/feed": rss(entry(9)), "/blog": moved("/", 302)}
+    assert "not a feed" in world.run().error
+    world.feed(entry(2), entry(1))
+    world.run()
+    assert world.telegram.headlines() == ["Note 1", "Note 2"]
+
+
+@pytest.mark.parametrize(
+    "comments", ['href="/comments/feed"', 'href="/c" title="博客 » 评论 Feed"']
+)
+def test_a_declared_feeds_fault_is_reported_and_comments_do_not_stand_in(world, comments):
+    home(world, comments, 'href="/commentary"')
+    assert "HTTP 404" in world.run().error
+    assert paths(world) == ["/blog", "/commentary"]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "cause"),
+    [
+        (Answer(status=429, headers={"Retry-After": "60"}), "rate-limited"),
+        (Answer(status=403), "blocked"),
+    ],
+)
+def test_a_refusal_ends_the_search_for_a_feed(world, refusal, cause):
+    world.settings["sources"] = [{"kind": "feed", "url": world.sites.serve("/", "<p>Home</p>")}]
+    world.sites.serve("/feed", refusal)
+    assert cause in world.run().error
+    assert paths(world) == ["/", "/feed"]
+
+
+@pytest.mark.parametrize("cut_before", [b"example/2", b"<item><title>Note 2", b"te 2"])
+def test_a_feed_that_is_cut_off_is_read_again(world, cut_before):
+    whole = rss(*map(entry, (1, 2, 3)))
+    cut = Answer(whole.partition(cut_before)[0], headers={"ETag": '"(1, 2, 3)"'})
+    world.source("blog", "feed", cut)
+    assert world.run().outputs["posted"] == 1
+    world.source("blog", "feed", conditional(1, 2, 3))
+    world.run()
+    assert world.telegram.headlines() == ["Note 1", "Note 2", "Note 3"]
