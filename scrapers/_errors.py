@@ -28,6 +28,10 @@ class Frozen(ScrapeError):
         super().__init__(f"frozen: the list has not changed for {seconds / 3600:.0f} hours")
 
 
+class TooLarge(ScrapeError):
+    """The answer passed the limit on its size."""
+
+
 class TooManyEntries(ScrapeError):
     def __init__(self, limit: int) -> None:
         super().__init__(f"more than {limit} entries; raise `max_entries` to read it")

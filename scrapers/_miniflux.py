@@ -1,11 +1,12 @@
 """A Miniflux account's unread entries."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from scrapers._dates import read_date
-from scrapers._errors import ScrapeError
+from scrapers._errors import ScrapeError, TooLarge
 from scrapers._fetcher import Request
 from scrapers._item import Item
 from scrapers._page import Page
@@ -15,8 +16,10 @@ from scrapers._scraper import Scraper
 from scrapers._text import html_to_text
 from scrapers._visit import Bookmark, Fetch, Harvest
 
-# Entries carry their full text, and an answer may not pass 10 MB.
-_PAGE_SIZE = 50
+# Entries carry their full text, and an answer may not pass 10 MB: then the next size is tried.
+_PAGE_SIZES = (50, 7, 1)
+
+_log = logging.getLogger(__name__)
 
 
 def parse(page: Page) -> Iterator[Item]:
@@ -35,45 +38,71 @@ def parse(page: Page) -> Iterator[Item]:
 def visit(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
     """The entries after the bookmark, by id, which leaves no gap whatever arrives meanwhile.
 
-    Past `max_entries` the rest wait for the next visit; a first visit takes the newest.
+    Past `max_entries` or a fault the rest wait for the next visit; a first visit takes the newest.
     """
     items: list[Item] = []
-    last_id, offset = mark.last_id, 0
-    while True:
-        page = fetch(replace(request, url=_entries_url(request.url, last_id, offset))).page
-        batch = read_items(scraper, replace(page, max_entries=max(page.max_entries, _PAGE_SIZE)))
-        total = int(page.json().get("total", 0))
-        if not (last_id or offset) and total > page.max_entries:
-            offset = total - page.max_entries
-            continue
-        if batch and int(batch[0].guid) <= last_id:
-            raise ScrapeError("it ignores `after_entry_id`, so it is not Miniflux")
-        items += batch[: page.max_entries - len(items)]
-        last_id = int(items[-1].guid) if items else last_id
-        if not batch or len(batch) >= total - offset or len(items) == page.max_entries:
-            break
-        offset = 0
-    unread_ids = (*mark.unread_ids, *(int(item.guid) for item in items))
-    return Harvest(items or None, Bookmark(last_id=last_id, unread_ids=unread_ids))
+    try:
+        for batch in _batches(scraper, fetch, request, mark.last_id):
+            items += batch
+    except ScrapeError as error:
+        if not items:
+            raise
+        _log.warning("Miniflux's later entries wait for the next pass: %s", error)
+    ids = [int(item.guid) for item in items]
+    last_id = ids[-1] if ids else mark.last_id
+    return Harvest(items or None, Bookmark(last_id=last_id, unread_ids=(*mark.unread_ids, *ids)))
 
 
 def mark_read(fetch: Fetch, request: Request, ids: Sequence[int]) -> None:
     body = {"entry_ids": list(ids), "status": "read"}
-    fetch(replace(request, url=f"{_base(request.url)}/v1/entries", method="PUT", json=body))
+    url = urlsplit(request.url)
+    url = url._replace(path=_all_entries(url.path))
+    fetch(replace(request, url=url.geturl(), method="PUT", json=body))
 
 
-def _entries_url(url: str, after: int, offset: int) -> str:
-    """`url` is the instance, or the entries of one of its feeds or categories."""
-    path = url.rstrip("/") if url.rstrip("/").endswith("/entries") else f"{_base(url)}/v1/entries"
-    order = {"status": "unread", "order": "id", "direction": "asc", "limit": _PAGE_SIZE}
-    place = {
-        name: value for name, value in (("after_entry_id", after), ("offset", offset)) if value
-    }
-    return f"{path}?{urlencode(order | place)}"
+def _batches(scraper: Scraper, fetch: Fetch, request: Request, after: int) -> Iterator[list[Item]]:
+    sizes, offset, taken, is_first = list(_PAGE_SIZES), 0, 0, not after
+    while True:
+        try:
+            url = _entries_url(request.url, after, offset, sizes[0])
+            page = fetch(replace(request, url=url)).page
+        except TooLarge:
+            if len(sizes) > 1:
+                del sizes[0]
+            else:
+                _log.warning("a Miniflux entry over 10 MB is left unread, after id %d", after)
+                offset += 1
+            continue
+        batch = read_items(scraper, replace(page, max_entries=max(page.max_entries, *_PAGE_SIZES)))
+        total = int(page.json().get("total", 0))
+        if is_first and total - offset > page.max_entries:
+            is_first, offset = False, total - page.max_entries
+            continue
+        if batch and int(batch[0].guid) <= after:
+            raise ScrapeError("it ignores `after_entry_id`, so it is not Miniflux")
+        yield batch[: page.max_entries - taken]
+        taken += len(batch)
+        if not batch or len(batch) >= total - offset or taken >= page.max_entries:
+            return
+        after, offset, is_first = int(batch[-1].guid), 0, False
 
 
-def _base(url: str) -> str:
-    return f"{url.rstrip('/')}/".partition("/v1/")[0].rstrip("/")
+def _entries_url(address: str, after: int, offset: int, size: int) -> str:
+    """`address` is the instance, or the entries of one of its feeds or categories."""
+    url = urlsplit(address)
+    path = url.path.rstrip("/")
+    paging = {"order": "id", "direction": "asc", "limit": size, "offset": offset}
+    query = {"status": "unread", **parse_qs(url.query), **paging}
+    if after:
+        query["after_entry_id"] = after
+    return url._replace(
+        path=path if path.endswith("/entries") else _all_entries(path),
+        query=urlencode(query, doseq=True),
+    ).geturl()
+
+
+def _all_entries(path: str) -> str:
+    return f"{path}/".partition("/v1/")[0].rstrip("/") + "/v1/entries"
 
 
 SCRAPER = Scraper(parse=parse, subscription=True)

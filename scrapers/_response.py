@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from scrapers._errors import Blocked, Gone, Postponed, ScrapeError
+from scrapers._errors import Blocked, Gone, Postponed, ScrapeError, TooLarge
 from scrapers._page import Page
 from scrapers._walls import refuse_wall
 
@@ -85,5 +85,5 @@ async def _body(response: httpx.Response) -> bytes:
         except zlib.error as error:
             raise ScrapeError("its compressed answer is damaged") from error
         if max(len(body), response.num_bytes_downloaded) > MAX_BYTES:
-            raise ScrapeError("the response is larger than 10 MB")
+            raise TooLarge("the response is larger than 10 MB")
     return bytes(body)

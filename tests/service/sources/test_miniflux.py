@@ -1,7 +1,9 @@
 import pytest
 
+from scrapers._response import MAX_BYTES
 from service.store._protocol import StoreError
 from tests.world.miniflux import KEY, Miniflux
+from tests.world.server import Answer
 
 
 @pytest.fixture
@@ -72,3 +74,39 @@ def test_entries_with_one_link_are_told_apart_by_id(world, miniflux, titles):
         miniflux.entries.append({"id": number, "title": title, "url": "https://pod.example/"})
         world.run(hours_later=1)
     assert world.telegram.headlines() == titles
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_the_pages_before_a_fault_are_kept(world, miniflux, monkeypatch, hangs):
+    def first_page_only(call):
+        if "after_entry_id" not in call.query:
+            return Miniflux.answer(miniflux, call)
+        return Answer(miniflux.drip()) if hangs else Answer(status=502)
+
+    world.settings["fetch"] = {"timeout_seconds": 2}
+    miniflux.add(60)
+    with monkeypatch.context() as patch:
+        patch.setattr(miniflux, "answer", first_page_only)
+        assert world.run().outputs["new"] == 50
+        assert world.run().status == "failed"
+    assert world.run().outputs["new"] == 10
+
+
+def test_a_page_too_large_is_split_and_an_entry_too_large_is_left_unread(world, miniflux, caplog):
+    world.settings["sources"][0]["mark_read"] = True
+    miniflux.add(4)
+    for entry, share in zip(miniflux.entries, (0.6, 0.6, 1, 0), strict=True):
+        entry["padding"] = "x" * int(share * MAX_BYTES)
+    assert [world.run().outputs["new"] for _ in range(2)] == [3, 0]
+    assert miniflux.read == {2, 4, 8}
+    assert "left unread, after id 4" in caplog.text
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1/entries"])
+def test_the_query_of_the_address_filters_but_does_not_page(world, miniflux, path):
+    url = f"{miniflux.url}{path}?starred=true&direction=desc"
+    world.settings["sources"][0] |= {"url": url, "mark_read": True}
+    miniflux.add(1)
+    assert (world.run().outputs["new"], miniflux.read) == (1, {2})
+    query = miniflux.calls[0].query
+    assert (query["starred"], query["direction"], query["status"]) == ("true", "asc", "unread")
