@@ -3,25 +3,19 @@
 import asyncio
 import threading
 import time
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
 import httpx
-from tenacity import (
-    AsyncRetrying,
-    retry_if_exception_type,
-    stop_after_attempt,
-    stop_before_delay,
-    wait_exponential,
-)
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from scrapers._errors import Blocked, ScrapeError
 from scrapers._response import Passing, Response, read_response
+from scrapers._turns import Turns
 
 _MAX_REDIRECTS = 5
 _PERMANENT = (301, 308)
-_REQUESTS_PER_HOST = 6
 _ATTEMPTS = 3
 _HEADERS = {
     # A phone's User-Agent changes the sites' markup.
@@ -58,31 +52,32 @@ class Fetcher:
 
     def fetch(self, request: Request, until: float = float("inf")) -> Response:
         """The answer, by the monotonic time `until`. Raises only `ScrapeError`."""
-        host = host_of(request.moved_to or request.url)
-        slots = self._slots.setdefault(host, threading.Semaphore(_REQUESTS_PER_HOST))
-        if not slots.acquire(timeout=min(until - time.monotonic(), threading.TIMEOUT_MAX)):
-            raise ScrapeError("timed out behind other requests to its host")
         seconds = max(0, min(self._timeout_seconds, until - time.monotonic()))
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(Passing),
-            stop=stop_after_attempt(_ATTEMPTS) | stop_before_delay(seconds),
-            wait=wait_exponential(multiplier=0.25),
-            reraise=True,
-        )
         # Not asyncio.run, which would wait for a name lookup that hangs.
         loop = asyncio.new_event_loop()
         try:
-            # httpx's own timeouts restart with every byte, so a slow drip would defeat them.
-            attempts: Awaitable[Response] = retrying(self._attempt, request)
-            return loop.run_until_complete(asyncio.wait_for(attempts, seconds))
+            return loop.run_until_complete(self._attempts(request, seconds, until))
         except TimeoutError:
             raise ScrapeError(f"timed out after {seconds:.3g} s") from None
         finally:
-            slots.release()
             loop.run_until_complete(loop.shutdown_asyncgens())
             loop.close()
 
-    async def _attempt(self, request: Request) -> Response:
+    async def _attempts(self, request: Request, seconds: float, until: float) -> Response:
+        # httpx's own timeouts restart with every byte, so a slow drip would defeat them.
+        async with asyncio.timeout(seconds) as clock:
+            turns = Turns(self._slots, clock, until)
+            retrying = AsyncRetrying(
+                retry=retry_if_exception_type(Passing),
+                stop=lambda state: (
+                    state.attempt_number == _ATTEMPTS or state.upcoming_sleep >= turns.seconds_left
+                ),
+                wait=wait_exponential(multiplier=0.25),
+                reraise=True,
+            )
+            return await retrying(self._attempt, request, turns)
+
+    async def _attempt(self, request: Request, turns: Turns) -> Response:
         through = " through the proxy" if request.proxy else ""
         try:
             async with httpx.AsyncClient(
@@ -94,9 +89,10 @@ class Fetcher:
                 headers=_HEADERS,
             ) as client:
                 if request.cookies_from:
-                    async with client.stream("GET", request.cookies_from):
-                        pass
-                return await _follow(client, request)
+                    with turns.at(host_of(request.cookies_from)):
+                        async with client.stream("GET", request.cookies_from):
+                            pass
+                return await _follow(client, request, turns)
         except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ProxyError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise ScrapeError("its TLS certificate is not trusted") from error
@@ -113,7 +109,7 @@ def host_of(url: str) -> str:
     return url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2].lower()
 
 
-async def _follow(client: httpx.AsyncClient, asked: Request) -> Response:
+async def _follow(client: httpx.AsyncClient, asked: Request, turns: Turns) -> Response:
     # Redirects are followed here because httpx reads their bodies without a limit.
     home, moved_to, permanent = httpx.URL(asked.url), asked.moved_to, True
     request = client.build_request(
@@ -124,12 +120,13 @@ async def _follow(client: httpx.AsyncClient, asked: Request) -> Response:
         if at_home:
             request.headers.update(asked.secrets)
         auth = (home.username, home.password) if at_home and home.userinfo else None
-        response = await client.send(request, stream=True, auth=auth)
-        try:
-            if response.next_request is None:
-                return await read_response(response, moved_to)
-        finally:
-            await response.aclose()
+        with turns.at(host_of(str(request.url))):
+            response = await client.send(request, stream=True, auth=auth)
+            try:
+                if response.next_request is None:
+                    return await read_response(response, moved_to)
+            finally:
+                await response.aclose()
         request = response.next_request
         for name in asked.secrets:
             request.headers.pop(name, None)

@@ -2,6 +2,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from scrapers._aggregators.addresses import SCHEMES
 from scrapers._errors import ScrapeError
 from scrapers._fetcher import host_of
 from service._parallel import in_parallel
@@ -75,11 +76,19 @@ def _fairly(
     turns: Counter[str] = Counter()
 
     def turn(source: SourceSettings) -> int:
-        host = host_of(source.url) if source.url else source.kind
+        host = _host(source)
         turns[host] += 1
         return turns[host]
 
     return sorted(sorted(sources, key=lambda s: healths[s.name].last_success), key=turn)
+
+
+def _host(source: SourceSettings) -> str:
+    if not source.url:
+        return source.kind
+    # In `rsshub://site/route`, the host that is asked is the user's instance.
+    scheme = source.url.partition(":")[0]
+    return scheme if scheme in SCHEMES else host_of(source.url)
 
 
 def _report(run: Pass, healths: Mapping[str, Health]) -> None:

@@ -77,7 +77,8 @@ def test_cookies_can_be_collected_first(sites):
     assert sites.calls[1].headers["Cookie"] == "visitor=1"
 
 
-def test_requests_to_one_host_are_bounded(sites):
+@pytest.mark.parametrize("redirected", [False, True])
+def test_requests_to_one_host_are_bounded(sites, redirected):
     def slow(call):
         inside.append(call)
         counts.append(len(inside))
@@ -86,6 +87,8 @@ def test_requests_to_one_host_are_bounded(sites):
         return "news"
 
     inside, counts, fetcher = [], [], Fetcher(30)
-    with ThreadPoolExecutor(20) as pool:
-        list(pool.map(fetcher.fetch, [Request(url=sites.serve("/page", slow))] * 20))
+    url = sites.serve("/page", slow)
+    with Sites() as one, Sites() as two, ThreadPoolExecutor(20) as pool:
+        urls = [site.serve("/old", redirect(url)) if redirected else url for site in (one, two)]
+        list(pool.map(fetcher.fetch, [Request(url=url) for url in urls] * 10))
     assert 1 < max(counts) <= 6

@@ -269,3 +269,14 @@ def test_a_feed_that_is_cut_off_is_read_again(world, cut_before):
     world.source("blog", "feed", conditional(1, 2, 3))
     world.run()
     assert world.telegram.headlines() == ["Note 1", "Note 2", "Note 3"]
+
+
+def test_the_feeds_of_one_instance_take_turns_with_other_hosts(world, monkeypatch):
+    monkeypatch.setattr("service.pipeline._scrape._WORKERS", 1)
+    world.settings["aggregators"] = [{"kind": "rsshub", "url": world.sites.url}]
+    world.settings["sources"] = [
+        {"name": name, "kind": "rsshub", "url": f"rsshub://{name}/new"} for name in "abc"
+    ]
+    world.feed()
+    world.run()
+    assert paths(world) == ["/a/new", "/blog", "/b/new", "/c/new"]
