@@ -1,5 +1,6 @@
 """RSS, Atom, RDF and JSON Feed."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from scrapers._syndication import parse_xml
 from scrapers._text import html_to_text, one_line
 
 _STAND_IN_TITLE_LENGTH = 80
+_FEED_TAG = re.compile(r"<(\w+:)?(rss|feed|rdf)[\s/>]", re.IGNORECASE)
 
 
 class NotAFeed(ScrapeError):
@@ -27,6 +29,8 @@ def parse(page: Page) -> Iterator[Item]:
 
 
 def _xml_feed(page: Page) -> Iterator[Item]:
+    if not _FEED_TAG.search(page.text):  # feedparser would take long over a large web page
+        raise NotAFeed(page)
     feed = parse_xml(page)
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
         raise NotAFeed(page)

@@ -7,7 +7,11 @@ from typing import Any
 from bs4 import BeautifulSoup
 from w3lib.encoding import html_to_unicode
 
+from scrapers._errors import TooLarge
+
 MAX_ENTRIES = 1000
+# A tree takes about 1 KB for each, and is slow to build.
+_MAX_ELEMENTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Page:
         return self._json
 
     def soup(self) -> BeautifulSoup:
+        if self.text.count("<") - self.text.count("</") > _MAX_ELEMENTS:
+            raise TooLarge(f"the page has more than {_MAX_ELEMENTS:,} elements")
         return BeautifulSoup(self.text, "lxml")
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from bs4 import Tag
 
@@ -28,11 +29,13 @@ class Selectors:
         soup = page.soup()
         declared = soup.select_one("base[href]")
         base = clean_link(str(declared["href"]), page.url.partition("?")[0]) if declared else ""
-        items = [self._item(row, page, base) for row in soup.select(self.item)]
-        if not any(item.title.strip() for item in items):
-            missed = "title" if items else "item"
+        rows = soup.select(self.item)
+        # Lazily, so that a list past `max_entries` is not read to its end.
+        items = (item for row in rows if (item := self._item(row, page, base)).title.strip())
+        if (first := next(items, None)) is None:
+            missed = "title" if rows else "item"
             raise ScrapeError(f"the layout has changed (`selectors.{missed}` matches nothing)")
-        return (item for item in items if item.title.strip())
+        return chain([first], items)
 
     def _item(self, row: Tag, page: Page, base: str) -> Item:
         heading = row.select_one(self.title) if self.title else _anchor(row) or row

@@ -60,3 +60,13 @@ def test_a_page_in_gb2312_may_use_gbk(world, meta, content_type, settings):
     world.source("port", "page", page, selectors={"item": "li"}, **settings)
     world.run()
     assert world.telegram.headlines() == ["朱镕基讲话"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"), [("page", {"selectors": {"item": "li"}}), ("feed", {}), ("github", {})]
+)
+def test_a_huge_page_is_refused_before_it_is_parsed(world, monkeypatch, kind, settings):
+    monkeypatch.delattr("scrapers._page.BeautifulSoup")
+    monkeypatch.delattr("scrapers._feed.parse_xml")
+    world.source("huge", kind, "<li><a href='/x'>n</a></li>" * 330_000, **settings)
+    assert "more than 50,000 elements" in world.run().error
