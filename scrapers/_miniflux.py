@@ -18,6 +18,8 @@ from scrapers._visit import Bookmark, Fetch, Harvest
 
 # Entries carry their full text, and an answer may not pass 10 MB: then the next size is tried.
 _PAGE_SIZES = (50, 7, 1)
+# So that a server whose every answer is too large is not asked without end.
+_MOST_SKIPS = 10
 
 _log = logging.getLogger(__name__)
 
@@ -61,7 +63,8 @@ def mark_read(fetch: Fetch, request: Request, ids: Sequence[int]) -> None:
 
 
 def _batches(scraper: Scraper, fetch: Fetch, request: Request, after: int) -> Iterator[list[Item]]:
-    sizes, offset, taken, is_first = list(_PAGE_SIZES), 0, 0, not after
+    sizes, skips = list(_PAGE_SIZES), _MOST_SKIPS
+    offset, taken, is_first = 0, 0, not after
     while True:
         try:
             url = _entries_url(request.url, after, offset, sizes[0])
@@ -69,6 +72,8 @@ def _batches(scraper: Scraper, fetch: Fetch, request: Request, after: int) -> It
         except TooLarge:
             if len(sizes) > 1:
                 del sizes[0]
+            elif (skips := skips - 1) < 0:
+                raise
             else:
                 _log.warning("a Miniflux entry over 10 MB is left unread, after id %d", after)
                 offset += 1

@@ -19,4 +19,4 @@ def without_entities(document: str) -> str:
 def is_cut_off(document: str) -> bool:
     """Whether a feed or a web page lacks its closing tag."""
     outermost = _OUTERMOST.search(document)
-    return outermost is not None and f"</{outermost[1]}" not in document
+    return outermost is not None and not re.search(rf"</{outermost[1]}\s*>", document)

@@ -107,6 +107,11 @@ def test_the_charset_of_the_response_is_used():
     assert read(body.encode("gbk"), content_type="text/xml; charset=gbk")[0].title == "潮汐"
 
 
+def test_an_extensions_closing_tag_does_not_hide_a_cut():
+    cut = "<feedburner:info></feedburner:info><entry><title>Half a ti"
+    assert [item.title for item in read(ATOM.replace("</feed>", cut).encode())] == ["Tides & winds"]
+
+
 def test_a_feed_may_be_empty():
     assert read(rss()) == []
 

@@ -110,3 +110,9 @@ def test_the_query_of_the_address_filters_but_does_not_page(world, miniflux, pat
     assert (world.run().outputs["new"], miniflux.read) == (1, {2})
     query = miniflux.calls[0].query
     assert (query["starred"], query["direction"], query["status"]) == ("true", "asc", "unread")
+
+
+def test_a_server_whose_every_answer_is_too_large_fails(world):
+    world.settings["sources"] = [{"kind": "miniflux", "url": world.sites.url, "api_key": KEY}]
+    world.sites.serve("/v1/entries", bytes(MAX_BYTES + 1))
+    assert "larger than 10 MB" in world.run().error
