@@ -14,7 +14,7 @@ def test_merging_with_no_model(days):
     figures = merging(days)
     assert figures["repeats"] <= 0.08
     assert figures["swallowed"] <= 0.02
-    assert figures["untold"] <= 0.071  # the target of 7% is missed by one event
+    assert figures["untold"] <= 0.07
 
 
 def test_the_default_channel(days):

@@ -5,7 +5,7 @@ from collections.abc import Set
 from itertools import takewhile
 from operator import eq
 
-from service._titles import fold, has_chinese
+from service._titles import HAN, fold, has_chinese
 from service.events._figures import figures_in
 from service.events._places import places_in
 from service.events._tokens import plain, tokens
@@ -21,6 +21,7 @@ _OPPOSITES = [
             r"跌|下调|下降|降息|降价|贬值|下滑|减持|走低|低开|降温|新低|亏损|降低"
             r"|\b(falls?|fell|cuts?|lowers?|drops?|slumps?|plunges?|sinks?|down|low)\b",
         ),
+        (r"男[排篮足单双团]|\bmen's", r"女[排篮足单双团]|\bwomen's"),
         (r"成功|\bsucce", r"失败|失利|\bfail"),
         (r"晋级|夺冠|\b(wins?|won)\b", r"出局|无缘|止步|\b(loses?|lost)\b"),
         (r"批准|获批|\b(approves?|passes)\b", r"否决|驳回|\b(rejects?|blocks?)\b"),
@@ -31,6 +32,10 @@ _OPPOSITES = [
 _ROUNDED_FROM = 100
 _ROUNDING = 0.1
 _LONGEST_NAME = 4
+_NEGATION = re.compile(r"(?:未(?!来)能?|没有?|不予|不会|并非|\b(?:not|never|won't) )")
+_NEGATED = re.compile(rf"{_NEGATION.pattern}([{HAN}]{{2}}|[a-z]{{4}})")
+_CUES = "银行|大学|中学|医院|航空|证券|保险|集团|厂|被查|落马|被双开|去世|逝世|当选"
+_NAME_AND_CUE = re.compile(rf"([{HAN}]{{2}}(?={_CUES})|[金银铜铝油煤气电房猪粮](?=价))({_CUES}|价)")
 _BEFORE_A_NAME = tuple("会见 会晤 访问 任命 收购 起诉 制裁 战胜 击败 不敌 对阵 vs".split())
 
 
@@ -47,7 +52,11 @@ def conflict(one: str, other: str, same_list: bool = False) -> str:
         return "numbers"
     if any(_differ(_sides(left, pair), _sides(right, pair)) for pair in _OPPOSITES):
         return "directions"
-    return "names" if _is_swap(one, other, same_list) or _differ_in_names(one, other) else ""
+    if _negates(left, right) or _negates(right, left):
+        return "directions"
+    if _differ_before_a_cue(left, right) or _differ_in_capitals(one, other):
+        return "names"
+    return "names" if _is_swap(one, other, same_list) else ""
 
 
 def _differ(ours: Set[object], theirs: Set[object]) -> bool:
@@ -73,6 +82,19 @@ def _sides(text: str, opposites: tuple[re.Pattern[str], ...]) -> set[int]:
     return {side for side, words in enumerate(opposites) if words.search(text)}
 
 
+def _negates(text: str, other: str) -> bool:
+    return any(act in other for act in _NEGATED.findall(text)) and not _NEGATION.search(other)
+
+
+def _differ_before_a_cue(*texts: str) -> bool:
+    """Each has its own name before 银行, say, or before 去世."""
+    left, right = ({cue: name for name, cue in _NAME_AND_CUE.findall(text)} for text in texts)
+    return any(
+        left[cue] not in texts[1] and right[cue] not in texts[0]
+        for cue in left.keys() & right.keys()
+    )
+
+
 def _is_swap(one: str, other: str, same_list: bool) -> bool:
     """One sentence, with one name in place of another."""
     left, right = ([token for token in tokens(title) if token] for title in (one, other))
@@ -96,13 +118,13 @@ def _shared_start(left: list[str], right: list[str]) -> int:
     return sum(takewhile(bool, map(eq, left, right)))
 
 
-def _differ_in_names(one: str, other: str) -> bool:
-    """Each English title has a capitalised word that the other lacks."""
+def _differ_in_capitals(one: str, other: str) -> bool:
+    """Each title has a capitalised word that the other lacks."""
 
     def has_own_name(title: str, beside: str) -> bool:
-        words = re.findall(r"[^\W\d_]{3,}", title)
-        if has_chinese(title) or sum(word.islower() for word in words) < 2:
+        words = re.findall(r"[A-Za-z]{3,}", title)
+        if not has_chinese(title) and sum(word.islower() for word in words) < 2:
             return False  # in Title Case, a capital marks nothing
-        return any(not w.islower() and fold(w)[:4] not in fold(beside) for w in words[1:])
+        return any(not word.islower() and fold(word)[:4] not in fold(beside) for word in words)
 
     return has_own_name(one, other) and has_own_name(other, one)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from service._titles import HAN
 
 _UNITS = "人名岁级度元年月日号天周届期季集场轮次例起代%"
-_SPELLED = re.compile(rf"[零一二两三四五六七八九十百千]+(?=[万亿]?[{_UNITS}死伤])")
+_SPELLED = re.compile(rf"[零一二两三四五六七八九十百千]+(?=[万亿]?[余多]?[{_UNITS}死伤])")
 _WORDS = "two three four five six seven eight nine ten eleven twelve".split()
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _ROUGHLY = "近 超 约 逾 about nearly over than".split()

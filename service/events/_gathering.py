@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from service.events._developments import development
+from service.events._developments import NEW_TOLL, development, toll_in
 from service.events._matching import Candidate, Matcher
 from service.store._events import Event, Mention
 from service.store._table import fingerprint
@@ -16,8 +16,6 @@ _MENTIONS_KEPT = 200
 # On the tuning day this asks about 44% of the titles, and a perfect judge leaves 2% of repeats.
 _GREY_FROM = 0.115
 _PAIRS_PER_TITLE = 4
-# At 0.12 a big story was missed, as it resembled too many posts; 0.2 did as well as this.
-_RESEMBLES_FROM = 0.16
 _RESEMBLANCES_KEPT = 10
 
 
@@ -57,7 +55,7 @@ class Gathering:
             grey = [candidate for candidate in candidates if candidate.score >= _GREY_FROM]
             self._doubts.append(_Doubt(event_id, mention.title, grey[:_PAIRS_PER_TITLE]))
         for other in candidates:
-            if other.score >= _RESEMBLES_FROM and not other.conflict:
+            if other.resembles and not self._is_new_toll(mention, other):
                 self._set_resemblance(event_id, other.event, True)
         return event_id
 
@@ -92,7 +90,10 @@ class Gathering:
             event = self.events[doubt.event]
             if event.story:
                 continue
-            if same := best.get("same"):
+            if (same := best.get("same")) and self._is_new_toll(event.lead, same):
+                reason = f"{NEW_TOLL}; the model judged it the same as “{same.title}”"
+                self._follow(self.events[self.final_id(same.event)], event.id, reason)
+            elif same:
                 self._absorb(event, same)
             elif earlier := best.get("follow-up"):
                 reason = f"the model judged it to follow up “{earlier.title}”"
@@ -104,16 +105,28 @@ class Gathering:
             event_id = self._absorbed[event_id]
         return event_id
 
+    def _is_new_toll(self, mention: Mention, earlier: Candidate) -> bool:
+        titles = self.events[self.final_id(earlier.event)].titles
+        return development(mention.title, titles) == NEW_TOLL
+
+    def _has_room(self, story: Sequence[Event], title: str) -> bool:
+        """A toll that has doubled is told however many follow-ups there were."""
+        last_toll = max(toll_in(earlier) for event in story for earlier in event.titles)
+        return len(story) <= _MAX_FOLLOW_UPS or toll_in(title) >= max(2 * last_toll, 1)
+
+    def _story_of(self, event: Event) -> list[Event]:
+        return [self.events[member] for member in event.story if member in self.events] or [event]
+
     def _continue(self, event: Event, mention: Mention, reason: str, score: float) -> str:
         """Join the event, or follow it up."""
-        story = [self.events[member] for member in event.story if member in self.events] or [event]
+        story = self._story_of(event)
         news = development(mention.title, (title for member in story for title in member.titles))
         if not news:
             # A development that is known already belongs to the follow-up that told it.
             if development(mention.title, event.titles):
                 told = (e for e in reversed(story) if not development(mention.title, e.titles))
                 event = next(told, event)
-        elif len(story) > _MAX_FOLLOW_UPS:
+        elif not self._has_room(story, mention.title):
             reason += f"; {news}, but its story has had {_MAX_FOLLOW_UPS} follow-ups"
             event = story[-1]
         elif event.first_seen < self._now:
@@ -136,9 +149,9 @@ class Gathering:
         return event.id
 
     def _follow(self, earlier: Event, event_id: str, reason: str) -> None:
-        story = (*(earlier.story or [earlier.id]), event_id)
-        if len(story) > 1 + _MAX_FOLLOW_UPS:
+        if not self._has_room(self._story_of(earlier), self.events[event_id].lead.title):
             return
+        story = (*(earlier.story or [earlier.id]), event_id)
         self.events[event_id] = replace(self.events[event_id], development=reason)
         for member in filter(self.events.__contains__, story):
             self.events[member] = replace(self.events[member], story=story)

@@ -4,7 +4,7 @@ The figures beside the thresholds are from the tuning day: see docs/events.md.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import fmean
 
@@ -23,6 +23,8 @@ _SAME_FROM_WHEN_FEW = 0.45
 _ENOUGH_TITLES = 100
 # Not measured: there are no labels for feeds or for English. A subscriber would miss the entry.
 _SAME_FROM_IN_FEEDS = 0.42
+# As a share of the threshold. At 0.45 a big story was missed, as it resembled too many posts.
+_RESEMBLES_FROM = 0.6
 # Under one link, titles with less in common are two stories on a page that is reused.
 _REUSED_LINK_BELOW = 0.1
 # Against drift: the nearest title counts most, but so do the others, and the first must agree.
@@ -41,8 +43,8 @@ class Candidate:
     title: str
     """The event's nearest."""
     score: float
+    resembles: bool = False
     is_same: bool = False
-    conflict: str = ""
 
 
 class Matcher:
@@ -113,17 +115,20 @@ class Matcher:
         score = (1 - _SHARE_OF_MEAN) * likeness[nearest.title]
         score += _SHARE_OF_MEAN * fmean(likeness.values())
         score *= (1 - _LOSS_PER_DAY * days) * (_SAME_LIST if same_list else 1)
+        threshold = self._threshold(mention, nearest)
+        unlike = Candidate(event.id, nearest.title, score)
         if (
-            score < self._threshold(mention, nearest)
-            or likeness[event.lead.title] < _LEAST_WITH_FIRST
+            score < _RESEMBLES_FROM * threshold
             or not self._share_a_word(mention.title, nearest.title)
+            or _conflict(mention.title, nearest.title, same_list)
         ):
-            return Candidate(event.id, nearest.title, score)
-        clash = _conflict(mention.title, nearest.title, same_list)
-        # A title without the place or the date must not bridge two that disagree on it.
-        others = (_conflict(mention.title, title) for title in likeness if title != nearest.title)
-        clash = clash or next((kind for kind in others if kind in ("places", "dates")), "")
-        return Candidate(event.id, nearest.title, score, not clash, clash)
+            return unlike
+        if score < threshold or likeness[event.lead.title] < _LEAST_WITH_FIRST:
+            return replace(unlike, resembles=True)
+        # A vague title must not bridge two that disagree.
+        if any(_conflict(mention.title, title) not in ("", "names") for title in likeness):
+            return unlike
+        return replace(unlike, resembles=True, is_same=True)
 
     def _threshold(self, *pair: Mention) -> float:
         if any(m.subscription or not has_chinese(m.title) for m in pair):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from service.editorial._budget import allowance
 from service.editorial._headline import best_headline
 from service.editorial._score import is_breaking
+from service.events._developments import toll_in
 from service.pipeline._desk import Appraisal, Desk
 from service.pipeline._queue import Job
 from service.store._outbox import State
@@ -118,7 +119,8 @@ def _priority(appraised: tuple[Job, Appraisal]) -> tuple[float, ...]:
     return (
         -work.waits,
         bool(work.notice),
-        -appraisal.score.value,
+        -round(appraisal.score.value, 4),
+        -toll_in(job.event.lead.title) if job.event.story else 0,
         -published,
         work.since,
         work.place,

@@ -1,7 +1,7 @@
 """One channel's view of one event at one moment: is it wanted, and how much. Pure."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from service.config._channels import ChannelSettings
@@ -9,6 +9,7 @@ from service.config._sources import SourceSettings
 from service.editorial._keywords import Verdict
 from service.editorial._lexicon import CATEGORIES, Category
 from service.editorial._score import Score, default_floor, score
+from service.events._developments import NEW_TOLL
 from service.pipeline._queue import Job
 from service.store._events import Event
 
@@ -20,6 +21,8 @@ _NO_CATEGORY_AMONG_GOSSIP = 0.6
 _GOSSIP_KINDS = {"weibo", "douyin", "bilibili", "tieba"}
 # Without it, repeats were 7.7% of posts instead of 2.7%.
 _LIKE_A_POST = 0.5
+# There, half would keep even first place under the floor.
+_LIKE_A_POST_ON_FEW_LISTS = 0.7
 _INTEREST = {"yes": 2.0, "no": 0.25}
 
 
@@ -66,12 +69,16 @@ class Desk:
             factors["no category"] = doubt if "entertainment" in dropped else 1
         related = [self.relatives[other] for other in event.relatives if other in self.relatives]
         if self.told.intersection(event.relatives):
-            factors["like an earlier post"] = 1 if is_reply else _LIKE_A_POST
+            doubt = _LIKE_A_POST if self.ranked_lists > 2 else _LIKE_A_POST_ON_FEW_LISTS
+            factors["like an earlier post"] = 1 if is_reply else doubt
             related = []
         floor = 0 if is_asked_for or is_reply else default_floor(self.ranked_lists)
+        hours_unchanged = self.hours_since(event.last_grown)
         is_narrow = len(dropped) > len(CATEGORIES) / 2
         return Appraisal(
-            score=score(event, related, self.sources, self.hours_since(event.last_grown), factors),
+            score=score(
+                self._with_its_past(event), related, self.sources, hours_unchanged, factors
+            ),
             floor=floor if channel.min_score is None else channel.min_score,
             category=category,
             keywords=keywords,
@@ -84,6 +91,13 @@ class Desk:
         return self.channel.quiet.hours_awake(
             datetime.fromtimestamp(moment, self.now.tzinfo), self.now
         )
+
+    def _with_its_past(self, event: Event) -> Event:
+        """A new toll counts its story's lists too, so that it goes before the toll it outdates."""
+        if not event.development.startswith(NEW_TOLL):
+            return event
+        earlier = (self.relatives[other] for other in event.earlier if other in self.relatives)
+        return replace(event, mentions=(*event.mentions, *(m for e in earlier for m in e.mentions)))
 
     def _dropped(self, exempt: bool) -> set[str]:
         weights, kept = self.channel.category_weights, self.channel.categories

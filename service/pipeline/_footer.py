@@ -6,8 +6,8 @@ from channels._message import Listing
 from service.config._settings import Settings
 from service.store._events import Event
 
-_TOP = 3
-_BIG_CLIMB = 5
+TOP = 3
+BIG_CLIMB = 5
 
 
 def listings_of(settings: Settings, event: Event, language: str) -> tuple[Listing, ...]:
@@ -23,6 +23,6 @@ def climb(before: Iterable[Listing], after: Iterable[Listing]) -> str:
     old_ranks = {listing.source: listing.rank for listing in reversed(list(before))}
     for listing in after:
         old, new = old_ranks.get(listing.source), listing.rank
-        if old and new and (new <= _TOP < old or old - new >= _BIG_CLIMB):
+        if old and new and (new <= TOP < old or old - new >= BIG_CLIMB):
             return f"from #{old} to #{new} on {listing.source}"
     return ""

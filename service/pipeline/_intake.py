@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from channels._message import Message
 from service.config._channels import ChannelSettings
-from service.pipeline._footer import climb, listings_of
+from service.pipeline._footer import BIG_CLIMB, TOP, climb, listings_of
 from service.pipeline._novelty import Sighting
 from service.pipeline._pass import Pass
 from service.pipeline._queue import as_seen_by
-from service.store._events import EVENT_INDEX, EVENTS, Event
+from service.store._events import EVENT_INDEX, EVENTS, Event, Mention
 from service.store._ledger import Decision
 from service.store._outbox import State, Work, work_for, work_id
 from service.store._protocol import Put, Write
 
 _UNTOLD = (State.BASELINE, State.EXPIRED, State.FILTERED)
+_SETTLED_SECONDS = 240
 
 
 def take_in(
@@ -97,12 +98,19 @@ class _Intake:
             self._refresh(channel, event, work, work.message)
 
     def _has_grown(self, channel: ChannelSettings, event: Event, work: Work) -> bool:
-        """By another source. A climb revives only what expired: a reshuffle is not news."""
+        """By another source; or by a climb, or a title that the filter may judge otherwise."""
         old = as_seen_by(channel, self.before.get(event.id, event))
         if event.sources > old.sources:
             return True
+        if work.state == State.FILTERED:
+            return event.titles != old.titles
         then, now = (listings_of(self.run.settings, e, "en") for e in (old, event))
-        return work.state == State.EXPIRED and bool(climb(then, now))
+        if work.state == State.EXPIRED:
+            return bool(climb(then, now))
+        # A reshuffle of the first reading is not news.
+        return self.run.now - work.since >= _SETTLED_SECONDS and any(
+            map(_has_soared, event.mentions)
+        )
 
     def _queue(
         self, channel: ChannelSettings, event: Event, sightings: Sequence[Sighting], first: bool
@@ -149,6 +157,12 @@ class _Intake:
             notice=climbed,
             message=Message(headline=headline, language=language, listings=post.message.listings),
         )
+
+
+def _has_soared(mention: Mention) -> bool:
+    return bool(
+        mention.peak and mention.peak <= TOP and mention.ranks[0][1] - mention.peak >= BIG_CLIMB
+    )
 
 
 def _is_too_old(sighting: Sighting, now: float) -> bool:

@@ -58,6 +58,17 @@ def test_a_rewording_is_the_same_event(pair):
             "Startup raises funds to take on Nimbus",
             "names",
         ),
+        ("工商银行下调存款利率", "招商银行宣布下调存款利率", "names"),
+        ("著名演员赵德顺去世 享年88岁", "著名作曲家孙文清去世 享年88岁", "names"),
+        ("国际金价创历史新高", "国际铜价再创历史新高", "names"),
+        ("2月CPI同比上涨0.5%", "2月PPI同比上涨0.5%", "names"),
+        (
+            "Nimbus recalls vans over seat belts",
+            "Tidewater recalls many vans over seat belts",
+            "names",
+        ),
+        ("参议院通过渔业法案", "参议院未通过渔业法案", "directions"),
+        ("青岚女排3比0夺得冠军", "青岚男排3比0夺得冠军", "directions"),
         ("国内成品油价格今晚上调", "国内成品油价格今晚下调", "directions"),
         (
             "Central bank raises its interest rates",
@@ -83,6 +94,10 @@ def test_a_title_without_a_place_does_not_bridge_two_places():
     assert placed(*titles) == [0, 0, 2]
 
 
+def test_a_title_without_a_figure_does_not_bridge_two_figures():
+    assert placed("四川宜宾发生4.2级地震", "四川宜宾发生地震", "四川宜宾发生6.8级地震") == [0, 0, 2]
+
+
 def test_a_chain_of_overlaps_does_not_drift():
     words = "amber birch cedar delta ember fjord grove heath islet jetty knoll ledge".split()
     titles = [" ".join(words[start : start + 6]) for start in range(7)]
@@ -102,6 +117,9 @@ def test_a_bare_feed_title_never_merges(title):
         ("Three killed in ferry fire", "Ferry fire death toll rises to 30", "a new toll"),
         ("澄川山体滑坡致30人遇难", "澄川山体滑坡致3人遇难", ""),
         ("游客在栖霞湾被宰客", "官方通报游客在栖霞湾被宰客", "an official response"),
+        ("澄川烟花厂爆炸", "澄川烟花厂爆炸已致三十余人遇难", "a new toll"),
+        ("作家林远山病危", "作家林远山去世", "a death"),
+        ("作家林远山逝世", "作家林远山去世", ""),
         ("警方通报游客被宰客", "游客被宰客 当地回应", ""),
     ],
 )

@@ -83,6 +83,44 @@ def test_a_new_toll_under_one_link_is_a_reply_a_few_times_at_most(world):
     [first], [second] = (world.decisions(SLIDE.format(toll)) for toll in (3, 30))
     assert (second.outcome, second.event != first.event) == ("follow_up", True)
     assert world.outcomes(SLIDE.format(33)) == ["merged"]
+    row(world, SLIDE.format(70))
+    assert world.run().outputs["posted"] == 1  # it has doubled
+
+
+def test_only_the_last_toll_of_a_quiet_night_goes_out(world):
+    world.channel["quiet_hours"] = "19-7"
+    world.hot_list(SLIDE.format(3), name="other")
+    for toll in (3, 12, 30):
+        world.hot_list(FILLERS[0], SLIDE.format(toll))
+        world.run(hours_later=1)
+    world.run(hours_later=9)
+    assert [h for h in world.telegram.headlines() if "滑坡" in h] == [SLIDE.format(30)]
+
+
+def test_a_models_same_does_not_swallow_a_higher_toll(world):
+    world.use_light_model(lambda pair: "same")
+    for title in (SLIDE.format(3), "澄川西部山区灾害死亡人数升至30 救援仍在滑坡现场继续"):
+        world.hot_list(title)
+        world.run(hours_later=1)
+    assert "the model judged" in world.decisions(title)[-1].reason
+    assert world.outcomes(title) == ["follow_up"]
+
+
+def test_a_filtered_event_is_judged_again_under_a_new_title(world):
+    world.channel["include"] = ["云帆"]
+    for title in ("新款三折叠屏手机今日正式发布", "云帆新款三折叠屏手机今日正式发布"):
+        world.hot_list(title)
+        world.run()
+    assert len(world.telegram.posts) == 1
+
+
+@pytest.mark.parametrize(("hours_later", "posts"), [(0, 0), (0.2, 1)])
+def test_a_baseline_item_that_soars_is_posted(world, hours_later, posts):
+    others = [*FILLERS, "苍梧台风登陆"]
+    world.hot_list(*others, METRO)
+    world.run()
+    world.hot_list(METRO, *others)
+    assert world.run(hours_later).outputs["posted"] == posts
 
 
 def test_a_development_on_two_lists_is_one_reply(world, two_lists):

@@ -185,7 +185,7 @@ def test_the_morning_cannot_spend_the_evenings_share(world):
     world.run(hours_later=4)
     world.feed(*({"title": f"Note {n}", "guid": f"{n}"} for n in range(40)))
     posted = [world.run(hours_later=hours).outputs["posted"] for hours in (0, 12, 8)]
-    assert posted == [4, 9, 4]
+    assert posted == [4, 7, 4]
     for name in "abc":
         world.hot_list(TITLES[1], name=name)
     assert world.run().outputs["posted"] == 1  # breaking news has room
