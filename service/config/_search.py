@@ -1,12 +1,16 @@
+import re
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import PlainValidator, model_validator
 
 from service.config._fields import (
     NO_SECRET,
     BaseUrl,
     Count,
     Folded,
+    Listed,
     Pause,
     Proxy,
     Seconds,
@@ -32,5 +36,20 @@ class SearchSettings(Section):
         return self
 
 
+def _network_or_name(entry: object) -> IPv4Network | IPv6Network | str:
+    text = str(entry).lower()
+    with suppress(ValueError):
+        return ip_network(text, strict=False)
+    if not re.fullmatch(r"([\w-]+\.)*[a-z][\w-]*", text, re.ASCII):
+        raise ValueError('write an address, a network such as "10.0.0.0/8", or a host\'s name')
+    return text
+
+
+_Place = Annotated[IPv4Network | IPv6Network | str, PlainValidator(_network_or_name)]
+
+
 class ArticleSettings(Section):
     max_per_pass: Count = 10
+    timeout_seconds: Seconds = 6
+    proxy: Proxy = None
+    allow_private: Annotated[tuple[_Place, ...], Listed] = ()

@@ -14,6 +14,7 @@ from service.pipeline._execution import Request
 from service.pipeline._runner import Runner
 from service.search._chain import Engine
 from service.search._hit import Snippet, snippets
+from service.search._query import Query
 from service.store._reports import Report
 from service.store._sqlite import SqliteStore
 
@@ -24,6 +25,7 @@ _SETTINGS = {
         {"kind": "feed", "name": "青岚日报", "url": "https://daily.example/feed.xml"},
     ],
     "search": [],
+    "articles": {"max_per_pass": 0},
     "channels": [{"min_score": 0, "categories": "all"}],
 }
 _PASSES = (
@@ -53,6 +55,6 @@ def _serving(hot_list: str) -> Fetcher:
     return Fetcher(5, httpx.MockTransport(answer))
 
 
-def _search(query: str, language: str, deadline: Deadline) -> list[Snippet]:
+def _search(query: Query, deadline: Deadline) -> list[Snippet]:
     """Every article for any query; the pass picks out the relevant ones."""
-    return snippets(json.loads((_SAMPLE / "articles.json").read_bytes()), "text")
+    return snippets(json.loads((_SAMPLE / "articles.json").read_bytes()), query.zone, "text")

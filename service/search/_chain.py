@@ -1,25 +1,24 @@
-import re
-from collections.abc import Callable, Sequence
+"""The search engines, tried in order."""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from service._calls import CallError
 from service._time import Deadline, Pacer
-from service._titles import has_chinese, terms
 from service.config._search import SearchSettings
 from service.search import _duckduckgo, _searxng, _tavily
-from service.search._hit import Backend, Snippet
+from service.search._hit import Snippet
+from service.search._query import Backend, Query
+from service.store._table import fingerprint
 
-# Each kind's search and its default pause. Only DuckDuckGo is known to punish haste.
+# Each kind's search and its default pause. Only DuckDuckGo is known to punish haste;
+# the others' pause is short enough for a pass's queries to overlap.
 _KINDS = {
     "duckduckgo": (_duckduckgo.search, 2.0),
-    "searxng": (_searxng.search, 0.1),
-    "tavily": (_tavily.search, 0.1),
+    "searxng": (_searxng.search, 0.02),
+    "tavily": (_tavily.search, 0.02),
 }
-_QUERY_LENGTH = 100
-# A headline is not search syntax: topic marks, and the marks that pick an engine, redirect
-# to another site or exclude a word. The one in C# stays.
-_SYNTAX = re.compile(r'(?<![A-Za-z])#|#(?=\w)|[!"]|(?<![^\s#!"])[:<\\-]+')
 
 
 @dataclass(frozen=True)
@@ -27,32 +26,51 @@ class Engine:
     name: str
     backend: Backend
     pacer: Pacer
+    id: str = ""
+    """Changes with the way to reach it, so that mending a setting ends a rest."""
 
 
 def engine_for(settings: SearchSettings) -> Engine:
     search, default_pause = _KINDS[settings.kind]
     pause = settings.seconds_between_queries
     pacer = Pacer(default_pause if pause is None else pause)
-    return Engine(settings.kind, partial(search, settings), pacer)
+    way = (settings.url or "", settings.proxy or "", settings.api_key.get_secret_value())
+    return Engine(settings.kind, partial(search, settings), pacer, fingerprint(settings.kind, *way))
 
 
-def find(
-    engines: Sequence[Engine], title: str, deadline: Deadline, report: Callable[[str], None]
-) -> list[Snippet] | None:
-    """The relevant hits of the first engine that has any; None if no engine answered."""
-    query = " ".join(_SYNTAX.sub(" ", title).split())[:_QUERY_LENGTH]
-    if not terms(query):
-        return []
-    language = "zh" if has_chinese(query) else "en"
-    answered = False
-    for engine in engines:
+class Chain:
+    """The engines during one pass, and how each fared, by its id."""
+
+    def __init__(self, engines: Sequence[Engine], resting: Mapping[str, str]) -> None:
+        """`resting` says why an engine is not to be asked."""
+        self._engines = engines
+        self._resting = resting
+        self.asked: set[str] = set()
+        self.answered: set[str] = set()
+        self.faults: dict[str, str] = {}
+
+    def find(self, query: Query, deadline: Deadline) -> list[Snippet] | None:
+        """The relevant hits of the first engine that has any. None if a fault may hide some."""
+        is_sure = True
+        for engine in self._engines:
+            try:
+                hits = self._ask(engine, query, deadline)
+            except CallError as error:
+                self.faults[engine.id], is_sure = str(error), False
+                continue
+            self.answered.add(engine.id)
+            if relevant := list(filter(query.accepts, hits)):
+                return relevant
+        return [] if is_sure else None
+
+    @property
+    def problems(self) -> list[str]:
+        failed = (engine for engine in self._engines if engine.id in self.faults)
+        return [f"search {engine.name}: {self.faults[engine.id]}" for engine in failed]
+
+    def _ask(self, engine: Engine, query: Query, deadline: Deadline) -> list[Snippet]:
+        if engine.id in self._resting:
+            raise CallError(self._resting[engine.id])
         engine.pacer.wait(deadline)
-        try:
-            hits = engine.backend(query, language, deadline)
-        except CallError as error:
-            report(f"search {engine.name}: {error}")
-            continue
-        answered = True
-        if relevant := [hit for hit in hits if hit.is_about(query)]:
-            return relevant
-    return [] if answered else None
+        self.asked.add(engine.id)
+        return engine.backend(query, deadline)

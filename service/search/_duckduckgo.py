@@ -8,24 +8,23 @@ from service._calls import CallError
 from service._time import Deadline, OutOfTime
 from service.config._search import SearchSettings
 from service.search._hit import HITS_ASKED, Snippet, snippets
+from service.search._query import Query
 
 _REGIONS = {"zh": "cn-zh", "en": "us-en"}
 
 
-def search(
-    settings: SearchSettings, query: str, language: str, deadline: Deadline
-) -> list[Snippet]:
+def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[Snippet]:
     """News first, then the web if no news is relevant."""
     with suppress(CallError):
-        news = snippets(_ask(settings, "news", query, language), "body")
-        if any(hit.is_about(query) for hit in news):
+        news = snippets(_ask(settings, "news", query), query.zone, "body")
+        if any(map(query.accepts, news)):
             return news
     if not deadline.remaining:
         raise OutOfTime
-    return snippets(_ask(settings, "text", query, language), "body", "href")
+    return snippets(_ask(settings, "text", query), query.zone, "body", "href")
 
 
-def _ask(settings: SearchSettings, category: str, query: str, language: str) -> Any:
+def _ask(settings: SearchSettings, category: str, query: Query) -> Any:
     from ddgs import DDGS
 
     _mend_results()
@@ -35,8 +34,8 @@ def _ask(settings: SearchSettings, category: str, query: str, language: str) -> 
         if settings.url:
             _redirect(client, category, settings.url)
         return getattr(client, category)(
-            query,
-            region=_REGIONS[language],
+            query.text,
+            region=_REGIONS[query.language],
             timelimit="w",
             max_results=HITS_ASKED,
             backend="duckduckgo",  # `auto` would ask Wikipedia and others at random

@@ -4,18 +4,17 @@ from service._calls import CallError, call, client_options, request_json
 from service._time import Deadline
 from service.config._search import SearchSettings
 from service.search._hit import Snippet, snippets
+from service.search._query import Query
 
 _LOCALES = {"zh": "zh-CN", "en": "en"}
 
 
-def search(
-    settings: SearchSettings, query: str, language: str, deadline: Deadline
-) -> list[Snippet]:
+def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[Snippet]:
     parameters = {
-        "q": query,
+        "q": query.text,
         "format": "json",
         "categories": "news,general",
-        "language": _LOCALES[language],
+        "language": _LOCALES[query.language],
         "time_range": "week",
     }
     options = client_options(settings.proxy, settings.api_key.get_secret_value())
@@ -26,7 +25,7 @@ def search(
         if error.status == 403:
             raise CallError("add `json` to `search.formats` in its settings.yml", 403) from error
         raise
-    hits = snippets(isinstance(answer, dict) and answer.get("results"), "content")
+    hits = snippets(isinstance(answer, dict) and answer.get("results"), query.zone, "content")
     if not hits and answer.get("unresponsive_engines"):
         raise CallError("its engines did not answer")
     return hits

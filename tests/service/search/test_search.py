@@ -1,12 +1,15 @@
 import threading
 import time
+from datetime import date
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from service._time import Deadline, OutOfTime
 from service.config._search import SearchSettings
-from service.search._chain import engine_for, find
+from service.search._chain import Chain, engine_for
 from service.search._hit import SNIPPET_LENGTH
+from service.search._query import Query, as_words
 from tests.world.programs import free_port
 from tests.world.search import TAVILY_KEY, Search, about
 from tests.world.server import HANG_UP, Answer
@@ -36,7 +39,11 @@ def engine(search):
 def look(problems):
     def look(*engines, title=METRO, seconds=60):
         deadline = Deadline(time.monotonic() + seconds, threading.Event())
-        return find(engines, title, deadline, problems.append)
+        chain = Chain(engines, {})
+        query = Query((as_words(title),), date(2030, 3, 1), ZoneInfo("Asia/Shanghai"))
+        hits = chain.find(query, deadline)
+        problems.extend(chain.problems)
+        return hits
 
     return look
 
@@ -200,6 +207,23 @@ def test_a_title_is_searched_as_words_and_not_as_syntax(search, engine, look, ti
     assert search.queries == [query]
 
 
-def test_a_title_without_words_is_not_searched(search, engine, look):
-    assert look(engine("searxng"), title="🎉!!") == []
-    assert search.calls == []
+@pytest.mark.parametrize(
+    ("kind", "written", "day"),
+    [
+        ("duckduckgo", 1898787600, date(2030, 3, 4)),  # still the 3rd in UTC
+        ("searxng", "2030-03-04T01:00:00", date(2030, 3, 4)),
+        ("tavily", "Sun, 03 Mar 2030 17:00:00 GMT", date(2030, 3, 4)),
+        ("searxng", "last week", None),
+        ("searxng", "9999-12-31T23:00:00Z", None),
+        ("tavily", {"year": 2030}, None),
+    ],
+)
+def test_a_backends_date_is_read_in_our_zone(search, engine, look, kind, written, day):
+    search.articles = lambda query: [about(query)[0] | {"date": written}]
+    assert [hit.published for hit in look(engine(kind))] == [day]
+
+
+def test_duckduckgo_asks_the_web_when_its_news_is_old(search, engine, look):
+    search.articles = lambda query: [about(query)[0] | {"date": 1500000000}]
+    search.web_pages = lambda query: [about(query)[0] | {"url": ENCODED}]
+    assert [hit.url for hit in look(engine("duckduckgo"))] == [ENCODED]

@@ -1,0 +1,24 @@
+"""When an engine that keeps failing is left alone. Pure."""
+
+from dataclasses import dataclass
+
+# Passes, not queries: to DuckDuckGo, a few obscure titles look like an outage.
+_FAILURES_BEFORE_A_REST = 3
+_FIRST_REST_SECONDS = 15 * 60
+_LONGEST_REST_SECONDS = 2 * 3600
+
+
+@dataclass(frozen=True)
+class Health:
+    failures: int = 0
+    """Passes in a row in which it answered no query."""
+    error: str = ""
+    rests_until: float = 0
+
+
+def after_failure(health: Health, error: str, now: float) -> Health:
+    failures = health.failures + 1
+    if (rests := failures - _FAILURES_BEFORE_A_REST) < 0:
+        return Health(failures, error)
+    seconds = min(_FIRST_REST_SECONDS * 2 ** min(rests, 10), _LONGEST_REST_SECONDS)
+    return Health(failures, error, now + seconds)
