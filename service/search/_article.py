@@ -1,6 +1,7 @@
 """The main text and the date of a web page."""
 
 import logging
+import warnings
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -12,12 +13,14 @@ from service._time import Deadline, OutOfTime
 from service.search._hit import ARTICLE_LENGTH
 
 # Extraction cannot be interrupted, and its time grows with the page.
-_BYTES_READ = 2 * 1024 * 1024
+_LENGTH_READ = 2_000_000
 
 _log = logging.getLogger(__name__)
 # They log every page that has no article, which is an ordinary result here.
 for _library in ("trafilatura", "htmldate"):
     logging.getLogger(_library).setLevel(logging.CRITICAL)
+# On import, about trafilatura's own downloader, which is not used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def _extracted(page: Page, today: date) -> Article:
     dating = {"extensive_search": False, "max_date": str(today + timedelta(days=1))}
     try:
         found = bare_extraction(
-            page.body[:_BYTES_READ],
+            page.text[:_LENGTH_READ],
             fast=True,
             include_comments=False,
             include_tables=False,

@@ -15,12 +15,14 @@ from service.events._tokens import plain
 from service.search._hit import Snippet
 from service.store._events import Event
 
+_SHORTEST = 10
 _LONGEST = 100
 _CHINESE_LENGTH = 40
 # A headline is not search syntax: topic marks, and the marks that pick an engine, redirect
 # to another site or exclude a word. The one in C# stays.
 _SYNTAX = re.compile(r'(?<![A-Za-z])#|#(?=\w)|[!"]|(?<![^\s#!"])[:<\\-]+')
-_CLAUSE_END = re.compile(r"[吗呢]?\?|[,;。]")
+_ASKED = re.compile(r"[吗呢]?[?？]")
+_CLAUSE_END = re.compile(rf"{_ASKED.pattern}|[,;。]")
 # The share of a title's terms that a hit must repeat. Half of a Chinese title's bigrams
 # straddle two words and vanish with any rewording, so more would drop good hits.
 _RELEVANT_SHARE = 0.3
@@ -75,8 +77,10 @@ def query_for(event: Event, now: float, zone: tzinfo) -> Query | None:
 
 def as_words(title: str) -> str:
     """A Chinese question or long title is cut down to the clauses that open it."""
-    if has_chinese(title) and (len(title) > _CHINESE_LENGTH or re.search("[?？]", title)):
-        first, *rest = [c for c in _CLAUSE_END.split(plain(title)) if c.strip()] or [""]
+    if has_chinese(title) and (len(title) > _CHINESE_LENGTH or _ASKED.search(title)):
+        # After a short opening, the news is in the question itself.
+        text = plain(title) if len(plain(title)) >= _SHORTEST else plain(_ASKED.sub("。", title))
+        first, *rest = [clause for clause in _CLAUSE_END.split(text) if clause.strip()] or [""]
         longer = accumulate(rest, "{} {}".format, initial=first)
         title = max((w for w in longer if len(w) <= _CHINESE_LENGTH), key=len, default=first)
     return " ".join(_SYNTAX.sub(" ", title).split())[:_LONGEST]

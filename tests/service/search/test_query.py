@@ -33,6 +33,7 @@ def test_a_statement_is_preferred_to_a_question():
     [
         (QUESTION, "青岚市地铁 5 号线开通 全长 31 公里"),
         ("望舒银行会下调存款利率吗？", "望舒银行会下调存款利率"),
+        ("太突然！南浦港为何停航？", "太突然 南浦港 停航"),
         ("南浦港将关闭？港务局回应", "南浦港将关闭 港务局回应"),
         (f"{'甲' * 20}，{'乙' * 15}，{'丙' * 15}", f"{'甲' * 20} {'乙' * 15}"),
         ("Why are tide tables free, and who pays?", "Why are tide tables free, and who pays?"),
