@@ -1,0 +1,1 @@
+"""Checks a model's brief against the evidence that it cites. Pure and deterministic."""
