@@ -46,7 +46,7 @@ def chinese_names(text: str) -> Iterator[str]:
     end = 0
     for at, (word, tag) in enumerate(tagged):
         start, end = end, end + len(word)
-        if word in ORDINARY or not re.fullmatch(f"[{HAN}]+", word):
+        if not re.fullmatch(f"[{HAN}]+", word):
             continue
         introduced = _ROLE.search(text[max(0, start - 3) : start]) or _SAYING.match(text, end)
         if _is_name(word, tag, bool(introduced)):
@@ -58,7 +58,7 @@ def chinese_names(text: str) -> Iterator[str]:
 def _is_name(word: str, tag: str, introduced: bool) -> bool:
     import rjieba
 
-    if len(word) < 2:
+    if len(word) < 2 or word in ORDINARY:
         return False
     if not rjieba.has_word(word):
         return tag.startswith(("nr", "ns", "nt", "nz")) or _KIND.search(word) is not None

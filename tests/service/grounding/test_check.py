@@ -83,7 +83,8 @@ def test_a_summary_may_lack_only_its_full_stop():
 PIECES = (
     "0 1 9 12 2026 , . ， 。 : - 一 两 十 百 万 亿 零 点 半 分之 第 约 多 至 年 月 日 时 周 人 元 %"
     " $ 死 受伤 “ ” \" ' 《 》 < > * _ # @ 县 公司 王 美国 May one hundred and a p.m. Smith ٣ ²"
-).split() + [" ", "\n", "\0", "\u200b"]
+).split()
+PIECES += [" ", "\n", "\0", "\u200b"]
 anything = st.one_of(
     st.text(max_size=200),
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
