@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from prompts._prompt import Prompt, wording
+from prompts._prompt import Prompt
+from prompts._wording import Wording
 
 _MAX_POINTS = 4
 _MAX_SOURCES = 3
@@ -30,7 +31,7 @@ class Brief(BaseModel):
 
 
 def brief_prompt(
-    headlines: Sequence[str], evidence: Sequence[dict[str, str]], today: str, language: str
+    headlines: Sequence[str], evidence: Sequence[dict[str, str]], today: str, wording: Wording
 ) -> Prompt[Brief]:
     numbered = [{"number": number, **entry} for number, entry in enumerate(evidence, 1)]
     data = {"today": today, "headlines": list(headlines), "evidence": numbered}
@@ -38,12 +39,26 @@ def brief_prompt(
         task="brief",
         version=1,
         tier="heavy",
-        system=wording("brief", language),
+        system=wording.system("brief", styled=True),
         data=json.dumps(data, ensure_ascii=False),
         schema=_schema(len(evidence)),
         temperature=0.2,
         max_tokens=1000,
-        parse=partial(_parse, evidence_count=len(evidence)),
+        parse=_parse,
+    )
+
+
+def repair_prompt(
+    first: Prompt[Brief], rejected: Brief, faults: Sequence[str], wording: Wording
+) -> Prompt[Brief]:
+    """The faults quote the model, so they too travel as data."""
+    data = json.loads(first.data) | {"rejected": rejected.model_dump(), "faults": list(faults)}
+    return replace(
+        first,
+        task="repair",
+        system=f"{first.system}\n{wording.text('repair')}",
+        data=json.dumps(data, ensure_ascii=False),
+        temperature=0,
     )
 
 
@@ -68,7 +83,7 @@ def _schema(evidence_count: int) -> dict[str, Any]:
     }
 
 
-def _parse(answer: str, evidence_count: int) -> Brief:
+def _parse(answer: str) -> Brief:
     try:
         brief = Brief.model_validate_json(answer)
     except ValidationError as error:
@@ -76,8 +91,6 @@ def _parse(answer: str, evidence_count: int) -> Brief:
         raise ValueError(
             f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not a JSON object"
         ) from None
-    if not all(1 <= number <= evidence_count for number in brief.sources):
-        raise ValueError("it cites evidence that does not exist")
     if not _has_words(brief.summary):
         raise ValueError("the summary says nothing")
     points = tuple(dict.fromkeys(filter(_has_words, brief.points)))[:_MAX_POINTS]

@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from prompts._prompt import Prompt, wording
+from prompts._prompt import Prompt
+from prompts._wording import Wording
 
 UNSURE = "unsure"
 _VERDICTS = ("same", "follow-up", "different")
@@ -13,20 +14,20 @@ _TITLE_LENGTH = 150
 Labels = Prompt[list[str]]
 
 
-def verdicts_prompt(pairs: Sequence[tuple[str, str]], language: str) -> Labels:
+def verdicts_prompt(pairs: Sequence[tuple[str, str]], wording: Wording) -> Labels:
     """Whether the second title of each pair tells of the same event as the first."""
     entries = [
         {"earlier": one[:_TITLE_LENGTH], "new": other[:_TITLE_LENGTH]} for one, other in pairs
     ]
-    return _prompt("verdicts", language, entries, _VERDICTS, {})
+    return _prompt("verdicts", wording, entries, _VERDICTS, {})
 
 
-def categories_prompt(titles: Sequence[str], language: str, categories: Sequence[str]) -> Labels:
-    return _prompt("categories", language, _titled(titles), categories, {})
+def categories_prompt(titles: Sequence[str], wording: Wording, categories: Sequence[str]) -> Labels:
+    return _prompt("categories", wording, _titled(titles), categories, {})
 
 
-def interests_prompt(titles: Sequence[str], language: str, interests: str) -> Labels:
-    return _prompt("interests", language, _titled(titles), ("yes", "no"), {"interests": interests})
+def interests_prompt(titles: Sequence[str], wording: Wording, interests: str) -> Labels:
+    return _prompt("interests", wording, _titled(titles), ("yes", "no"), {"interests": interests})
 
 
 def _titled(titles: Sequence[str]) -> list[dict[str, str]]:
@@ -35,7 +36,7 @@ def _titled(titles: Sequence[str]) -> list[dict[str, str]]:
 
 def _prompt(
     task: str,
-    language: str,
+    wording: Wording,
     entries: Sequence[Mapping[str, str]],
     labels: Sequence[str],
     context: Mapping[str, str],
@@ -52,7 +53,7 @@ def _prompt(
         task=task,
         version=1,
         tier="light",
-        system=wording(task, language),
+        system=wording.system(task),
         data=json.dumps({**context, "entries": numbered}, ensure_ascii=False),
         schema={
             "type": "object",

@@ -1,7 +1,6 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any, Generic, Literal, TypeVar
 
 Answer = TypeVar("Answer")
@@ -31,7 +30,3 @@ class Prompt(Generic[Answer]):
     @property
     def messages(self) -> list[dict[str, str]]:
         return [{"role": "system", "content": self.system}, {"role": "user", "content": self.data}]
-
-
-def wording(task: str, language: str) -> str:
-    return (files("prompts") / "texts" / f"{task}.{language}.txt").read_text(encoding="utf-8")

@@ -35,7 +35,8 @@ def _xml_feed(page: Page) -> Iterator[Item]:
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
         raise NotAFeed(page)
     for entry in feed.entries:
-        text = _text(entry.get("summary_detail") or next(iter(entry.get("content", [])), None))
+        texts = filter(None, (entry.get("summary_detail"), *entry.get("content", ())))
+        text = max(map(_text, texts), key=len, default="")  # the full text needs no search
         title = entry.get("title_detail")
         # RSS titles are text, whatever they look like; only Atom can declare markup.
         is_atom = feed.version.startswith("atom")
@@ -75,8 +76,8 @@ def _json_feed(page: Page) -> Iterator[Item]:
     if not isinstance(feed, dict) or "jsonfeed.org" not in str(feed.get("version")):
         raise NotAFeed(page)
     for entry in map(_texts_of, feed["items"]):
-        text = entry.get("summary") or entry.get("content_text")
-        text = text or html_to_text(entry.get("content_html", ""))
+        content = entry.get("content_text") or html_to_text(entry.get("content_html", ""))
+        text = max(entry.get("summary", ""), content, key=len)
         link = entry.get("url") or entry.get("external_url", "")
         yield Item(
             title=_title(entry.get("title", ""), text, link),

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import random
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import httpx
-from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from scrapers._fetcher import tls_context
 from scrapers._response import MAX_BYTES
@@ -15,13 +17,22 @@ from service._time import Deadline, OutOfTime
 
 Result = TypeVar("Result")
 
+PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+_LONGEST_PAUSE_SECONDS = 10
+
 
 class CallError(Exception):
     """A backend gave no usable answer."""
 
-    def __init__(self, cause: str, status: int | None = None) -> None:
+    def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
         super().__init__(f"HTTP {status}: {cause}" if status else cause)
         self.status = status
+        self.retry_after = retry_after
+
+
+class TimedOut(CallError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"no answer in {seconds:.3g} s")
 
 
 class Unreachable(CallError):
@@ -34,7 +45,7 @@ def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Dea
     retrying = AsyncRetrying(
         retry=retry_if_exception(_may_pass),
         stop=stop_after_attempt(2),
-        wait=wait_exponential(multiplier=0.5),
+        wait=_pause,
         reraise=True,
     )
     limit = min(seconds, deadline.remaining)
@@ -44,7 +55,7 @@ def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Dea
     except TimeoutError:
         if limit < seconds:
             raise OutOfTime from None
-        raise CallError(f"no answer in {seconds:g} s") from None
+        raise TimedOut(seconds) from None
     except CallError:
         raise
     except Exception as error:  # clients leak their own kinds, as for a proxy that is not SOCKS
@@ -52,8 +63,15 @@ def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Dea
 
 
 def _may_pass(error: BaseException) -> bool:
-    passing_status = isinstance(error, CallError) and error.status in (429, 500, 502, 503, 504)
-    return passing_status or isinstance(error, Unreachable)
+    if not isinstance(error, CallError) or error.retry_after > _LONGEST_PAUSE_SECONDS:
+        return False
+    return error.status in PASSING_STATUSES or isinstance(error, Unreachable)
+
+
+def _pause(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    # Spread out, or calls that failed together would come back together.
+    return max(getattr(error, "retry_after", 0), random.uniform(0.4, 0.8))
 
 
 def client_options(proxy: str | None, api_key: str) -> dict[str, Any]:
@@ -81,8 +99,18 @@ async def request_json(options: dict[str, Any], method: str, url: str, **request
     except httpx.HTTPError as error:
         raise Unreachable(error) from error
     if not response.is_success:
-        raise CallError(one_line(body[:4096].decode(errors="replace")), response.status_code)
+        wait = response.headers.get("Retry-After", "")
+        raise CallError(
+            _readable(body[:4096]), response.status_code, float(wait) if wait.isdecimal() else 0
+        )
     try:
         return json.loads(body)
     except (ValueError, RecursionError):
         raise CallError("the answer is not JSON") from None
+
+
+def _readable(error_body: bytearray) -> str:
+    """With any JSON escapes spelled out."""
+    with suppress(ValueError, RecursionError):
+        return one_line(json.dumps(json.loads(error_body), ensure_ascii=False))
+    return one_line(error_body.decode(errors="replace"))

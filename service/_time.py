@@ -26,6 +26,9 @@ class Deadline:
     def remaining(self) -> float:
         return 0 if self.stop.is_set() else max(0, self.at - time.monotonic())
 
+    def less(self, seconds: float) -> "Deadline":
+        return Deadline(self.at - seconds, self.stop)
+
     def sleep(self, seconds: float) -> None:
         """Raises `OutOfTime`, without waiting, if no time would be left afterwards."""
         if max(seconds, 0) >= self.remaining or (seconds > 0 and self.stop.wait(seconds)):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from service.cli._brief import brief
 from service.cli._demo import demo
 from service.cli._events import events
 from service.cli._opml import opml
@@ -15,7 +16,7 @@ from service.cli._why import why
 
 
 @click.group(
-    commands=[run, serve, demo, scrape, sources, opml, events, replay, why],
+    commands=[run, serve, demo, scrape, sources, opml, events, replay, brief, why],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

@@ -12,10 +12,11 @@ def why(text: str, as_json: bool) -> None:
     """Show what was decided about the items whose title holds TEXT, and why."""
     from service._titles import normalise
     from service.store._ledger import read_ledger
+    from service.store._usage import describe, read_calls
 
     settings = configure()
     with reading_store(settings) as store:
-        ledger = list(read_ledger(store))
+        ledger, calls = list(read_ledger(store)), list(read_calls(store))
     wanted = normalise(text)
     events = {d.event for d in ledger if text == d.event or wanted in normalise(d.title)}
     decisions = [
@@ -29,6 +30,8 @@ def why(text: str, as_json: bool) -> None:
         for d in decisions:
             channel = d.channel or "every channel"
             click.echo(f"{d.at}  {d.outcome} in {channel}  [{d.source}] {d.title}\n    {d.reason}")
+        for call in (call for call in calls if call.event and call.event in events):
+            click.echo(f"{call.at}  {describe(call)}")
     if not decisions:
         raise click.ClickException(
             f"nothing in the last {settings.store.retention_days} days matches; "

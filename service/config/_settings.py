@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, model_validator
 
+from prompts._wording import Wording
 from service.config._channels import (
     AlertSettings,
     ChannelSettings,
@@ -26,7 +27,7 @@ from service.config._fields import (
     address,
     suggestion,
 )
-from service.config._models import ModelSettings
+from service.config._models import ModelSettings, PromptSettings
 from service.config._search import ArticleSettings, SearchSettings
 from service.config._sources import (
     DEFAULT_SOURCES,
@@ -94,6 +95,7 @@ class Settings(Section):
     language: Language = "zh"
     pass_seconds: Seconds = 150
     lease_seconds: Annotated[Positive, Field(le=DAY_SECONDS)] = 30
+    max_tokens_per_day: Positive = 1_000_000
     lexicon: _Edits = {}  # noqa: RUF012 (pydantic copies defaults)
     server: ServerSettings = ServerSettings()
     store: StoreSettings = StoreSettings()
@@ -104,6 +106,7 @@ class Settings(Section):
     search: tuple[SearchSettings, ...] = (SearchSettings(),)
     articles: ArticleSettings = ArticleSettings()
     models: tuple[ModelSettings, ...] = ()
+    prompts: PromptSettings = PromptSettings()
     channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
     digests: tuple[DigestSettings, ...] = ()
     alerts: AlertSettings = AlertSettings()
@@ -116,6 +119,10 @@ class Settings(Section):
     @property
     def retention_seconds(self) -> int:
         return self.store.retention_days * DAY_SECONDS
+
+    def wording(self, language: str | None = None) -> Wording:
+        style = self.prompts.model_dump(include={"tone", "emphasis"}, exclude_defaults=True)
+        return Wording(language or self.language, style, self.prompts.own)
 
     def source_label(self, name: str, language: str) -> str:
         return next((s.label_in(language) for s in self.sources if s.name == name), name)

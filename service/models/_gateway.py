@@ -1,66 +1,225 @@
+"""Every model call of one pass goes through here."""
+
 import logging
 import threading
-from collections.abc import Callable, Sequence
-from functools import partial
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property, partial
+from typing import Any, Protocol
 
 from prompts._prompt import Answer, Prompt
-from service._calls import CallError, call
+from service._calls import CallError, TimedOut, call
 from service._time import Deadline, OutOfTime
 from service.config._models import ModelSettings
-from service.models import _ollama, _openai
+from service.config._settings import DAY_SECONDS, Settings
+from service.models import _breaker, _ollama, _openai
+from service.models._faults import BadAnswer, Fault, classify
 from service.models._reply import Reply
+from service.store._protocol import Store, Write
+from service.store._table import fingerprint
+from service.store._usage import OUTAGES, TOKENS, Call, Outage, call_entry
 
 _CHATS = {"ollama": _ollama.chat, "openai": _openai.chat}
-# Ollama serves one request at a time; a queue there would only eat into the timeout.
-_CONCURRENCY = {"ollama": 1, "openai": 10}
+# Silence for a shorter share of the pass says nothing about a model.
+_FAIR_SHARE_OF_PASS = 0.25
 
 _log = logging.getLogger(__name__)
 
 
-class Gateway:
-    """Every model call of one pass goes through here."""
+class Refused(Exception):
+    """A host's moderation refused the request, and no other model answered it."""
 
-    def __init__(self, models: Sequence[ModelSettings], report: Callable[[str], None]) -> None:
-        self._models = [(m, threading.Semaphore(_CONCURRENCY[m.kind])) for m in models]
-        self._report = report
-        self._spent: list[int] = []
+
+class Caller(Protocol):
+    """What the gateway needs of a pass."""
+
+    id: str
+    settings: Settings
+    store: Store
+    now: float
+
+    @property
+    def local_time(self) -> datetime: ...
+
+    def commit(self, writes: Iterable[Write]) -> None: ...
+
+    def problem(self, cause: str) -> None: ...
+
+    def safe(self, cause: str) -> str: ...
+
+
+@dataclass
+class _Model:
+    settings: ModelSettings
+    id: str
+    outage: Outage
+    is_down: bool = False
+    """It was found so in this pass."""
+    slots: threading.Semaphore = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.slots = threading.Semaphore(self.settings.slots)
+
+
+class Gateway:
+    def __init__(self, run: Caller) -> None:
+        self.calls: list[tuple[Call, str]] = []
+        """Each with the text that came back."""
+        self.is_capped = False
+        """The day's tokens ran out, and a call was not made."""
+        self._run = run
+        self._lock = threading.RLock()
 
     @property
     def tokens(self) -> int:
-        return sum(self._spent)
+        return sum(made.tokens for made, _ in self.calls)
 
     def serves(self, tier: str) -> bool:
-        return any(model.tier in (tier, "both") for model, _ in self._models)
+        return any(model.tier in (tier, "both") for model in self._run.settings.models)
 
-    def ask(self, prompt: Prompt[Answer], deadline: Deadline) -> Answer | None:
-        """The first valid answer, trying the prompt's tier in order. Raises `OutOfTime`."""
-        for model, slots in self._models:
-            if model.tier not in (prompt.tier, "both"):
-                continue
+    def ask(
+        self, prompt: Prompt[Answer], deadline: Deadline, event: str | None = None
+    ) -> Answer | None:
+        """The first valid answer in the prompt's tier. Raises `OutOfTime` or `Refused`."""
+        chain, was_refused = self._chain(prompt.tier), False
+        for model in chain:
+            # A model that hangs leaves half of the time to those after it.
+            is_last = model is chain[-1]
+            share = deadline if is_last else deadline.less(deadline.remaining / 2)
             try:
-                return prompt.parse(self._call(model, slots, prompt, deadline).answer())
+                return self._attempt(model, prompt, share, event)
+            except OutOfTime:
+                if is_last:
+                    raise
             except CallError as error:
-                self._report(f"model {model.name}: {error}")
-            except ValueError as error:
-                # For a light task it only means that the rules' result stands.
-                report = self._report if prompt.tier == "heavy" else _log.warning
-                report(f"model {model.name}: invalid answer ({error})")
+                was_refused |= classify(error) is Fault.REFUSED
+        if was_refused:
+            raise Refused
         return None
 
-    def _call(
-        self,
-        model: ModelSettings,
-        slots: threading.Semaphore,
-        prompt: Prompt[Answer],
-        deadline: Deadline,
-    ) -> Reply:
-        if not slots.acquire(timeout=deadline.remaining):
+    def _chain(self, tier: str) -> list[_Model]:
+        """Resting models are left out, unless that would leave none."""
+        if not self.serves(tier):
+            return []
+        with self._lock:
+            models = [
+                m for m in self._models if m.settings.tier in (tier, "both") and not m.is_down
+            ]
+        if not (awake := [m for m in models if m.outage.rests_until <= self._run.now]):
+            return models
+        for model in models:
+            if model not in awake:
+                self._run.problem(f"model {model.settings.name} is resting: {model.outage.cause}")
+        return awake
+
+    def _attempt(
+        self, model: _Model, prompt: Prompt[Answer], deadline: Deadline, event: str | None
+    ) -> Answer:
+        if not model.slots.acquire(timeout=deadline.remaining):
             raise OutOfTime
         try:
-            reply = call(
-                partial(_CHATS[model.kind], model, prompt), model.timeout_seconds, deadline
-            )
+            if model.is_down or self._is_over_cap():  # perhaps since it began to wait
+                raise BadAnswer("not asked")
+            return self._call(model, prompt, deadline, event)
         finally:
-            slots.release()
-        self._spent.append(reply.tokens)
-        return reply
+            model.slots.release()
+
+    def _call(
+        self, model: _Model, prompt: Prompt[Answer], deadline: Deadline, event: str | None
+    ) -> Answer:
+        reply, started = Reply("", None, 0), time.monotonic()
+        record = partial(self._record, model, prompt, event, started)
+        try:
+            reply = _chat(model.settings, prompt, deadline)
+            answer = _parsed(reply, prompt)
+        except CallError as error:
+            record(reply, error)
+            raise
+        except OutOfTime:
+            seconds = time.monotonic() - started
+            is_fair = seconds >= _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds
+            record(reply, TimedOut(seconds) if is_fair else BadAnswer("the pass ran out of time"))
+            raise
+        record(reply, None)
+        return answer
+
+    def _record(
+        self,
+        model: _Model,
+        prompt: Prompt[Any],
+        event: str | None,
+        started: float,
+        reply: Reply,
+        error: CallError | None,
+    ) -> None:
+        run, name = self._run, model.settings.name
+        fault, cause = classify(error) if error else None, run.safe(str(error or ""))
+        if fault in (Fault.REQUEST, Fault.REFUSED) and prompt.tier == "light":
+            _log.warning("pass %s: model %s: %s", run.id, name, cause)  # the rules' result stands
+        elif error:
+            run.problem(f"model {name}: {error}")
+        with self._lock:
+            made = Call(
+                id=f"{run.id[:8]}-{len(self.calls):04}",
+                at=run.local_time.isoformat(timespec="seconds"),
+                task=prompt.task,
+                event=event,
+                model=name,
+                prompt=prompt.hash,
+                tokens=reply.tokens,
+                seconds=round(time.monotonic() - started, 2),
+                error=cause or None,
+            )
+            self.calls.append((made, reply.content))
+            if reply.tokens or fault in (Fault.PASSING, Fault.DEAD):
+                model.outage = _breaker.after(model.outage, fault, cause, run.now)
+                model.is_down = model.outage.rests_until > run.now
+            run.commit(
+                [
+                    call_entry(made, run.now, run.settings.retention_seconds),
+                    TOKENS.put(self._day, self._spent_earlier + self.tokens, 2 * DAY_SECONDS),
+                    OUTAGES.put(model.id, model.outage, DAY_SECONDS),
+                ]
+            )
+
+    def _is_over_cap(self) -> bool:
+        with self._lock:
+            cap = self._run.settings.max_tokens_per_day
+            self.is_capped = self._spent_earlier + self.tokens >= cap
+        if self.is_capped:
+            self._run.problem(f"today's {cap} tokens are spent (max_tokens_per_day)")
+        return self.is_capped
+
+    @property
+    def _day(self) -> str:
+        return self._run.local_time.date().isoformat()
+
+    @cached_property
+    def _spent_earlier(self) -> int:
+        return TOKENS.get(self._run.store, self._day) or 0
+
+    @cached_property
+    def _models(self) -> list[_Model]:
+        configured = self._run.settings.models
+        # A model whose address or key was corrected starts afresh.
+        ids = [fingerprint(m.model_dump_json(), m.api_key.get_secret_value()) for m in configured]
+        outages = OUTAGES.load(self._run.store, ids)
+        return [
+            _Model(m, i, outages.get(i, Outage())) for m, i in zip(configured, ids, strict=True)
+        ]
+
+
+def _chat(model: ModelSettings, prompt: Prompt[Any], deadline: Deadline) -> Reply:
+    reply = call(partial(_CHATS[model.kind], model, prompt), model.timeout_seconds, deadline)
+    # A host that reports no usage must not escape the cap.
+    estimate = len((prompt.system + prompt.data + reply.content).encode()) // 3
+    return replace(reply, tokens=reply.tokens if reply.tokens > 0 else estimate)
+
+
+def _parsed(reply: Reply, prompt: Prompt[Answer]) -> Answer:
+    try:
+        return prompt.parse(reply.answer())
+    except (ValueError, RecursionError) as error:
+        raise BadAnswer(f"invalid answer ({error})") from error

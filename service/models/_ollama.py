@@ -5,38 +5,47 @@ import httpx
 from prompts._prompt import Prompt
 from service._calls import CallError, Unreachable, client_options
 from service.config._models import ModelSettings
+from service.models._faults import BadAnswer
 from service.models._reply import Reply
+
+_TOO_LONG = "the prompt does not fit the window: raise `context_tokens`"
 
 
 async def chat(settings: ModelSettings, prompt: Prompt[Any]) -> Reply:
     import ollama
 
     options = client_options(settings.proxy, settings.api_key.get_secret_value())
+    body = {
+        "model": settings.name,
+        "messages": prompt.messages,
+        "format": prompt.schema,
+        "stream": False,
+        "think": False,
+        # Otherwise a long prompt silently loses its instructions, and the output has no end.
+        "truncate": False,
+        "options": {
+            "num_ctx": settings.context_tokens,
+            "num_predict": prompt.max_tokens,
+            "temperature": prompt.temperature,
+        },
+    }
     try:
         async with ollama.AsyncClient(
             settings.url or "http://127.0.0.1:11434", **options
         ) as client:
-            response = await client.chat(
-                settings.name,
-                prompt.messages,
-                format=prompt.schema,
-                think=False,
-                # Unset, the window silently cuts the instructions and the output has no end.
-                options={
-                    "num_ctx": settings.context_tokens,
-                    "num_predict": prompt.max_tokens,
-                    "temperature": prompt.temperature,
-                },
-            )
+            # Not `chat`, which cannot turn truncation off.
+            response = await client._request(ollama.ChatResponse, "POST", "/api/chat", json=body)
     except ollama.ResponseError as error:
+        if "context length" in str(error.error):
+            raise BadAnswer(_TOO_LONG) from error
         raise CallError(str(error.error), error.status_code) from error
     except (ConnectionError, httpx.HTTPError) as error:
         raise Unreachable(error) from error
     except (ValueError, TypeError) as error:
         raise CallError("the answer is not Ollama's") from error
     prompt_tokens = response.prompt_eval_count or 0
-    if prompt_tokens >= settings.context_tokens:
-        raise CallError("the prompt was cut to fit the window: raise `context_tokens`")
+    if prompt_tokens >= settings.context_tokens:  # an older Ollama cuts it anyway
+        raise BadAnswer(_TOO_LONG)
     return Reply(
         response.message.content or "",
         response.done_reason if response.done else None,

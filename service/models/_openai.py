@@ -8,11 +8,14 @@ from pydantic import BaseModel, Field, ValidationError
 from prompts._prompt import Prompt
 from service._calls import CallError, client_options, request_json
 from service.config._models import ModelSettings
+from service.models._faults import BadAnswer, says_gone
 from service.models._reply import Reply
 
 _FORMAT_REFUSED = re.compile(r"response_format|json.mode|json_object|json_schema", re.IGNORECASE)
 # Some relays give no reason or their own word; cut-off JSON fails anyway.
 _FINISHED = ("", "stop", "eos", "end_turn")
+# On /v1, Ollama's only sign of a cut prompt is a count that fills its default window exactly.
+_OLLAMA_WINDOWS = (2048, 4096)
 
 
 class _Message(BaseModel):
@@ -49,6 +52,8 @@ async def chat(settings: ModelSettings, prompt: Prompt[Any]) -> Reply:
         try:
             return await _complete(settings, body)
         except CallError as error:
+            if says_gone(str(error)):
+                raise CallError(str(error)) from error  # without its status, so it is not retried
             if error.status not in (None, 400, 422) or not _give_way(body, str(error)):
                 raise
 
@@ -83,8 +88,14 @@ async def _complete(settings: ModelSettings, body: dict[str, Any]) -> Reply:
     except ValidationError:
         # Some hosts report errors inside HTTP 200.
         cause = answer.get("error") if isinstance(answer, dict) else None
-        raise CallError(str(cause or "the answer is not a chat completion")) from None
+        code = cause.get("code") if isinstance(cause, dict) else None
+        status = code if code in range(400, 600) else None
+        raise CallError(str(cause or "the answer is not a chat completion"), status) from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
+    if usage.prompt_tokens in _OLLAMA_WINDOWS:
+        raise BadAnswer(
+            'the host cut the prompt to fit its window; for Ollama, use kind = "ollama"'
+        )
     reason = (choice.finish_reason or "").lower()
     return Reply(
         choice.message.content or "",

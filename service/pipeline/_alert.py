@@ -20,6 +20,10 @@ _MAX_DOUBTFUL_SENDS = 2
 _HEADLINES = {
     "failing": {"zh": "⚠️ {} 已连续 {} 次运行失败", "en": "⚠️ {} has failed {} passes in a row"},
     "recovered": {"zh": "✅ {} 已恢复正常", "en": "✅ {} has recovered"},
+    "tokens": {
+        "zh": "⚠️ 今日模型用量已达上限，午夜前的消息只引用原文",
+        "en": "⚠️ Today's tokens are spent, so posts quote their evidence until midnight",
+    },
     "doubt": {
         "zh": "❓ 以下消息可能未送达，不会重发",
         "en": "❓ These posts may not have arrived, and will not be sent again",
@@ -46,6 +50,7 @@ class _Notice:
 class _Watch:
     streaks: dict[str, _Streak] = field(default_factory=dict)
     owed: list[_Notice] = field(default_factory=list)
+    capped_on: str = ""
 
 
 _WATCHES = Table("alert", _Watch)
@@ -60,6 +65,11 @@ def alert(run: Pass) -> None:
     watch = _load(run)
     if run.doubts:
         watch.owed.append(_notice(run, "doubt", "\n".join(run.doubts)))
+    if run.models.is_capped and watch.capped_on != (today := str(run.local_time.date())):
+        watch.capped_on = today
+        watch.owed.append(
+            _notice(run, "tokens", f"max_tokens_per_day = {run.settings.max_tokens_per_day}")
+        )
     for subject, cause in run.checks.items():
         _count(run, watch, subject, cause)
     watch.owed = _send(run, watch.owed[-_NOTICES_KEPT:])

@@ -7,6 +7,7 @@ from channels._message import Link, Message
 from scrapers._text import one_line
 from service.config._settings import Settings
 from service.pipeline._footer import listings_of
+from service.search._hit import SNIPPET_LENGTH
 from service.store._briefs import Writing
 from service.store._events import Event
 
@@ -34,7 +35,12 @@ def compose(settings: Settings, event: Event, writing: Writing, language: str, t
     if not brief:
         quote = writing.evidence[0]
         sources = _distinct([links[0], *entry])
-        return replace(message, quote=quote.text, quoted_from=quote.site, sources=sources)
+        return replace(
+            message,
+            quote=one_line(quote.text, SNIPPET_LENGTH),
+            quoted_from=quote.site,
+            sources=sources,
+        )
     cited = _distinct(links[number - 1] for number in brief.sources)
     return replace(
         message,

@@ -197,5 +197,6 @@ def _as_told(job: Job) -> tuple[str, str]:
     if work.notice:
         return "climbed", f"{work.notice}; a notice was sent"
     if work.reply_to:
-        return "follow_up", f"{job.event.development}; {work.score}"
-    return "posted", work.score + ("; among the first read" if work.showcase else "")
+        return "follow_up", f"{job.event.development}; {work.score}; {work.writing}"
+    first = "; among the first read" if work.showcase else ""
+    return "posted", f"{work.score}{first}; {work.writing}"

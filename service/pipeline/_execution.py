@@ -6,7 +6,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from service._wiring import Services
@@ -30,6 +30,7 @@ from service.store._outbox import posts_key, queue_key
 from service.store._overlay import Overlay
 from service.store._protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
 from service.store._reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
+from service.store._usage import CALLS_KEY
 
 _COUNTS = ("sources", "scraped", "new", "selected")
 
@@ -155,6 +156,7 @@ class Execution:
         run = self._run
         degraded = Status.PARTIAL if run.problems else Status.SUCCEEDED
         details = {"dry_run": run.dry_run, "posts": run.posts, "problems": list(run.problems)}
+        details["calls"] = [asdict(call) for call, _ in run.models.calls]
         return replace(
             self.report,
             status=Status.FAILED if run.failure else degraded,
@@ -179,7 +181,7 @@ class Execution:
 
     def _trimming(self) -> list[Write]:
         settings = self._run.settings
-        indexes = [LEDGER_KEY, EVENT_INDEX, REPORT_INDEX]
+        indexes = [LEDGER_KEY, CALLS_KEY, EVENT_INDEX, REPORT_INDEX]
         indexes += [
             key for c in settings.channels for key in (posts_key(c.name), queue_key(c.name))
         ]

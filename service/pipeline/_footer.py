@@ -15,7 +15,9 @@ def listings_of(settings: Settings, event: Event, language: str) -> tuple[Listin
     ranks: dict[str, int | None] = {}
     for mention in sorted(event.mentions, key=lambda m: (m.peak is None, m.peak)):
         ranks.setdefault(mention.source, mention.peak)
-    return tuple(Listing(settings.source_label(s, language), rank) for s, rank in ranks.items())
+    return tuple(
+        Listing(settings.source_label(s, language), rank) for s, rank in ranks.items() if s
+    )
 
 
 def climb(before: Iterable[Listing], after: Iterable[Listing]) -> str:

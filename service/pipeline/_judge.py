@@ -4,10 +4,11 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from prompts._labels import Labels, verdicts_prompt
+from prompts._labels import UNSURE, Labels, verdicts_prompt
 from service._parallel import in_parallel
 from service.config._settings import DAY_SECONDS
 from service.events._gathering import Pair
+from service.models._gateway import Refused
 from service.pipeline._pass import Pass
 from service.store._table import Table, fingerprint
 
@@ -22,7 +23,7 @@ _LABELS = Table("label", str)
 
 
 def judge(run: Pass, pairs: Sequence[Pair]) -> dict[Pair, str]:
-    return label(run, pairs, partial(verdicts_prompt, language=run.settings.language))
+    return label(run, pairs, partial(verdicts_prompt, wording=run.settings.wording()))
 
 
 def label(
@@ -40,7 +41,14 @@ def label(
     deadline = run.triage_deadline()
 
     def ask(batch: list[Entry]) -> list[str] | None:
-        return run.models.ask(prompt_for(batch), deadline)
+        try:
+            return run.models.ask(prompt_for(batch), deadline)
+        except Refused:
+            # One title sinks its batch, and would again in every pass.
+            if len(batch) == 1:
+                return [UNSURE]
+            first, second = ask(batch[: len(batch) // 2]), ask(batch[len(batch) // 2 :])
+            return first + second if first and second else None
 
     answered = 0
     for batch, answers in in_parallel(ask, batches, _WORKERS, deadline):

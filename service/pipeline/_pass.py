@@ -39,7 +39,7 @@ class Pass:
         self.stop = stop
         self.now = services.clock()
         """The moment that the pass decides for."""
-        self.models = Gateway(self.settings.models, self.problem)
+        self.models = Gateway(self)
         self.counts: Counter[str] = Counter()
         self.posts: list[dict[str, str]] = []
         self.decisions: list[Decision] = []

@@ -14,22 +14,27 @@ class Job:
     channel: ChannelSettings
     work: Work
     event: Event
+    unseen_sources: frozenset[str] = frozenset()
+    """Those with a text about the event, which the channel does not read."""
 
     def changed(self, **fields: Any) -> "Job":
         """With these fields of its work replaced."""
         work = replace(self.work, **fields)
-        return Job(self.channel, work, _headed_by(work.headline, self.event))
+        return replace(self, work=work, event=_headed_by(work.headline, self.event))
 
 
 def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
     """Oldest first."""
     queue = unfinished_work(run.store, channel.name)
     events = EVENTS.load(run.store, (work.event for work in queue))
-    return [
-        Job(channel, work, _headed_by(work.headline, as_seen_by(channel, events[work.event])))
-        for work in queue
-        if work.event in events
-    ]
+    return [_job(channel, work, events[work.event]) for work in queue if work.event in events]
+
+
+def _job(channel: ChannelSettings, work: Work, event: Event) -> Job:
+    unseen = (m.source for m in event.mentions if m.description and not channel.reads(m.source))
+    return Job(
+        channel, work, _headed_by(work.headline, as_seen_by(channel, event)), frozenset(unseen)
+    )
 
 
 def as_seen_by(channel: ChannelSettings, event: Event) -> Event:

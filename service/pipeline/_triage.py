@@ -29,7 +29,7 @@ def triage(run: Pass, desk: Desk, jobs: Sequence[Job]) -> list[Job]:
     categories = _categories(run, [job for job, found in live if _needs_category(job, found)])
     unasked = [job for job, _ in live if desk.channel.interests and job.work.interest is None]
     prompt = partial(
-        interests_prompt, language=run.settings.language, interests=desk.channel.interests
+        interests_prompt, wording=run.settings.wording(), interests=desk.channel.interests
     )
     interests = label(run, [job.event.lead.title for job in unasked], prompt)
 
@@ -50,7 +50,7 @@ def _needs_category(job: Job, appraisal: Appraisal) -> bool:
 
 def _categories(run: Pass, jobs: Sequence[Job]) -> dict[str, str]:
     """By event. They are stored with the events, for every channel."""
-    prompt = partial(categories_prompt, language=run.settings.language, categories=CATEGORIES)
+    prompt = partial(categories_prompt, wording=run.settings.wording(), categories=CATEGORIES)
     labels = label(run, [job.event.lead.title for job in jobs], prompt)
     found = {
         job.event.id: labels[job.event.lead.title].replace(UNSURE, "")

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from prompts._brief import Brief, brief_prompt
 from service._parallel import in_parallel
-from service._time import Deadline
+from service.pipeline._briefing import write_up
 from service.pipeline._compose import compose
 from service.pipeline._enrich import evidence_for
 from service.pipeline._pass import Pass
@@ -14,26 +13,25 @@ from service.search._hit import Snippet
 from service.store._briefs import WRITINGS, Writing, writing_id
 from service.store._outbox import State
 
-_WORKERS = 10
+_WORKERS = 32
 _MAX_WAITS = 2
-_HEADLINES_SHOWN = 6
 # The rest of the pass is kept for sends and alerts.
 _SHARE_OF_PASS = 0.8
 
 
 def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> None:
     def key(job: Job) -> str:
-        return writing_id(job.event, _language(run, job))
+        return writing_id(job.event.id, _language(run, job), job.unseen_sources)
 
     def evidence(job: Job) -> tuple[Snippet, ...]:
         return tuple(evidence_for(run, job, hits.get(job.work.id, ()), _language(run, job)))
 
     def attempt(job: Job) -> Writing:
-        return Writing(evidence(job), _brief(run, job, evidence(job), deadline))
+        return write_up(run, job.event, evidence(job), _language(run, job), deadline)
 
     deadline = run.deadline(_SHARE_OF_PASS)
     writings = WRITINGS.load(run.store, map(key, jobs))
-    writings = {name: writing for name, writing in writings.items() if writing.brief}
+    writings = {name: writing for name, writing in writings.items() if writing.drafts}
     ready = {key(job): job for job in jobs if key(job) not in writings and job.work.id in hits}
     for job, writing in in_parallel(attempt, list(ready.values()), _WORKERS, deadline):
         writings[key(job)] = writing
@@ -43,12 +41,14 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
 
     for place, job in enumerate(jobs):
         if key(job) in writings or job.work.waits >= _MAX_WAITS:
-            writing = writings.get(key(job)) or Writing(evidence(job), None)
+            writing = writings.get(key(job)) or Writing(evidence(job))
             tag = run.category(job.event)
             message = compose(
                 run.settings, job.event, writing, _language(run, job), tag.name if tag else ""
             )
-            work = replace(job.work, state=State.WRITTEN, message=message, place=place)
+            work = replace(
+                job.work, state=State.WRITTEN, message=message, place=place, writing=writing.result
+            )
             run.commit(run.saving(work))
         else:
             work = replace(job.work, waits=job.work.waits + 1)
@@ -56,18 +56,6 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
             run.commit(run.saving(work), [run.decision(work.channel, job.event, "held", reason)])
         if key(job) not in writings:
             run.problem("search or the model did not finish within `pass_seconds`")
-
-
-def _brief(run: Pass, job: Job, evidence: Sequence[Snippet], deadline: Deadline) -> Brief | None:
-    if not evidence:
-        return None
-    prompt = brief_prompt(
-        job.event.titles[:_HEADLINES_SHOWN],
-        [{"site": s.site, "title": s.title, "text": s.text} for s in evidence],
-        run.local_time.date().isoformat(),
-        _language(run, job),
-    )
-    return run.models.ask(prompt, deadline)
 
 
 def _language(run: Pass, job: Job) -> str:

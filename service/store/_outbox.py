@@ -40,6 +40,8 @@ class Work:
     """The title that it was selected under."""
     score: str = ""
     """In words, as it stood then."""
+    writing: str = ""
+    """How its text came about, in words."""
     interest: str | None = None
     """A model's answer to whether it suits the channel's `interests`."""
     notice: str = ""

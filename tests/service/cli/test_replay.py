@@ -70,7 +70,8 @@ def test_a_recorded_timeline_replays_to_the_decisions_of_the_live_passes(world):
     world.run(hours_later=1, dry_run=True)
 
     def without_ids(found):
-        return [decision | {"event": None} for decision in found]
+        # A replay writes no briefs, of which a post's reason tells after its score.
+        return [d | {"event": None, "reason": d["reason"].partition(";")[0]} for d in found]
 
     replayed = decisions(world.cli("replay", "--json"))
     assert without_ids(replayed) == without_ids(map(asdict, world.decisions())) != []

@@ -1,20 +1,29 @@
+import io
 import json
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 from prompts._brief import brief_prompt
+from prompts._wording import Wording
 from service._time import Deadline, OutOfTime
+from service._wiring import wire
 from service.config._models import ModelSettings
-from service.models._gateway import Gateway
+from service.config._settings import Settings
+from service.models._gateway import Refused
+from service.pipeline._pass import Pass
+from service.store._protocol import Claim
+from service.store._sqlite import SqliteStore
 from tests.world.models import API_KEY, MODEL, Models
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer
 
 FACT = "全线设22座车站。"
-PROMPT = brief_prompt(["青岚市地铁5号线开通"], [{"text": FACT}], "2030-03-04", "zh")
+PROMPT = brief_prompt(["青岚市地铁5号线开通"], [{"text": FACT}], "2030-03-04", Wording("zh"))
 BRIEF = json.dumps({"summary": FACT, "sources": [1]})
 DRAFT = json.dumps({"summary": "a draft", "sources": [1]})
 
@@ -30,11 +39,18 @@ def within(seconds):
     return Deadline(time.monotonic() + seconds, threading.Event())
 
 
+def a_pass(*chain):
+    store, lease = SqliteStore(None, "", time.time), Claim("lease", "test", 600)
+    store.commit([lease])
+    return Pass(wire(Settings(models=chain), io.StringIO()), store, lease, False, threading.Event())
+
+
 def ask(*chain):
     """The summary, if any, and the problems as one text."""
-    problems = []
-    brief = Gateway(chain, problems.append).ask(PROMPT, within(60))
-    return brief and brief.summary, "\n".join(problems)
+    run, brief = a_pass(*chain), None
+    with suppress(Refused):
+        brief = run.models.ask(PROMPT, within(60))
+    return brief and brief.summary, "\n".join(run.problems)
 
 
 def refusing(models, refusals):
@@ -54,6 +70,7 @@ def test_ollama_is_given_the_schema_a_window_and_a_limit(models):
         "format": PROMPT.schema,
         "stream": False,
         "think": False,
+        "truncate": False,
         "options": {"num_ctx": 6000, "num_predict": 1000, "temperature": 0.2},
     }
     assert {name: models.calls[0].json[name] for name in expected} == expected
@@ -67,7 +84,7 @@ def test_a_prompt_that_filled_ollamas_window_is_not_trusted(models):
 
 def test_a_hosted_model_is_asked_for_json_with_the_users_extra_fields(models):
     extra = {"enable_thinking": False, "max_tokens": 4000}
-    assert ask(model(models, "openai", extra_body=extra | {"stream": True})) == (FACT, "")
+    assert ask(model(models, "openai", extra_body=extra)) == (FACT, "")
     assert models.calls[0].json == extra | {
         "model": MODEL,
         "messages": PROMPT.messages,
@@ -145,8 +162,8 @@ def test_a_brief_may_quote_a_tag_or_a_fence(models):
         (None, "stop", "empty"),
         (BRIEF, "length", "cut off"),
         ("", "content_filter", "moderation"),
-        ("Model writer is no longer available", "stop", "invalid answer"),
-        (BRIEF.replace("[1]", "[7]"), "stop", "does not exist"),
+        ("Model writer is no longer available", "stop", "no longer available"),
+        ("Sorry, I cannot help with that.", "stop", "invalid answer"),
     ],
 )
 def test_a_bad_answer_fails_at_once(models, kind, content, finish_reason, cause):
@@ -209,16 +226,20 @@ def test_an_endless_answer_gives_way_to_the_next_model(models, kind):
 @each_api
 def test_the_deadline_of_the_pass_is_not_the_models_fault(models, kind):
     models.fault = lambda call: Answer(models.drip())
-    with pytest.raises(OutOfTime):
-        Gateway([model(models, kind)], pytest.fail).ask(PROMPT, within(0.5))
+    run = a_pass(model(models, kind))
+    for _ in range(3):
+        with pytest.raises(OutOfTime):
+            run.models.ask(PROMPT, within(0.3))
+    assert len(models.calls) == 3
 
 
 def test_models_are_tried_in_order_and_wasted_tokens_count(models):
-    answers, problems = ["Sorry.", BRIEF], []
+    answers = ["Sorry.", BRIEF]
     models.write = lambda data: answers.pop(0)
     chain = [model(models, "ollama", name="gone"), model(models, "openai")]
     chain += [model(models, "ollama"), model(models, "ollama", name="spare")]
-    gateway = Gateway(chain, problems.append)
+    run = a_pass(*chain)
+    gateway, problems = run.models, run.problems
     assert gateway.ask(PROMPT, within(60)).summary == FACT
     assert [call.json["model"] for call in models.calls] == ["gone", MODEL, MODEL]
     assert "HTTP 404: model 'gone' not found" in problems[0]
@@ -244,3 +265,52 @@ def test_a_proxy_that_does_not_speak_socks_is_reported(models, kind):
         threading.Thread(target=answer_in_http, daemon=True).start()
         proxy = f"socks5://127.0.0.1:{listener.getsockname()[1]}"
         assert "`proxy`" in ask(model(models, kind, proxy=proxy))[1]
+
+
+def test_a_model_that_hangs_leaves_time_for_the_next(models):
+    with Models() as slow:
+        slow.fault = lambda call: Answer(slow.drip())
+        run = a_pass(model(slow, "openai"), model(models, "openai"))
+        assert run.models.ask(PROMPT, within(4)).summary == FACT
+
+
+def test_a_host_that_filled_ollamas_default_window_is_not_trusted(models):
+    models.fault = {"choices": [{"message": {"content": BRIEF}}], "usage": {"prompt_tokens": 4096}}
+    assert "cut the prompt" in ask(model(models, "openai"))[1]
+
+
+@pytest.mark.parametrize(("wait", "calls"), [("1", 2), ("600", 1)])
+def test_retry_after_is_honoured(models, wait, calls):
+    times = []
+    models.fault = lambda call: (
+        times.append(time.monotonic()) or Answer("", 429, {"Retry-After": wait})
+    )
+    ask(model(models, "openai"))
+    assert len(times) == calls
+    assert times[-1] - times[0] >= calls - 1
+
+
+def test_a_host_that_reports_no_usage_is_still_counted(models):
+    models.fault = {"choices": [{"message": {"content": BRIEF}}]}
+    run = a_pass(model(models, "openai"))
+    run.models.ask(PROMPT, within(60))
+    assert run.models.tokens > 100
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_concurrency_is_set_for_each_model(models, concurrency):
+    together, inside, most = threading.Barrier(concurrency), [], []
+
+    def write(data):
+        inside.append(1)
+        together.wait(10)
+        time.sleep(0.05)
+        most.append(len(inside))
+        inside.pop()
+        return BRIEF
+
+    models.write = write
+    run = a_pass(model(models, "ollama", concurrency=concurrency))
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(lambda _: run.models.ask(PROMPT, within(60)), range(6)))
+    assert max(most) == concurrency

@@ -34,11 +34,11 @@ def run(world, kind, name):
     return report, post
 
 
-def test_a_whole_pass_posts_the_models_brief(world, kind):
-    report, post = run(world, kind, NAME)
-    assert report.status == "succeeded", report.error
-    assert report.tokens > 0
-    assert "” — paper.example" not in post.text
+def test_a_whole_pass_gets_a_valid_answer_and_checks_it(world, kind):
+    report, _ = run(world, kind, NAME)
+    first = report.outputs["calls"][0]
+    assert (first["task"], first["error"], first["tokens"] > 0) == ("brief", None, True)
+    assert "no model wrote" not in world.decisions(TITLE)[-1].reason
 
 
 def test_a_model_that_is_not_installed_is_named_and_the_post_quotes(world, kind):

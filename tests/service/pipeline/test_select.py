@@ -80,7 +80,10 @@ def test_a_held_event_is_scored_again_as_it_grows(world):
     world.run(hours_later=1)
     held, _, posted = world.decisions(TITLES[1])
     assert "score 1.00 = (a #1 1.00) is below 1.25 (min_score)" in held.reason
-    assert (posted.reason, posted.category) == ("score 1.92 = (a #1 1.00 + b #2 0.92)", "safety")
+    assert (posted.reason.partition(";")[0], posted.category) == (
+        "score 1.92 = (a #1 1.00 + b #2 0.92)",
+        "safety",
+    )
 
 
 @pytest.mark.usefixtures("defaults")

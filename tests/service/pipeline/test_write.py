@@ -1,4 +1,7 @@
 import json
+import re
+
+import pytest
 
 from tests.world.server import Answer
 
@@ -106,3 +109,63 @@ def test_a_channel_never_gets_the_text_of_a_source_that_it_does_not_read(world):
     world.run()
     assert "open text" in world.terminal.getvalue()
     assert "private" not in world.terminal.getvalue()
+
+
+def answering(world, *summaries):
+    """The model gives these in turn. Returns the data that it was sent."""
+    sent = []
+
+    def write(data):
+        sent.append(data)
+        return json.dumps({"summary": summaries[len(sent) - 1], "sources": [1]})
+
+    world.models.write = write
+    world.hot_list(METRO)
+    return sent
+
+
+SOUND, INVENTED = "新线路涉及十二个街区。", "事故造成30人死亡。"
+
+
+@pytest.mark.parametrize(
+    ("answers", "shown", "result"),
+    [
+        ([SOUND], SOUND, "passed"),
+        ([INVENTED, SOUND], SOUND, "repaired"),
+        ([SOUND + INVENTED, INVENTED], SOUND, "shortened"),
+        ([INVENTED, INVENTED], f"“{SNIPPET}”", "quoted"),
+        (["详见 https://spam.example 或 @spam。"] * 2, f"“{SNIPPET}”", "quoted"),
+        ([METRO + "。"] * 2, f"“{SNIPPET}”", "quoted"),
+    ],
+)
+def test_one_repair_then_the_sentence_goes_then_the_brief(world, answers, shown, result):
+    sent = answering(world, *answers)
+    assert world.run().status == "succeeded"
+    assert only_post(world).text.splitlines()[1].startswith(shown)
+    assert not {"30", "spam"} & set(re.findall("30|spam", only_post(world).text))
+    assert len(sent) == len(answers)
+    assert result in world.decisions(METRO)[-1].reason
+
+
+def test_the_repair_request_names_the_fault_in_its_data(world):
+    sent = answering(world, INVENTED, SOUND)
+    world.run()
+    assert "30" in sent[1]["faults"][0]
+    assert "30人" not in world.models.calls[1].json["messages"][0]["content"]
+
+
+def test_a_citation_that_does_not_exist_is_never_published(world):
+    world.models.write = lambda data: json.dumps({"summary": SOUND, "sources": [7]})
+    world.hot_list(METRO)
+    world.run()
+    assert f"“{SNIPPET}”" in only_post(world).text
+
+
+def test_a_brief_is_written_once_for_each_language_even_if_it_failed(world):
+    sent = answering(world, *[INVENTED] * 4)
+    late = {"name": "late", "max_per_pass": 0}
+    world.settings["channels"] += [late, {"name": "english", "language": "en"}]
+    world.run()
+    late["max_per_pass"] = 1
+    assert world.run().outputs["posted"] == 1
+    assert (len(sent), world.search.queries) == (4, [METRO])

@@ -1,0 +1,44 @@
+"""Enrich and write alone, for one title. Nothing is stored or sent."""
+
+import threading
+import uuid
+from contextlib import closing
+
+from channels._message import Message
+from service._time import OutOfTime
+from service._wiring import Services
+from service.pipeline._briefing import write_up
+from service.pipeline._compose import compose
+from service.pipeline._enrich import enrich, evidence_for
+from service.pipeline._pass import Pass
+from service.pipeline._queue import Job
+from service.store._briefs import Writing
+from service.store._events import Event, Mention
+from service.store._lease import LEASE_KEY
+from service.store._outbox import Work
+from service.store._protocol import Claim
+from service.store._sqlite import SqliteStore
+
+
+def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writing, Message]:
+    settings = services.settings
+    lease = Claim(LEASE_KEY, str(uuid.uuid4()), int(2 * settings.pass_seconds) + 1)
+    # A store of its own, so that no cache or rest hides how things work now.
+    with closing(SqliteStore(None, "", services.clock)) as store:
+        store.commit([lease])
+        run = Pass(services, store, lease, True, threading.Event())
+        mention = Mention(source="", title=title, url="", keys=(title,), first_seen=run.now)
+        event, channel = Event(id="trial", mentions=(mention,)), settings.channels[0]
+        job = Job(channel, Work(channel=channel.name, event=event.id, since=run.now), event)
+        evidence = evidence_for(run, job, enrich(run, [job]).get(job.work.id, ()), language)
+        try:
+            writing = write_up(run, event, evidence, language, run.deadline(1))
+        except OutOfTime:
+            run.problem("the model did not finish within `pass_seconds`")
+            writing = Writing(tuple(evidence))
+    category = run.category(event)
+    return (
+        run,
+        writing,
+        compose(settings, event, writing, language, category.name if category else ""),
+    )

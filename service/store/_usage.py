@@ -1,0 +1,53 @@
+"""What is kept about models: their outages, the day's tokens, and the ledger of calls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from service.store._protocol import AddMember, Store
+from service.store._table import Table
+
+CALLS_KEY = "calls"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outage:
+    failures: int = 0
+    """In a row."""
+    rests: int = 0
+    rests_until: float = 0
+    cause: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    id: str
+    at: str
+    task: str
+    event: str | None
+    model: str
+    prompt: str
+    """Its hash."""
+    tokens: int
+    seconds: float
+    error: str | None
+
+
+OUTAGES = Table("outage", Outage)
+TOKENS = Table("tokens", int)
+"""By local date."""
+_JSON = TypeAdapter(Call)
+
+
+def call_entry(call: Call, now: float, seconds: int) -> AddMember:
+    return AddMember(CALLS_KEY, _JSON.dump_json(call).decode(), now, seconds)
+
+
+def read_calls(store: Store) -> Iterator[Call]:
+    return (_JSON.validate_json(entry) for entry, _ in store.members(CALLS_KEY))
+
+
+def describe(call: Call) -> str:
+    cost = f"{call.tokens} tokens, {call.seconds:.1f} s, prompt {call.prompt}"
+    return f"{call.task} by {call.model}: {cost}" + (f"; {call.error}" if call.error else "")

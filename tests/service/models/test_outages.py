@@ -1,0 +1,129 @@
+"""The breaker, the cap and the ledger, over whole passes."""
+
+from itertools import count
+
+import pytest
+
+from service.store._usage import read_calls
+from tests.world.models import API_KEY, MODEL, Models
+from tests.world.server import Answer
+from tests.world.telegram import CHANNEL, OPERATOR
+
+TITLES = ["青岚地铁开通", "澄川发生地震", "星槎卫星升空", "望舒银行降息", "南浦港口复航"]
+
+
+def completion(content):
+    return {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}
+
+
+@pytest.fixture
+def first(world):
+    """A hosted model that comes before the world's own."""
+    with Models() as server:
+        model = {"kind": "openai", "url": f"{server.url}/v1", "name": MODEL, "api_key": API_KEY}
+        world.settings["models"].insert(0, model | {"tier": "heavy"})
+        yield server
+
+
+@pytest.fixture
+def next_story(world):
+    numbers = count()
+
+    def run(hours_later=0):
+        world.hot_list(TITLES[next(numbers)])
+        return world.run(hours_later)
+
+    return run
+
+
+def was_written(post):
+    return "为何重要" in post.text
+
+
+@pytest.mark.usefixtures("on_each_store")
+@pytest.mark.parametrize(
+    "fault",
+    [
+        completion("Model writer is no longer available"),
+        {"error": {"code": 402, "message": "Insufficient credits"}},
+        Answer({"error": {"message": "无可用渠道"}}, 503),
+    ],
+)
+def test_a_dead_model_is_left_at_once_rested_and_tried_again(world, first, next_story, fault):
+    first.fault = fault
+    next_story()
+    assert "is resting" in next_story(0.1).error
+    assert len(first.calls) == 1
+    first.fault = None
+    assert (next_story(1).status, len(first.calls)) == ("succeeded", 2)
+    assert all(map(was_written, world.telegram.posts))
+
+
+def test_a_busy_model_rests_after_its_second_failed_request(first, next_story):
+    first.fault = Answer("busy", 429)
+    assert [next_story() and len(first.calls) for _ in range(3)] == [2, 4, 4]
+
+
+def test_the_only_model_is_tried_even_while_it_rests(world, next_story):
+    world.models.fault = Answer({"error": "model 'writer' not found"}, 404)
+    next_story()
+    world.models.fault = None
+    assert next_story().status == "succeeded"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Answer({"error": {"message": "Content Exists Risk"}}, 400),
+        Answer({"error": {"code": "data_inspection_failed"}}, 400),
+        Answer({"error": {"message": "Your input was flagged"}}, 403),
+        completion("抱歉，我无法回答这个问题。"),
+    ],
+)
+def test_a_refusal_affects_only_its_request(world, first, next_story, fault):
+    first.fault = fault
+    assert [next_story() and len(first.calls) for _ in range(3)] == [1, 2, 3]
+    assert all(map(was_written, world.telegram.posts))
+
+
+def test_one_refused_title_does_not_sink_its_batch(world):
+    def moderate(call):
+        refusal = Answer({"error": "Content Exists Risk"}, 400)
+        return refusal if "敏行".encode() in call.body else world.models.handle(call)
+
+    world.use_light_model(lambda entry: "entertainment")
+    world.models.fault = moderate
+    del world.channel["categories"]
+    world.hot_list("林望舒 好看", "敏行 周末", "陈星野 背影")
+    world.run()
+    assert world.telegram.headlines() == ["敏行 周末"]
+
+
+def test_each_tier_has_its_own_chain(world, first):
+    world.settings["models"][1]["tier"] = "light"
+    del world.channel["categories"]
+    world.hot_list("青岚 新气象")
+    calls = world.run().outputs["calls"]
+    assert [call["task"] for call in calls] == ["categories", "brief"]
+    assert (len(world.models.calls), len(first.calls)) == (1, 1)
+
+
+def test_past_the_days_cap_posts_are_quoted_with_one_alert(world, next_story):
+    world.settings["max_tokens_per_day"] = 100
+    for hours_later in (0, 1, 1, 3):
+        next_story(hours_later)
+    assert list(map(was_written, world.telegram.posts_in(CHANNEL))) == [True, False, False, True]
+    [alert] = world.telegram.posts_in(OPERATOR)
+    assert "max_tokens_per_day" in alert.text
+
+
+def test_the_ledger_has_every_call(world, first, next_story):
+    first.write = lambda data: "Sorry."
+    next_story()
+    wasted, used = read_calls(world.runner().services.store)
+    assert (wasted.tokens, used.tokens, used.error, used.model) == (120, 120, None, MODEL)
+    assert "invalid answer" in wasted.error
+    assert (used.event, len(used.prompt)) == (world.decisions()[0].event, 12)
+    assert (
+        f"120 tokens, {used.seconds:.1f} s, prompt {used.prompt}" in world.cli("why", "青岚").stdout
+    )
