@@ -1,6 +1,6 @@
 """The grounding check: what in a brief is unsupported, and what is left without it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,6 +15,7 @@ from service.search._hit import Snippet
 _LONGEST_TEXT = 40
 _WORDING = {
     "citation": "there is no evidence numbered {}",
+    "harm": "what is said of “{}” is not what the cited evidence says",
     "link": "the link or handle “{}” is not allowed",
     "markup": "the markup “{}” is not allowed",
     "restated": "the summary only rewords the headline",
@@ -25,7 +26,7 @@ _WORDING = {
 @dataclass(frozen=True)
 class Violation:
     kind: str
-    """number, date, quotation, name, citation, link, markup, restated or unfinished."""
+    """number, harm, date, quotation, name, citation, link, markup, restated or unfinished."""
     text: str
     """The offending words."""
     sentence: str
@@ -48,10 +49,7 @@ def check(
 
     found = [Violation("citation", str(n), "") for n in brief.sources if n not in real]
     for part in dict.fromkeys(summary + others):
-        found += (
-            Violation(kind, _as_written(words, part)[:_LONGEST_TEXT], part)
-            for kind, words in support.faults(part)
-        )
+        found += _unsupported(part, support)
         if breaks_off(part) or ([part] == summary[-1:] and lacks_an_end(part, support.text)):
             found.append(Violation("unfinished", part[-_LONGEST_TEXT // 2 :], part))
     if restates(brief.summary, headlines, support.text):
@@ -95,8 +93,10 @@ def _tells(summary: str, cited: Sequence[Snippet]) -> bool:
     return len(said & terms(evidence)) > 1
 
 
-def _as_written(words: str, sentence: str) -> str:
-    """With the capitals and the traditional characters that the model used."""
+def _unsupported(sentence: str, support: Support) -> Iterator[Violation]:
     written, folded = visible(sentence), plain(sentence)
-    at = folded.find(words)
-    return written[at : at + len(words)] if at >= 0 and len(written) == len(folded) else words
+    for kind, words in dict.fromkeys(support.faults(sentence)):
+        # Show the capitals and the traditional characters that the model used.
+        if len(written) == len(folded) and (at := folded.find(words)) >= 0:
+            words = written[at : at + len(words)]
+        yield Violation(kind, words[:_LONGEST_TEXT], sentence)

@@ -5,28 +5,34 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from service._titles import HAN, has_chinese
-from service.grounding._text import ORDINARY
+from service.grounding._text import ORDINARY, any_of
 
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁"
-    "任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴"
-    "莫孔向汤常温康施文牛樊葛邢齐乔伍庞颜倪庄聂章鲁岳翟殷詹申耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌"
+_SURNAME = (
+    "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏"
+    "吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严"
+    "覃武戴莫孔向汤常温康施文牛樊葛邢齐乔伍庞颜倪庄聂章鲁岳翟殷詹申耿关兰焦俞左柳甘祝包宁尚符舒阮柯"
+    "纪梅童凌习]"
 )
+# The characters with which foreign names are spelled.
+_FOREIGN = re.compile("[斯尔克德特夫奥巴姆诺娃娜莉茨兹逊森顿莱洛维卡拉伊尼塔]")
 _ROLE = re.compile(
-    "(?:[部局市县省院校处科厅所镇村队行社会组事]长|主任|书记|主席|总统|总理|首相|总裁|经理|教授|专家"
-    "|研究员|工程师|发言人|负责人|创始人|执行官|分析师|医生|律师|记者|教练|导演|演员|歌手|选手|球员"
-    "|司机|男子|女子|村民|居民|市民|嫌疑人|被告人|ceo)$"
+    "(?:[部局市县省院校处科厅所镇村队行社会组事矿厂站]长|主任|书记|主席|总统|总理|首相|总裁|经理|教授"
+    "|专家|学家|[程计析律医教]师|研究员|发言人|负责人|创始人|执行官|医生|记者|教练|导演|演员|歌手|选手"
+    "|球员|作者|司机|男子|女子|村民|居民|市民|嫌疑人|被告人|主犯|ceo)$"
 )
-_SAYING = re.compile("表示|[称说]|介绍|指出|认为|透露|回应|强调|宣布|教授|医生|院士")
-_FORMAL = re.compile(rf"[{_SURNAMES}](?:某|先生|女士|师傅|姓)|《[^《》]{{1,60}}》")
+_SAYING = "表示|[称说]|介绍|指出|认为|透露|回应|强调|宣布|提醒|建议|教授|医生|院士"
+_PERSON = re.compile(rf"{_SURNAME}[{HAN}]{{1,2}}?(?={_SAYING}|[在被因的已和与]|[^{HAN}]|$)")
+_FORMAL = re.compile(rf"{_SURNAME}(?:某|先生|女士|师傅|姓)|《[^《》]{{1,60}}》")
+_BODIES = "集团|银行|大学|学院|中学|小学|医院|研究院|研究所|实验室|基金会|协会|俱乐部|日报|晚报"
+_BODY = re.compile(f"(?:{_BODIES})$")
 _KIND = re.compile(
-    "(?:公司|集团|银行|大学|学院|中学|小学|医院|研究院|研究所|实验室|基金会|协会|俱乐部|科技|汽车|航空"
-    "|证券|电子|药业|制药|能源|日报|晚报|机场|大桥|隧道|水库|煤矿|公园|广场|大厦|街道|新区|景区"
-    "|[省市县区镇乡村州])$"
+    f"(?:{_BODIES}|公司|科技|汽车|航空|航天|证券|电子|药业|制药|能源|网络|机场|大桥|隧道|水库|煤矿"
+    "|公园|广场|大厦|街道|新区|景区|[省市县区镇乡村州])$"
 )
 _PLACE_KIND = re.compile("(?<=..)(?:自治[区州县]|[省市县区镇乡村州])$")
-# Nouns, adjectives, and what jieba could not place.
-_NAMING_TAGS = ("n", "a", "j", "z", "x", "g")
+# Guessing at a word it does not know, jieba takes in its neighbours: 汪静称, 人孙.
+_NEIGHBOURS = "的了在是和与及对将被把从向比为于由据称说人方处等已也都因以到至获致拟"
+_ORDINARY = re.compile(f"{any_of(list(ORDINARY))}*")
 
 
 def word_starts(text: str) -> set[int]:
@@ -37,7 +43,7 @@ def word_starts(text: str) -> set[int]:
     return {0, *accumulate(map(len, rjieba.cut(text)))}
 
 
-def chinese_names(text: str) -> Iterator[str]:
+def chinese_names(text: str, evidence: str) -> Iterator[str]:
     """The telling part of each name in a plain text: 澄川 for 澄川县."""
     import rjieba
 
@@ -46,35 +52,68 @@ def chinese_names(text: str) -> Iterator[str]:
     end = 0
     for at, (word, tag) in enumerate(tagged):
         start, end = end, end + len(word)
-        if not re.fullmatch(f"[{HAN}]+", word):
+        if not re.fullmatch(f"[{HAN}]+", word) or _is_short_for_something(word, tag, evidence):
             continue
-        introduced = _ROLE.search(text[max(0, start - 3) : start]) or _SAYING.match(text, end)
-        if _is_name(word, tag, bool(introduced)):
+        has_role = bool(_ROLE.search(text[max(0, start - 3) : start]))
+        person = _PERSON.match(text, start) if tag.startswith(("nr", "ns")) else None
+        if person and word not in ORDINARY and (has_role or _speaks(text, person.end())):
+            yield person[0]
+        elif not rjieba.has_word(word):
+            if tag.startswith(("nr", "ns", "nt", "nz")) or _KIND.search(word):
+                yield _PLACE_KIND.sub("", word).strip(_NEIGHBOURS)
+        elif _is_listed_name(word, tag, has_role or _speaks(text, end)):
             yield _PLACE_KIND.sub("", word)
-        elif (kind := _KIND.search(word)) and word[: kind.start()] in {"", *ORDINARY}:
-            yield from _stem(tagged[max(0, at - 2) : at])
+        if kind := _KIND.search(word):
+            before = tagged[max(0, at - 3) : at]
+            if _ORDINARY.fullmatch(word[: kind.start()]):
+                yield from _stem(before)
+            yield from _misspelled([word for word, _ in before], word, evidence)
 
 
-def _is_name(word: str, tag: str, introduced: bool) -> bool:
+def _speaks(text: str, end: int) -> bool:
+    return re.match(_SAYING, text[end : end + 2]) is not None
+
+
+def _is_listed_name(word: str, tag: str, introduced: bool) -> bool:
+    """For a word of jieba's dictionary."""
     import rjieba
 
-    if len(word) < 2 or word in ORDINARY:
+    if len(word) < 2 or word in ORDINARY or _ORDINARY.fullmatch(_KIND.sub("", word)):
         return False
-    if not rjieba.has_word(word):
-        return tag.startswith(("nr", "ns", "nt", "nz")) or _KIND.search(word) is not None
     if tag.startswith("nr"):
-        return len(word) > 2 or introduced
+        looks_right = re.match(_SURNAME, word) or _FOREIGN.search(word)
+        return introduced or (len(word) > 2 and bool(looks_right))
     if tag == "ns":
         return len(word) > 2 or any(rjieba.has_word(word + kind) for kind in "市县")
-    return tag == "nt" and len(word) > 2
+    return (tag == "nt" and len(word) > 2) or (len(word) > 3 and bool(_BODY.search(word)))
+
+
+def _is_short_for_something(word: str, tag: str, evidence: str) -> bool:
+    """As 中国田协 is for 中国田径协会; 云南大学 is not for 云南师范大学."""
+    is_body = tag == "nt" and not _BODY.search(word)
+    return is_body and re.search(f"[{HAN}]{{0,4}}".join(word[:8]), evidence) is not None
 
 
 def _stem(before: list[tuple[str, str]]) -> Iterator[str]:
     """What comes before 公司 or 县, unless it only describes."""
     stem = ""
     for word, tag in reversed(before):
-        if len(stem) > 1 or word in ORDINARY or not tag.startswith(_NAMING_TAGS):
+        # Nouns, adjectives, and what jieba could not place.
+        if len(stem) > 1 or word in ORDINARY or word in _NEIGHBOURS or tag[0] not in "najzxg":
             break
         stem = word + stem
     if re.fullmatch(f"[{HAN}]{{2,}}", stem):
-        yield stem
+        yield stem.strip(_NEIGHBOURS)
+
+
+def _misspelled(before: list[str], kind: str, evidence: str) -> Iterator[str]:
+    """A name made of ordinary words shows by being one character off: 远航俱乐部, 远峰俱乐部."""
+    name = kind
+    for word in reversed(before):
+        if word + name not in evidence:
+            is_name = re.fullmatch(f"[{HAN}]{{4,}}", word + name) and word not in ORDINARY
+            pattern = f"(?:{re.escape(word[0])}.|.{re.escape(word[-1])}){re.escape(name)}"
+            if is_name and len(word) == 2 and re.search(pattern, evidence):
+                yield word + name
+            return
+        name = word + name

@@ -40,6 +40,11 @@ _MONTH = any_of([*MONTHS, *(month[:3] for month in MONTHS), "sept"])
 _DAY = rf"(?<![\d.,:])[0-3]?\d(?:st|nd|rd|th)?(?![\da-z]|[.,:]\d| ?{UNIT}| ?(?:{FATE}))"
 _YEAR = r"(?<![\d.$¥€£])(?<!\d,)(?:19|20)\d\d(?!\d|\.\d)"
 _PERIOD = "凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|晚间|夜间|深夜|晚|早"
+# Not the 前天 of 目前天气.
+_APART = (
+    "(?!(?<=[目当此之以提])前|(?<=[之以此最随])后|(?<=如)今|(?<=[说表证声文昆])明|(?<=[过失])去)"
+)
+_LIMITS = {"month": 12, "day": 31, "hour": 11}
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -54,11 +59,12 @@ _PATTERNS = [
         # "May" and "march" are verbs too.
         rf"(?P<month>{any_of([m for m in MONTHS if m not in ('may', 'march')])}"
         rf"|(?:(?<=\bin )|(?<=since )|(?<=until )|(?<=\bby )|(?<=from )){any_of('may march')})",
+        rf"(?P<span>(?:暂停|拘留|为期|连续|期限|停业|停产|公示)[^,。至到于从自\d]{{0,8}})?"
         rf"(?<![\d.第])(?P<day>[0-3]?\d)(?: ?日(?![内元均])|(?={_TO}\d\d?日))",
         rf"(?P<year>{_YEAR} ?财?年|[一二][九〇零][〇零一二三四五六七八九]{{2}}年"
-        rf"|(?!2000){_YEAR}(?![多余万亿]|[ -]?{UNIT}| ?(?:{FATE}))|{any_of(list(_YEARS))})",
+        rf"|(?!2000){_YEAR}(?![多余万亿]|[ -]?{UNIT}| ?(?:{FATE}))|{_APART}{any_of(list(_YEARS))})",
         rf"(?P<month>{any_of(list(_MONTHS))})",
-        rf"(?P<relative>{any_of(list(_DAYS))})(?!头条|'s|’s)",
+        rf"{_APART}(?P<relative>{any_of(list(_DAYS))})(?!头条|'s|’s)",
         r"(?:(?<![\d两三四])周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![度次个名])",
         rf"(?P<weekday>{any_of(WEEKDAYS)})",
         r"(?<!前)第?(?P<quarter>[一二三四1-4])季度",
@@ -90,7 +96,8 @@ def moments_in(text: str, today: date) -> tuple[list[Moment], str]:
     def take(match: re.Match[str]) -> str:
         groups = {name: words for name, words in match.groupdict().items() if words}
         fields = _clock(groups) if "period" in match.re.groupindex else _calendar(groups, today)
-        if fields.get("hour", 0) > 11 or fields.get("month", 0) > 12 or fields.get("day", 0) > 31:
+        # 拘留15日 is a length of time.
+        if "span" in groups or any(fields.get(name, 0) > most for name, most in _LIMITS.items()):
             return match[0]
         found.append(Moment(match[0], fields, match.start()))
         if "last" in groups:

@@ -5,7 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from service.grounding._text import any_of, lines
+from service.grounding._text import any_of, lines, plain
+
+_SPELLED_OUT = {"US": "United States", "WHO": "World Health Organization"}
+_CAPITALS = re.compile(r"(?<![A-Za-z])(?:US|WHO)(?![A-Za-z$])")
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,16 @@ class Gazetteer:
     regions: dict[str, str]
 
     def named_in(self, text: str) -> set[str]:
-        """The entries of a plain text. A city names its region too."""
-        found = {entry for name in self.pattern.findall(text) for entry in self.entries[name]}
+        """The entries that a text names. A city names its region too."""
+        found = {
+            entry for name in self.pattern.findall(searchable(text)) for entry in self.entries[name]
+        }
         return found | {self.regions[entry] for entry in found if entry in self.regions}
+
+
+def searchable(text: str) -> str:
+    """Plain, but with the names spelled out that only their capitals tell from words."""
+    return plain(_CAPITALS.sub(lambda name: _SPELLED_OUT[name[0]], text))
 
 
 @cache

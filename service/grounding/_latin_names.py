@@ -12,7 +12,8 @@ _WORD = re.compile(rf"(?<![{_LETTER}\d])[{_LETTER}][{_LETTER}\d]*(?:(?<=\d)\.\d+
 _VERSION = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d+){2,}")
 _NOT_NAMES = {*ORDINARY, *UNITS, *MONTHS, *(month[:3] for month in MONTHS), *WEEKDAYS, "sept"}
 _SUBJECT = re.compile(
-    r" [A-Z][a-z]|['’]s |, (?:an?|the|who|\d+,) | (?:said|says|told|announced|confirmed|denied"
+    r" (?!Minister|Secretary|President|Chief|Director)[A-Z][a-z]|"
+    r"['’]s |, (?:an?|the|who|\d+,) | (?:said|says|told|announced|confirmed|denied"
     r"|released|launched|unveiled|agreed|plans)\b"
 )
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from service._titles import has_chinese
 from service.grounding._chinese_names import chinese_names, word_starts
-from service.grounding._gazetteer import gazetteer
+from service.grounding._gazetteer import gazetteer, searchable
 from service.grounding._latin_names import unfound_latin_names
-from service.grounding._text import is_chinese, plain, squashed, visible
+from service.grounding._text import is_chinese, squashed, visible
 
 
 def unfound_names(sentence: str, evidence: str, named: set[str], translated: bool) -> Iterator[str]:
     """`evidence` is plain, and `named` holds its entries in the gazetteer."""
-    text, written, known = plain(sentence), visible(sentence), gazetteer()
+    text, written, known = searchable(sentence), visible(sentence), gazetteer()
     starts = word_starts(text)
     for match in known.pattern.finditer(text):
         name = match[0]
@@ -29,7 +29,7 @@ def unfound_names(sentence: str, evidence: str, named: set[str], translated: boo
         return [part for part in known.pattern.split(name) if len(part) > 1]
 
     if has_chinese(text) and not (translated and is_chinese(text)):
-        for name in chinese_names(text):
+        for name in dict.fromkeys(chinese_names(text, evidence)):
             if not all(squashed(part) in squashed(evidence) for part in without_known(name)):
                 yield name
     rest = re.sub(known.pattern.pattern, "_", written, flags=re.IGNORECASE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from service.grounding._fates import bears_out, stated
+from service.grounding._fates import bears_out, mentions
 from service.grounding._quantities import Quantity, quantities_in
 
 _ROUNDING = Decimal("0.15")
@@ -17,8 +17,20 @@ def unsupported_numbers(text: str, known: Sequence[Quantity], evidence: str) -> 
             continue
         if not claim.casual or _is_contradicted(claim, known, evidence):
             yield f"{claim.text} ({claim.fates[-1]})" if claim.fates else claim.text
-    if (word := stated(text).get("dead")) and not {"dead", "casualties"} & stated(evidence).keys():
-        yield word
+
+
+def unsupported_harm(text: str, known: Sequence[Quantity], evidence: str) -> Iterator[str]:
+    """Deaths and injuries without a figure: 多人遇难 out of nothing, or 无人伤亡 against a toll."""
+    fates = {*mentions(evidence), *(fate for fact in known for fate in fact.fates)}
+    hurt = any("injured" in fate or fate == "in hospital" for fate in fates)
+    happened = {"dead": "dead" in fates, "injured": hurt, "casualties": hurt or "dead" in fates}
+    for fate, word in mentions(text).items():
+        if not happened.get(fate, True) and "casualties" not in fates:
+            yield word
+    denials = mentions(evidence, denied=True)
+    for fate, word in mentions(text, denied=True).items():
+        if happened.get(fate) and not {fate, "casualties"} & denials.keys():
+            yield word
 
 
 def _supports(fact: Quantity, claim: Quantity) -> bool:
@@ -35,7 +47,7 @@ def _is_contradicted(claim: Quantity, known: Sequence[Quantity], evidence: str) 
     """一名男子身亡 needs no figure in the evidence, only a death that is not counted otherwise."""
     if claim.fates:
         counted = any(bears_out(fact.fates, claim.fates) for fact in known)
-        return counted or claim.value > 1 or not bears_out([*stated(evidence)], claim.fates)
+        return counted or claim.value > 1 or not bears_out(mentions(evidence), claim.fates)
     rivals = [fact for fact in known if fact.unit.kind == claim.unit.kind and not fact.casual]
     if claim.unit.size:
         return bool(rivals)

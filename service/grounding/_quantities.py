@@ -15,7 +15,7 @@ _HEDGES = {
     for hedge, words in {
         "about": "约 约为 约有 约合 大约 大概 左右 上下 about around roughly some approximately"
         " estimated",
-        "over": "超 超过 逾 至少 过 上 突破 高于 多 余 几 以上 + over more_than at_least above"
+        "over": "超 超过 逾 至少 不低于 不少于 过 上 突破 高于 多 余 几 以上 + over more_than at_least above"
         " exceeded exceeding topped",
         "under": "近 接近 将近 不到 不足 不超过 低于 以下 以内 nearly almost under less_than"
         " fewer_than close_to up_to",
@@ -29,6 +29,13 @@ _IDIOMS = any_of(
     " 上万一 数十年如一日 third-party one-off"
 )
 _BEFORE = any_of([word for word in _HEDGES if word not in "多 余 几 上 过 + 以上 左右".split()])
+_HALVES = {
+    r"过半(?![个年月天小])": "超过50%",
+    r"一半|半数|(?<=[近超])半(?![个年月天小])": "50%",
+    r"(?<!first )(?<!second )half(?= of| the)": "50%",
+    r"(?<![\d一二两三四五六七八九十]个)半个?小时|half an hour": "30分钟",
+}
+_PARTS = "third|fifth|tenth"
 _QUANTITY = re.compile(
     rf"(?P<idiom>{_IDIOMS}(?!钟))"
     # Digits that follow a letter are part of a name, such as C919.
@@ -36,6 +43,7 @@ _QUANTITY = re.compile(
     rf"|(?:(?P<before>{_BEFORE}) ?)?(?P<minus>零下|minus |(?<![a-z\d%°度])[-−])?(?P<rank>第)?"
     rf"(?:(?P<currency>{CURRENCY}) ?)?(?:(?P<whole>[百千二三四五六七八九十])分之)?"
     rf"(?P<numeral>{NUMERAL})(?(currency)(?P<large>[mb]{END})?)(?:st|nd|rd|th)?"
+    rf"(?:(?: in |[ -](?=(?:{_PARTS})s?{END}))(?P<parts>{_PARTS}|ten|five|four|three)s?{END})?"
     rf"(?P<more>个?[多余几+])?(?P<half>个半)?(?:[ -]?(?P<unit>{UNIT}))?"
     rf"(?P<after>左右|上下|以上|以下|以内|半)?"
 )
@@ -61,6 +69,8 @@ class Quantity:
 
 def quantities_in(text: str) -> list[Quantity]:
     """The text is plain, and its dates are blanked out."""
+    for words, figure in _HALVES.items():
+        text = re.sub(words, figure, text)
     matches = [match for match in _QUANTITY.finditer(text) if match["numeral"]]
     found = [_quantity(match) for match in matches]
     for at in range(len(found) - 1):
@@ -78,8 +88,8 @@ def _quantity(match: re.Match[str]) -> Quantity:
     numeral = match["numeral"]
     value = value_of(numeral + (match["large"] or ""))
     unit = UNITS.get(match["currency"] or match["unit"], Unit())
-    if match["whole"]:
-        value, unit = value * 100 / value_of(match["whole"]), UNITS["%"]
+    if whole := match["whole"] or match["parts"]:
+        value, unit = value * 100 / value_of(whole), UNITS["%"]
     if match["half"] or (match["after"] == "半" and unit.size):
         value += Decimal("0.5")
     if match["minus"] and unit.kind == "degree":
@@ -100,7 +110,7 @@ def _hedge(match: re.Match[str]) -> str:
 
 def _is_casual(match: re.Match[str], value: Decimal, unit: Unit) -> bool:
     numeral = match["numeral"]
-    if numeral[0].isdecimal() or match["whole"]:
+    if numeral[0].isdecimal() or match["whole"] or match["parts"]:
         return False
     if value == 1 or numeral == "second":
         return True
@@ -121,9 +131,10 @@ def _start_of_range(start: Quantity, end: Quantity, numeral: str) -> Quantity:
 
 def _may_count_people(quantity: Quantity, text: str) -> bool:
     if quantity.unit.kind or quantity.text.startswith("第"):
-        return quantity.unit.kind in ("people", "cases") or quantity.text.endswith("个")
+        return quantity.unit.kind in ("people", "cases") or quantity.text[-1] in "个条"
     # Without a unit, Chinese counts people only as in 3死2伤 or 死亡人数升至3.
-    following = text[quantity.span[1] : quantity.span[1] + 1]
+    following = text[quantity.span[1] : quantity.span[1] + 4]
     if re.match(f"[{HAN}]", following):
-        return bool(_FATE.match(text, quantity.span[1])) or following == "具"
+        # 三亚1人死亡 counts one.
+        return bool((_FATE.match if quantity.casual else _FATE.search)(following))
     return quantity.value % 1 == 0 and quantity.text not in ORDINALS

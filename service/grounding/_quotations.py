@@ -14,6 +14,7 @@ QUOTED = (
 
 def unfound_quotations(text: str, evidence: str) -> Iterator[str]:
     """Both texts are plain. Punctuation may differ, and an ellipsis may skip words."""
+    said = squashed(evidence)
     for quoted in re.findall(QUOTED, text):
-        if not all(squashed(part) in squashed(evidence) for part in quoted.split("...")):
+        if not all(squashed(part) in said for part in quoted.split("...")):
             yield quoted[1:-1]

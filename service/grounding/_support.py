@@ -8,7 +8,7 @@ from service.grounding._dates import fields_of, moments_in
 from service.grounding._gazetteer import gazetteer
 from service.grounding._markup import links_in, markup_in
 from service.grounding._names import unfound_names
-from service.grounding._numbers import unsupported_numbers
+from service.grounding._numbers import unsupported_harm, unsupported_numbers
 from service.grounding._quantities import Quantity, quantities_in
 from service.grounding._quotations import unfound_quotations
 from service.grounding._text import is_chinese, plain
@@ -21,15 +21,16 @@ class Support:
     def __init__(
         self, cited: Sequence[Snippet], headlines: Sequence[str], today: date, in_chinese: bool
     ) -> None:
-        texts = [(plain(headline), today) for headline in headlines] + [
-            (plain(text), snippet.published or today)
+        originals = [(headline, today) for headline in headlines] + [
+            (text, snippet.published or today)
             for snippet in cited
             for text in (snippet.title, snippet.text, snippet.site)
         ]
+        texts = [(plain(text), written) for text, written in originals]
         self.text = "\n".join(text for text, _ in texts)
         self._today = today
         self._translated = any(is_chinese(s.title + s.text) != in_chinese for s in cited)
-        self._named = gazetteer().named_in(self.text)
+        self._named = gazetteer().named_in(" | ".join(text for text, _ in originals))
         self._moments: list[Fields] = [fields_of(s.published) for s in cited if s.published]
         self._quantities: list[Quantity] = []
         for text, written in texts:
@@ -45,6 +46,7 @@ class Support:
             "link": links_in(sentence),
             "markup": markup_in(sentence),
             "number": unsupported_numbers(rest, self._quantities, self.text),
+            "harm": unsupported_harm(text, self._quantities, self.text),
             "date": unsupported_moments(moments, self._moments, self._today),
             "quotation": unfound_quotations(text, self.text),
             "name": unfound_names(sentence, self.text, self._named, self._translated),

@@ -58,7 +58,21 @@ Twenty-five people came | 25 people came | Twenty people came
 Four died and nine were hurt | The death toll is 4 | The death toll rose to nine
 男子落水身亡 | 一名男子身亡 | 两名男子身亡
 5人死亡 | 事故造成人员死亡 | 一人死亡
+1人死亡，3人受伤 | 3人被烧伤 | 3人被烧死
+1人死亡，3人受伤 | 3工人受伤 | 事故夺走3条生命
+5人死亡，其中2名儿童，3人受伤 | 2名儿童遇难 | 3名成人和2名儿童死亡
+One died and five were hurt | Five, including a boy, were hurt | Five, including a boy, died
+Nausea hit one in ten | 10% had nausea | Two thirds had nausea
+占比52% | 占比过半 | 占比近半
+用时30分钟 | 用时半小时 | 用时3分钟
+1 died and 3 U.S. soldiers were hurt | 3 were hurt | 3 U.S. soldiers died
+被拘留15日 | 被拘留十五天 | 被拘留5日
+"""
+HARM = """
 暂无人员伤亡 | 死亡人数未知 | 事故造成多人死亡
+大桥封闭 | 未收到伤亡报告 | 数人受伤
+2人死亡 | 有人遇难 | 无人员伤亡
+Two were hurt | Lives were disrupted, and nobody died | Several people were killed
 """
 DATES = """
 3月5日开通 | 三月五日开通 | 3月6日开通
@@ -89,7 +103,11 @@ NAMES = """
 司机李某被查 | 李某被查 | 张某被查
 星河科技公司被罚 | 涉事公司被罚 | 蓝海科技公司被罚
 工业和信息化部发文 | 工信部发文 | 教育部发文
+主任林国栋表示 | 林国栋称 | 主任林国梁称
+远峰长跑俱乐部获胜 | 这家俱乐部获胜 | 远航长跑俱乐部获胜
+中国田径协会和云南大学 | 中国田协表示 | 云南师范大学表示
 小米发布新车 | 小米推出新车 | 华为推出新车
+The US objected | 美国表示反对 | 英国表示反对
 C919完成首飞 | The C919 flew | The C929 flew
 云南发生地震 | A quake hit Zhenxiong in Yunnan | A quake hit Zhenxiong in Sichuan
 Jane Doe of Acme visited Japan | 简·多伊访问了日本 | 简·多伊访问了韩国
@@ -105,6 +123,7 @@ Version 3.13.1 is out | It is version 3.13.1 | It is version 3.13.2
         (kind, *row)
         for kind, rows in {
             "number": NUMBERS,
+            "harm": HARM,
             "date": DATES,
             "quotation": QUOTATIONS,
             "name": NAMES,
@@ -125,6 +144,7 @@ def test_a_rewording_passes_and_a_changed_fact_does_not(kind, evidence, faithful
         "一些人十分担心，有关部门将进一步调查，千万不要围观。",
         "两人一度失去方向，警方第一时间赶到，第三方机构一起参与。",
         "伤亡情况未知，当地医院和保险公司尚未回应。",
+        "目前天气转冷，说明日常防护有助于减少人员伤亡。",
         "Officials said the cause is unknown, and no one has commented.",
         "Travel may be disrupted for the first time.",
     ],
