@@ -15,8 +15,8 @@ _HEDGES = {
     for hedge, words in {
         "about": "约 约为 约有 约合 大约 大概 左右 上下 about around roughly some approximately"
         " estimated",
-        "over": "超 超过 逾 至少 不低于 不少于 过 上 突破 高于 多 余 几 以上 + over more_than at_least above"
-        " exceeded exceeding topped",
+        "over": "超 超过 逾 至少 不低于 不少于 过 上 突破 高于 多 余 几 以上 +"
+        " over more_than at_least above exceeded exceeding topped",
         "under": "近 接近 将近 不到 不足 不超过 低于 以下 以内 nearly almost under less_than"
         " fewer_than close_to up_to",
     }.items()
@@ -29,7 +29,9 @@ _IDIOMS = any_of(
     " 上万一 数十年如一日 third-party one-off"
 )
 _BEFORE = any_of([word for word in _HEDGES if word not in "多 余 几 上 过 + 以上 左右".split()])
-_HALVES = {
+# Rewritten in the forms that the pattern below reads.
+_FRACTIONS = {
+    r"(?<![\d/.])([1-9])/([2-9])(?![\d/])": r"\2分之\1",
     r"过半(?![个年月天小])": "超过50%",
     r"一半|半数|(?<=[近超])半(?![个年月天小])": "50%",
     r"(?<!first )(?<!second )half(?= of| the)": "50%",
@@ -41,7 +43,7 @@ _QUANTITY = re.compile(
     # Digits that follow a letter are part of a name, such as C919.
     r"|(?!rmb|usd|m\d\.)[a-z](?P<label>\d[\d.]*)"
     rf"|(?:(?P<before>{_BEFORE}) ?)?(?P<minus>零下|minus |(?<![a-z\d%°度])[-−])?(?P<rank>第)?"
-    rf"(?:(?P<currency>{CURRENCY}) ?)?(?:(?P<whole>[百千二三四五六七八九十])分之)?"
+    rf"(?:(?P<currency>{CURRENCY}) ?)?(?:(?P<whole>[百千二三四五六七八九十2-9])分之)?"
     rf"(?P<numeral>{NUMERAL})(?(currency)(?P<large>[mb]{END})?)(?:st|nd|rd|th)?"
     rf"(?:(?: in |[ -](?=(?:{_PARTS})s?{END}))(?P<parts>{_PARTS}|ten|five|four|three)s?{END})?"
     rf"(?P<more>个?[多余几+])?(?P<half>个半)?(?:[ -]?(?P<unit>{UNIT}))?"
@@ -69,7 +71,7 @@ class Quantity:
 
 def quantities_in(text: str) -> list[Quantity]:
     """The text is plain, and its dates are blanked out."""
-    for words, figure in _HALVES.items():
+    for words, figure in _FRACTIONS.items():
         text = re.sub(words, figure, text)
     matches = [match for match in _QUANTITY.finditer(text) if match["numeral"]]
     found = [_quantity(match) for match in matches]

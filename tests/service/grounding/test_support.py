@@ -63,6 +63,7 @@ Four died and nine were hurt | The death toll is 4 | The death toll rose to nine
 5人死亡，其中2名儿童，3人受伤 | 2名儿童遇难 | 3名成人和2名儿童死亡
 One died and five were hurt | Five, including a boy, were hurt | Five, including a boy, died
 Nausea hit one in ten | 10% had nausea | Two thirds had nausea
+成本为三分之一 | 成本为1/3 | 成本为2/3
 占比52% | 占比过半 | 占比近半
 用时30分钟 | 用时半小时 | 用时3分钟
 1 died and 3 U.S. soldiers were hurt | 3 were hurt | 3 U.S. soldiers died
@@ -108,6 +109,8 @@ NAMES = """
 中国田径协会和云南大学 | 中国田协表示 | 云南师范大学表示
 小米发布新车 | 小米推出新车 | 华为推出新车
 The US objected | 美国表示反对 | 英国表示反对
+专家范长河提醒 | 专家方面建议浇灌 | 专家范长海建议浇灌
+贵州纳雍县滑坡 | 贵州纳雍山体滑坡 | 贵州织金山体滑坡
 C919完成首飞 | The C919 flew | The C929 flew
 云南发生地震 | A quake hit Zhenxiong in Yunnan | A quake hit Zhenxiong in Sichuan
 Jane Doe of Acme visited Japan | 简·多伊访问了日本 | 简·多伊访问了韩国
