@@ -43,8 +43,13 @@ def to_plain(part: str) -> str:
     """A part without its markup; the links are spelled out if they fit."""
     part = re.sub(r"<code>([^<]*)</code>", lambda code: _unlinkable(code[1]), part)
     linked = re.sub(r'<a href="([^"]*)">([^<]*)</a>', r"\2 (\1)", part)
-    long, short = (html.unescape(re.sub(r"<[^>]*>", "", text)) for text in (linked, part))
+    long, short = to_shown(linked), to_shown(part)
     return long if _units(long) <= MAX_UNITS else short
+
+
+def to_shown(part: str) -> str:
+    """The text that a reader sees."""
+    return html.unescape(re.sub(r"<[^>]*>", "", part))
 
 
 def _unlinkable(text: str) -> str:

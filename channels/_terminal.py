@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import TextIO
 
-from channels._channel import NotSent
+from channels._channel import CannotTell, NotSent, Permit, Receipt, Trail, always
 from channels._layout import as_text, lay_out
 from channels._message import Message
 
@@ -15,14 +15,20 @@ class Terminal:
     def render(self, message: Message) -> list[str]:
         return [as_text(lay_out(message))]
 
-    def send(self, part: str, reply_to: str = "") -> str:
+    def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
         encoding = self.stream.encoding or "utf-8"  # a GBK console has no emoji
         try:
             self.stream.write(part.encode(encoding, "replace").decode(encoding) + "\n\n")
             self.stream.flush()
         except (OSError, ValueError) as error:
             raise NotSent(f"cannot print the post: {error}") from error
-        return ""
+        return Receipt("")
+
+    def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
+        raise CannotTell("a terminal cannot be read back")
+
+    def at(self, place: str) -> "Terminal":
+        return self
 
     def edit(self, post_id: str, part: str) -> None:
         """What is printed stays."""

@@ -85,12 +85,20 @@ def client_options(proxy: str | None, api_key: str) -> dict[str, Any]:
     }
 
 
-async def request_json(options: dict[str, Any], method: str, url: str, **request: Any) -> Any:
+async def request_json(options: dict[str, Any], method: str, url: str, **details: Any) -> Any:
+    body = await request(options, method, url, **details)
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise CallError("the answer is not JSON") from None
+
+
+async def request(options: dict[str, Any], method: str, url: str, **details: Any) -> bytes:
     body = bytearray()
     try:
         async with (
             httpx.AsyncClient(**options) as client,
-            client.stream(method, url, **request) as response,
+            client.stream(method, url, **details) as response,
         ):
             async for chunk in response.aiter_bytes():
                 body += chunk
@@ -103,10 +111,7 @@ async def request_json(options: dict[str, Any], method: str, url: str, **request
         raise CallError(
             _readable(body[:4096]), response.status_code, float(wait) if wait.isdecimal() else 0
         )
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        raise CallError("the answer is not JSON") from None
+    return bytes(body)
 
 
 def _readable(error_body: bytearray) -> str:

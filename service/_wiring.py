@@ -72,15 +72,20 @@ def open_store(settings: Settings, clock: Clock) -> Store:
 
 
 def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:
+    from channels._bot_api import BotApi
     from channels._telegram import Telegram
 
     telegram = settings.telegram
-    return Telegram(
+    api = BotApi(
         token=telegram.token.get_secret_value(),
-        chat=chat,
-        topic=topic,
         api_url=telegram.api_url,
         proxy=telegram.proxy,
-        seconds_between_posts=telegram.seconds_between_posts,
         timeout_seconds=telegram.timeout_seconds,
+    )
+    return Telegram(
+        api=api,
+        chat=chat,
+        topic=topic,
+        probe_chat=settings.alerts.chat,
+        seconds_between_posts=telegram.seconds_between_posts,
     )

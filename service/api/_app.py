@@ -4,9 +4,11 @@ import logging
 
 from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
+from prometheus_client import generate_latest
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, Unauthorized
 
 from service.api._dify import blocking_body, detail_body, error_body, stream
+from service.api._metrics import StoreCollector
 from service.api._request import read_request
 from service.pipeline._execution import Busy
 from service.pipeline._runner import Runner
@@ -33,6 +35,11 @@ def create_app(runner: Runner) -> Flask:
     @app.get("/healthz")
     def health() -> ResponseReturnValue:
         return {"status": "ok"}
+
+    @app.get("/metrics")
+    def metrics() -> ResponseReturnValue:
+        text = generate_latest(StoreCollector(runner.services))
+        return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")
 
     @app.post("/v1/workflows/run")
     def run_pass() -> ResponseReturnValue:

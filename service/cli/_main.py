@@ -12,11 +12,12 @@ from service.cli._run import run
 from service.cli._scrape import scrape
 from service.cli._serve import serve
 from service.cli._sources import sources
+from service.cli._store import store
 from service.cli._why import why
 
 
 @click.group(
-    commands=[run, serve, demo, scrape, sources, opml, events, replay, brief, why],
+    commands=[run, serve, demo, scrape, sources, opml, events, replay, brief, why, store],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

@@ -40,6 +40,8 @@ def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
     elif dry_run:
         for post in report.outputs["posts"]:
             click.echo(f"Would post to {post['channel']}:\n{post['text']}\n")
+    for warning in report.outputs["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
     click.echo(summary(report), err=True)
     if report.status == "failed":
         click.echo(f"Error: {report.error}", err=True)

@@ -33,7 +33,7 @@ def configure(log_level: int = logging.ERROR) -> "Settings":
         settings = load_settings(click.get_current_context().obj, os.environ)
     except ConfigError as error:
         raise BadConfiguration(str(error)) from None
-    start_logging(Redactor(settings), log_level)
+    start_logging(Redactor(settings), log_level, settings.log_format == "json")
     if settings.digests:
         click.echo("Note: [[digests]] has no effect; this version sends no digests.", err=True)
     return settings

@@ -60,6 +60,7 @@ class TelegramSettings(Section):
     proxy: Proxy = None
     seconds_between_posts: Pause = 3
     settle_seconds: Pause = 10
+    resend_unknown: bool = False
     # Telegram may sit out a flood wait of up to 8 s before it answers.
     timeout_seconds: Seconds = 20
 
@@ -118,11 +119,6 @@ class ChannelSettings(Section):
 
     def reads(self, source: str) -> bool:
         return self.sources is None or source in self.sources
-
-
-class AlertSettings(Section):
-    chat: Chat = None
-    after_failures: Positive = 3
 
 
 class DigestSettings(Section):

@@ -1,7 +1,7 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -9,14 +9,15 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, model_validator
 
 from prompts._wording import Wording
+from service.config._alerts import AlertSettings
 from service.config._channels import (
-    AlertSettings,
     ChannelSettings,
     DigestSettings,
     TelegramSettings,
 )
 from service.config._fields import (
     NO_SECRET,
+    Folded,
     Language,
     Listed,
     Positive,
@@ -95,6 +96,7 @@ class Settings(Section):
     language: Language = "zh"
     pass_seconds: Seconds = 150
     lease_seconds: Annotated[Positive, Field(le=DAY_SECONDS)] = 30
+    log_format: Annotated[Literal["text", "json"], Folded] = "text"
     max_tokens_per_day: Positive = 1_000_000
     lexicon: _Edits = {}  # noqa: RUF012 (pydantic copies defaults)
     server: ServerSettings = ServerSettings()

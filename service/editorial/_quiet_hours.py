@@ -33,6 +33,9 @@ class QuietHours:
         quiet = self._quiet_until(end) - self._quiet_until(start)
         return max(0, end.timestamp() - start.timestamp() - quiet.total_seconds()) / 3600
 
+    def hours_since(self, timestamp: float, now: datetime) -> float:
+        return self.hours_awake(datetime.fromtimestamp(timestamp, now.tzinfo), now)
+
     def share_of_day(self, moment: datetime) -> float:
         """How much of the day's waking time has gone."""
         midnight = datetime.combine(moment, time(), moment.tzinfo)

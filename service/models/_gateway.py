@@ -67,6 +67,8 @@ class Gateway:
     def __init__(self, run: Caller) -> None:
         self.calls: list[tuple[Call, str]] = []
         """Each with the text that came back."""
+        self.checks: dict[str, str] = {}
+        """For each model that was asked: "" if it ever answered well, else its last fault."""
         self.is_capped = False
         """The day's tokens ran out, and a call was not made."""
         self._run = run
@@ -157,7 +159,7 @@ class Gateway:
         run, name = self._run, model.settings.name
         fault, cause = classify(error) if error else None, run.safe(str(error or ""))
         if fault in (Fault.REQUEST, Fault.REFUSED) and prompt.tier == "light":
-            _log.warning("pass %s: model %s: %s", run.id, name, cause)  # the rules' result stands
+            _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
             run.problem(f"model {name}: {error}")
         with self._lock:
@@ -173,6 +175,8 @@ class Gateway:
                 error=cause or None,
             )
             self.calls.append((made, reply.content))
+            if fault is not Fault.REFUSED and self.checks.get(f"model {name}") != "":
+                self.checks[f"model {name}"] = cause
             if reply.tokens or fault in (Fault.PASSING, Fault.DEAD):
                 model.outage = _breaker.after(model.outage, fault, cause, run.now)
                 model.is_down = model.outage.rests_until > run.now

@@ -40,7 +40,7 @@ class Choice:
         is_old = self._desk.hours_since(work.since) > hours
         if work.state == State.STALE and is_old:
             return job.changed(state=State.SENT)
-        if work.state == State.SENDING or work.post_ids:
+        if work.state in (State.SENDING, State.DOUBTED) or work.post_ids:
             return None
         if is_old:
             cause = f"; last held: {work.reason}" if work.reason else ""

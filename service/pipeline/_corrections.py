@@ -1,8 +1,6 @@
 """An operator's splits and merges. They hold, as no pass moves an item out of its event."""
 
 import threading
-import time
-import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,12 +12,10 @@ from service.pipeline._pass import Pass
 from service.pipeline._queue import as_seen_by
 from service.store._events import EVENT_INDEX, EVENTS, Event, save_event
 from service.store._format import check_format
-from service.store._lease import LEASE_KEY, Lease
+from service.store._lease import between_passes
 from service.store._outbox import State, Work, work_for
-from service.store._protocol import Claim, Conflict, Delete, RemoveMember, Write
+from service.store._protocol import Delete, RemoveMember, Write
 from service.store._table import fingerprint
-
-_POLL_SECONDS = 0.5
 
 
 class Refused(Exception):
@@ -30,21 +26,9 @@ class Refused(Exception):
 def correcting(services: Services) -> Iterator[Pass]:
     """Holds the lease, after waiting for a running pass to end."""
     settings = services.settings
-    claim = Claim(LEASE_KEY, str(uuid.uuid4()), settings.lease_seconds)
-    give_up = time.monotonic() + settings.pass_seconds + settings.lease_seconds
     check_format(services.store)
-    while True:
-        try:
-            lease = Lease(services.store, claim)
-            break
-        except Conflict:
-            if time.monotonic() > give_up:
-                raise Refused("passes keep running; try again") from None
-            time.sleep(_POLL_SECONDS)
-    try:
+    with between_passes(services.store, settings.lease_seconds, settings.pass_seconds) as claim:
         yield Pass(services, services.store, claim, False, threading.Event())
-    finally:
-        lease.release()
 
 
 def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:
@@ -116,7 +100,7 @@ def _works(run: Pass, event: Event) -> dict[str, Work]:
 
 
 def _progress(work: Work) -> tuple[bool, ...]:
-    is_out = bool(work.post_ids) or work.state in (State.SENDING, State.UNKNOWN)
+    is_out = bool(work.post_ids) or work.state in (State.SENDING, State.DOUBTED, State.UNKNOWN)
     return is_out, work.is_told, work.state == State.PENDING
 
 

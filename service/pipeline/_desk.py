@@ -88,9 +88,7 @@ class Desk:
 
     def hours_since(self, moment: float) -> float:
         """Quiet hours do not count."""
-        return self.channel.quiet.hours_awake(
-            datetime.fromtimestamp(moment, self.now.tzinfo), self.now
-        )
+        return self.channel.quiet.hours_since(moment, self.now)
 
     def _with_its_past(self, event: Event) -> Event:
         """A new toll counts its story's lists too, so that it goes before the toll it outdates."""

@@ -9,11 +9,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from service._logging import logging_as
 from service._wiring import Services
+from service.alerts._stage import alert
 from service.config._fields import suggestion
 from service.config._settings import Settings
-from service.pipeline._alert import alert
-from service.pipeline._deliver import deliver
+from service.delivery._stage import deliver
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
 from service.pipeline._novelty import Reading, check_novelty
@@ -30,6 +31,7 @@ from service.store._outbox import posts_key, queue_key
 from service.store._overlay import Overlay
 from service.store._protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
 from service.store._reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
+from service.store._totals import counting
 from service.store._usage import CALLS_KEY
 
 _COUNTS = ("sources", "scraped", "new", "selected")
@@ -75,8 +77,9 @@ class Execution:
             cleanup.callback(run.store.close)
         try:
             check_format(run.store)
-            cleanup.callback(Lease(run.store, self._claim).release)
-            run.holds_lease = True
+            lease = Lease(run.store, self._claim)
+            cleanup.callback(lease.release)
+            run.took_lease, run.holds_lease = True, lease.is_held
         except Conflict:
             raise Busy("Another pass is running.") from None
         except StoreError as error:
@@ -89,10 +92,17 @@ class Execution:
         return update
 
     def run(self) -> Report:
+        with logging_as(self._run.id):
+            self._attempt()
+            _log.info("%s: %s", self.report.status, self._run.failure or self._counts())
+        return self.report
+
+    def _attempt(self) -> None:
         run = self._run
-        if run.holds_lease:
+        if run.took_lease:
             with self._failing_softly():
                 run.commit([FORMAT_MARK, *self._saving_report(), *self._trimming()])
+                run.warnings += run.store.cautions()
                 self._pipeline()
         if run.stop.is_set():
             run.problem("stopped by a signal; unfinished work waits for the next pass")
@@ -100,9 +110,7 @@ class Execution:
             alert(run)
         self.report = self._final_report()
         with suppress(StoreError):
-            run.commit(self._saving_report())
-        _log.info("pass %s: %s %s", run.id, self.report.status, run.failure or self._counts())
-        return self.report
+            run.commit([*self._saving_report(), counting(run.store, self.report)])
 
     def _pipeline(self) -> None:
         run, named = self._run, self._request.sources
@@ -149,13 +157,14 @@ class Execution:
         except StoreError as error:
             self._run.fail(str(error))
         except Exception as error:  # even a bug must end in a report and count towards an alert
-            _log.exception("pass %s: internal error", self._run.id)
+            _log.exception("internal error")
             self._run.fail(f"internal error: {error!r}")
 
     def _final_report(self) -> Report:
         run = self._run
         degraded = Status.PARTIAL if run.problems else Status.SUCCEEDED
         details = {"dry_run": run.dry_run, "posts": run.posts, "problems": list(run.problems)}
+        details["warnings"] = run.warnings
         details["calls"] = [asdict(call) for call, _ in run.models.calls]
         return replace(
             self.report,

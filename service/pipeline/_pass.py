@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import count
 
+from channels._channel import Permit, always
 from scrapers._text import one_line
 from service._time import Deadline
 from service._wiring import Services
@@ -18,7 +19,7 @@ from service.store._ledger import Decision, ledger_entry
 from service.store._outbox import Work, save_work
 from service.store._protocol import Claim, Store, Write
 
-PASSES = "hotbrief"
+PASSES = "passes"
 """The subject of alerts about whole passes."""
 _PROBLEM_LENGTH = 400
 _SHARE_FOR_TRIAGE = 0.15
@@ -44,12 +45,16 @@ class Pass:
         self.posts: list[dict[str, str]] = []
         self.decisions: list[Decision] = []
         self.problems: list[str] = []
-        self.doubts: list[str] = []
-        """Posts that may not have arrived."""
+        self.news: list[tuple[str, str]] = []
+        """What the operator must hear of once: the kind of notice, and a line for it."""
+        self.warnings: list[str] = []
         self.checks: dict[str, str] = {}
         """For each subject of alerts that this pass tried: its fault, or "" if it worked."""
+        self.urgent: set[str] = set()
+        """The subjects whose fault cannot pass by itself."""
         self.failure: str | None = None
-        self.holds_lease = False
+        self.took_lease = False
+        self.holds_lease: Permit = always
         self._lease = lease
         self._started = time.monotonic()
         self._serial = count()
@@ -71,7 +76,7 @@ class Pass:
         """Note something that degrades the pass."""
         if (cause := self.safe(cause)) not in self.problems:
             self.problems.append(cause)
-            _log.warning("pass %s: %s", self.id, cause)
+            _log.warning("%s", cause)
 
     def fail(self, cause: str, alerting: bool = True) -> None:
         """Not `alerting` where the fault has a subject of its own."""

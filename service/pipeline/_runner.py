@@ -1,5 +1,6 @@
 """Runs passes, one at a time, and keeps their reports."""
 
+import logging
 import threading
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,11 +12,14 @@ from service.store._reports import REPORTS, Report, Status
 
 _RECENT_KEPT = 20
 
+_log = logging.getLogger(__name__)
+
 
 class Runner:
     def __init__(self, services: Services) -> None:
         self.services = services
         self.stop = threading.Event()
+        self._warned: set[str] = set()
         self._running = threading.Lock()
         # Dry runs, and passes during an outage of the store, are only here.
         self._recent: dict[str, Report] = {}
@@ -52,7 +56,10 @@ class Runner:
     def _finish(self, execution: Execution, cleanup: ExitStack) -> None:
         try:
             with cleanup:
-                self._recent[execution.report.id] = execution.run()
+                report = self._recent[execution.report.id] = execution.run()
+                for warning in set(report.outputs["warnings"]) - self._warned:
+                    self._warned.add(warning)
+                    _log.warning("%s", warning)
         finally:
             # Only now, so that a caller who triggers again at once is not refused.
             execution.progress.put(execution.report)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from service._parallel import in_parallel
+from service._time import Deadline, OutOfTime
 from service.pipeline._briefing import write_up
 from service.pipeline._compose import compose
 from service.pipeline._enrich import evidence_for
@@ -12,6 +13,7 @@ from service.pipeline._queue import Job
 from service.search._hit import Snippet
 from service.store._briefs import WRITINGS, Writing, writing_id
 from service.store._outbox import State
+from service.store._protocol import StoreError
 
 _WORKERS = 32
 _MAX_WAITS = 2
@@ -27,7 +29,7 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
         return tuple(evidence_for(run, job, hits.get(job.work.id, ()), _language(run, job)))
 
     def attempt(job: Job) -> Writing:
-        return write_up(run, job.event, evidence(job), _language(run, job), deadline)
+        return _attempt(run, job, evidence(job), deadline)
 
     deadline = run.deadline(_SHARE_OF_PASS)
     writings = WRITINGS.load(run.store, map(key, jobs))
@@ -47,7 +49,12 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
                 run.settings, job.event, writing, _language(run, job), tag.name if tag else ""
             )
             work = replace(
-                job.work, state=State.WRITTEN, message=message, place=place, writing=writing.result
+                job.work,
+                state=State.WRITTEN,
+                message=message,
+                place=place,
+                written_at=run.now,
+                writing=writing.result,
             )
             run.commit(run.saving(work))
         else:
@@ -56,6 +63,16 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
             run.commit(run.saving(work), [run.decision(work.channel, job.event, "held", reason)])
         if key(job) not in writings:
             run.problem("search or the model did not finish within `pass_seconds`")
+
+
+def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadline) -> Writing:
+    try:
+        return write_up(run, job.event, evidence, _language(run, job), deadline)
+    except (OutOfTime, StoreError):
+        raise
+    except Exception as error:  # a bug that one event's text sets off must not hold up the rest
+        run.problem(f"no brief for “{job.event.lead.title}”: internal error: {error!r}")
+        return Writing(evidence)
 
 
 def _language(run: Pass, job: Job) -> str:

@@ -15,7 +15,7 @@ from service._wiring import wire
 from service.config._search import ArticleSettings
 from service.config._settings import DAY_SECONDS, Settings
 from service.config._sources import SourceSettings
-from service.pipeline._deliver import deliver
+from service.delivery._stage import deliver
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
 from service.pipeline._novelty import Reading, check_novelty

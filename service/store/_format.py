@@ -9,7 +9,10 @@ FORMAT_MARK = Put("format", str(_VERSION), seconds=3650 * 86_400)
 
 def check_format(store: Store) -> None:
     [found] = store.values([FORMAT_MARK.key])
-    if found not in (None, FORMAT_MARK.value):
-        raise StoreError(
-            f"the store has format {found} and this version reads {_VERSION}: upgrade hotbrief"
-        )
+    check_version(found or FORMAT_MARK.value, "the store")
+
+
+def check_version(found: str, holder: str) -> None:
+    if found != FORMAT_MARK.value:
+        fix = f"this version reads {_VERSION}: upgrade hotbrief"
+        raise StoreError(f"{holder} has format {found[:20]} and {fix}")

@@ -13,6 +13,8 @@ class State(StrEnum):
     PENDING = "pending"
     WRITTEN = "written"
     SENDING = "sending"
+    DOUBTED = "doubted"
+    """A send had no clear outcome, and is still to be looked for."""
     SENT = "sent"
     STALE = "stale"
     """Sent, with a footer that is still to be edited."""
@@ -22,6 +24,10 @@ class State(StrEnum):
     EXPIRED = "expired"
     FAILED = "failed"
     MERGED = "merged"
+
+
+UNFINISHED = (State.PENDING, State.WRITTEN, State.SENDING, State.DOUBTED, State.STALE)
+_TOLD = (*UNFINISHED[1:], State.SENT, State.UNKNOWN)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +66,12 @@ class Work:
     place: int = 0
     """Its turn among the messages written with it."""
     rejections: int = 0
+    doubts: int = 0
+    """Its sends that had no clear outcome."""
+    doubted_at: float = 0
+    after_id: int | None = None
+    """The chat's last known post when the send began."""
+    written_at: float = 0
     message: Message | None = None
     post_ids: tuple[str, ...] = ()
     """One for each part delivered."""
@@ -76,7 +88,7 @@ class Work:
     @property
     def is_told(self) -> bool:
         """Or on its way."""
-        return self.state in (State.WRITTEN, State.SENDING, State.SENT, State.STALE, State.UNKNOWN)
+        return self.state in _TOLD
 
 
 WORK = Table("work", Work)
@@ -88,11 +100,10 @@ def work_id(channel: str, event: str) -> str:
 
 def save_work(work: Work, seconds: int) -> list[Write]:
     queue = queue_key(work.channel)
-    unfinished = work.state in (State.PENDING, State.WRITTEN, State.SENDING, State.STALE)
     return [
         WORK.put(work.id, work, seconds),
         AddMember(queue, work.subject, work.since, seconds)
-        if unfinished
+        if work.state in UNFINISHED
         else RemoveMember(queue, work.subject),
     ]
 

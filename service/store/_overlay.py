@@ -1,11 +1,12 @@
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 
 from service.store._protocol import (
     AddMember,
     Claim,
     Delete,
+    Entry,
     Put,
     PutFields,
     RemoveMember,
@@ -64,6 +65,12 @@ class Overlay:
                 self.members(key)
             self._copy.commit(writes, guard)
             self._copied.update(w.key for w in writes if isinstance(w, Put | Delete))
+
+    def entries(self) -> Iterator[Entry]:
+        return self._base.entries()
+
+    def cautions(self) -> list[str]:
+        return self._base.cautions()
 
     def close(self) -> None:
         self._copy.close()

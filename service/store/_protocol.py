@@ -1,6 +1,6 @@
 """What every store offers. Each write sets an expiry, and is safe to repeat."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Protocol
@@ -75,6 +75,16 @@ class TrimMembers:
 Write = Claim | Put | PutFields | Renew | Delete | AddMember | RemoveMember | TrimMembers
 
 
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One key with all that it holds: a value, a hash's fields, or an index's scored members."""
+
+    key: str
+    content: str | dict[str, str] | list[tuple[str, float]]
+    seconds: int
+    """Until it expires."""
+
+
 class Store(Protocol):
     """Each call is one round trip, may come from any thread, and raises only `StoreError`."""
 
@@ -87,5 +97,11 @@ class Store(Protocol):
 
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
         """Apply all the writes, in order, or none. `guard` must still be held."""
+
+    def entries(self) -> Iterator[Entry]:
+        """Everything under the prefix. Unlike the others, this takes many round trips."""
+
+    def cautions(self) -> list[str]:
+        """Ways in which the server is set up to forget, each with its fix."""
 
     def close(self) -> None: ...

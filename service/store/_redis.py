@@ -1,6 +1,8 @@
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from math import inf
 from typing import Any
@@ -14,6 +16,7 @@ from service.store._protocol import (
     Claim,
     Conflict,
     Delete,
+    Entry,
     Put,
     PutFields,
     RemoveMember,
@@ -23,6 +26,7 @@ from service.store._protocol import (
     Write,
 )
 
+_PAGE = 1000
 # A script, because MULTI cannot look before it writes. A claim that already holds our own
 # token passes, so that the batch can be repeated after a lost reply.
 _COMMIT = """
@@ -81,6 +85,40 @@ class RedisStore:
         with _as_store_error():
             if not self._redis.eval(_COMMIT, len(keys), *keys, batch, *tokens):
                 raise Conflict("another pass holds the lease")
+
+    def entries(self) -> Iterator[Entry]:
+        with _as_store_error():
+            pattern = re.sub(r"[*?\[\]\\]", r"\\\g<0>", self._prefix) + "*"
+            keys = sorted(set(self._redis.scan_iter(pattern, count=_PAGE)))
+            for start in range(0, len(keys), _PAGE):
+                yield from self._entries(keys[start : start + _PAGE])
+
+    def cautions(self) -> list[str]:
+        try:
+            server = self._redis.info()
+        except redis.RedisError:  # a hosted Redis may not allow it
+            return []
+        cautions = []
+        if not server.get("aof_enabled", 1):
+            cautions.append("Redis may forget recent posts in a crash: set `appendonly yes`")
+        if server.get("maxmemory") and server.get("maxmemory_policy") != "noeviction":
+            cautions.append("Redis may evict what was posted: set `maxmemory-policy noeviction`")
+        return cautions
+
+    def _entries(self, keys: Sequence[str]) -> Iterator[Entry]:
+        with self._redis.pipeline(transaction=False) as pipeline:
+            for key in keys:
+                pipeline.type(key)
+            readers = {
+                "hash": pipeline.hgetall,
+                "zset": partial(pipeline.zrange, start=0, end=-1, withscores=True),
+            }
+            for key, kind in zip(keys, pipeline.execute(), strict=True):
+                readers.get(kind, pipeline.get)(key).ttl(key)
+            answers = pipeline.execute()
+        for key, content, seconds in zip(keys, answers[::2], answers[1::2], strict=True):
+            if seconds > 0:  # it has not expired meanwhile
+                yield Entry(key.removeprefix(self._prefix), content, seconds)
 
     def close(self) -> None:
         self._redis.close()

@@ -3,7 +3,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from math import inf
+from math import ceil, inf
 from pathlib import Path
 
 from service.store._protocol import (
@@ -11,6 +11,7 @@ from service.store._protocol import (
     Claim,
     Conflict,
     Delete,
+    Entry,
     Put,
     PutFields,
     RemoveMember,
@@ -80,6 +81,22 @@ class SqliteStore:
                 _require(database, self._prefix + guard.key, guard.token)
             for write in writes:
                 _apply(database, write, self._prefix + write.key, now)
+
+    def entries(self) -> Iterator[Entry]:
+        with self._database() as database:
+            rows = database.execute(
+                "SELECT substr(key, length(:prefix) + 1), kind, value, expires - :now FROM entries"
+                " WHERE substr(key, 1, length(:prefix)) = :prefix AND expires > :now ORDER BY key",
+                {"prefix": self._prefix, "now": self._clock()},
+            ).fetchall()
+        for key, kind, value, seconds in rows:
+            if kind != "index":
+                yield Entry(key, json.loads(value) if kind == "hash" else value, ceil(seconds))
+            elif members := self.members(key):
+                yield Entry(key, members, ceil(seconds))
+
+    def cautions(self) -> list[str]:
+        return []
 
     def close(self) -> None:
         with self._lock:

@@ -1,10 +1,11 @@
+import dataclasses
 import json
 import socket
 import traceback
-from dataclasses import replace
 
 import pytest
 
+from channels._bot_api import BotApi
 from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError
 from channels._message import Link, Message
 from channels._telegram import Telegram
@@ -17,9 +18,13 @@ BAD_MARKUP = refusal(400, "Bad Request: can't parse entities: Unsupported start 
 
 @pytest.fixture
 def bot(telegram):
-    return Telegram(
-        token=TOKEN, chat=CHANNEL, api_url=telegram.url, seconds_between_posts=0, timeout_seconds=20
-    )
+    api = BotApi(token=TOKEN, api_url=telegram.url, timeout_seconds=20)
+    return Telegram(api=api, chat=CHANNEL, seconds_between_posts=0)
+
+
+def replace(bot, **changes):
+    own = {name: changes.pop(name) for name in ("chat", "topic") if name in changes}
+    return dataclasses.replace(bot, api=dataclasses.replace(bot.api, **changes), **own)
 
 
 def failure(bot):
@@ -29,7 +34,7 @@ def failure(bot):
 
 
 def test_each_send_is_one_call_and_gives_the_posts_id(bot, telegram):
-    assert [bot.send("<b>Tides</b>") for _ in range(3)] == ["1", "2", "3"]
+    assert [bot.send("<b>Tides</b>").post_id for _ in range(3)] == ["1", "2", "3"]
     assert len(telegram.calls) == 3
     assert telegram.posts[0].text == "Tides"
     assert json.loads(telegram.posts[0].form["link_preview_options"]) == {"is_disabled": True}
@@ -125,8 +130,8 @@ def test_a_proxy_that_never_opens_a_tunnel_is_not_sent(bot, scheme):
 def test_only_the_configured_proxy_is_used(bot, telegram, monkeypatch):
     nowhere = f"http://127.0.0.1:{free_port()}"
     monkeypatch.setenv("HTTP_PROXY", nowhere)
-    assert bot.send("direct") == "1"
-    assert replace(bot, api_url=nowhere, proxy=telegram.url).send("by proxy") == "2"
+    assert bot.send("direct").post_id == "1"
+    assert replace(bot, api_url=nowhere, proxy=telegram.url).send("by proxy").post_id == "2"
 
 
 def test_an_unclear_answer_through_a_proxy_is_still_unknown(bot, telegram):
@@ -139,3 +144,9 @@ def test_no_error_repeats_the_token(bot, telegram, status):
     telegram.faults = [lambda call: Answer(f"<p>Cannot serve {call.target}</p>", status)]
     shown = "".join(traceback.format_exception(failure(bot))) + repr(bot)
     assert TOKEN.partition(":")[2].lower() not in shown.lower()
+
+
+def test_a_permit_that_is_withdrawn_stops_the_call_at_the_last_moment(bot, telegram):
+    with pytest.raises(NotSent):
+        bot.send("Tides", permit=lambda: False)
+    assert telegram.posts == []

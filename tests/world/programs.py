@@ -114,4 +114,4 @@ class Service:
 
     def _address(self):
         assert self.process.poll() is None, self.log
-        return re.search(r"listening on (\S+)\n", self.log)
+        return re.search(r'listening on (\S+?)["\n]', self.log)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from tests.world.server import Answer, Server
 TOKEN = "4242:stand-in_BOT-token"
 CHANNEL, FORUM, OPERATOR = "@news", "-100200", "777"
 TOPIC = 9
+_CHAT_TYPES = {CHANNEL: "channel", FORUM: "supergroup", OPERATOR: "private"}
 
 _TAGS = set("b strong i em u ins s strike del a code pre blockquote tg-spoiler".split())
 _TOKEN = re.compile(
@@ -102,6 +104,9 @@ class Telegram(Server):
         self.last_ids = Counter()
         self.faults = []
         self.kicked_from = set()
+        self.moved = {}
+        self.is_protected = False
+        self._lock = threading.Lock()
 
     def posts_in(self, chat):
         return [post for post in self.posts if post.chat == chat]
@@ -119,21 +124,62 @@ class Telegram(Server):
         bot, _, method = call.path.rpartition("/")
         if bot != f"/bot{TOKEN}":
             return refusal(401, "Unauthorized")
-        if method not in ("sendMessage", "editMessageText"):
+        methods = {
+            "sendMessage": self._send,
+            "editMessageText": self._edit,
+            "forwardMessage": self._forward,
+            "deleteMessage": self._delete,
+        }
+        if method not in methods:
             return refusal(404, "Not Found")
         form = call.form
-        if form.get("chat_id") in self.kicked_from:
+        chat = form.get("chat_id")
+        if {chat, form.get("from_chat_id")} & self.kicked_from:
             return refusal(403, "Forbidden: bot was kicked from the channel chat")
+        if chat in self.moved:
+            description = "Bad Request: group chat was upgraded to a supergroup chat"
+            return refusal(400, description, migrate_to_chat_id=int(self.moved[chat]))
         try:
-            post = self._send(form) if method == "sendMessage" else self._edit(form)
+            with self._lock:
+                post = methods[method](form)
         except Refused as error:
             return refusal(400, f"Bad Request: {error}")
-        chat = {"id": -100, "type": "channel"}
-        return {"ok": True, "result": {"message_id": post.id, "date": 1, "chat": chat}}
+        if post is True:
+            return {"ok": True, "result": True}
+        shown = {"id": -100, "type": _CHAT_TYPES[chat]}
+        result = {"message_id": post.id, "date": 1, "chat": shown, "text": post.text.strip()}
+        return {"ok": True, "result": result}
+
+    def post_as_admin(self, text, chat=CHANNEL):
+        """With no text, it is a service message, such as a pin."""
+        with self._lock:
+            return self._add(chat, text, [], {})
+
+    def _add(self, chat, text, links, form, original=None):
+        self.last_ids[chat] += 1
+        self.posts.append(
+            Post(chat, self.last_ids[chat], text, links, form, time.monotonic(), original)
+        )
+        return self.posts[-1]
+
+    def _forward(self, form):
+        if form["chat_id"] not in _CHAT_TYPES:
+            raise Refused("chat not found")
+        if not (post := self._find(form["from_chat_id"], int(form["message_id"]))):
+            raise Refused("message to forward not found")
+        if self.is_protected or not post.text:
+            raise Refused("the message can't be forwarded")
+        return self._add(form["chat_id"], post.text, post.links, form)
+
+    def _delete(self, form):
+        if not (post := self._find(form["chat_id"], int(form["message_id"]))):
+            raise Refused("message to delete not found")
+        self.posts.remove(post)
+        return True
 
     def _send(self, form):
         chat = form.get("chat_id")
-        if chat not in (CHANNEL, FORUM, OPERATOR):
+        if chat not in _CHAT_TYPES:
             raise Refused("chat not found")
         if "message_thread_id" in form and (chat, form["message_thread_id"]) != (FORUM, str(TOPIC)):
             raise Refused("message thread not found")
@@ -142,10 +188,7 @@ class Telegram(Server):
         original = self._find(chat, reply.get("message_id"))
         if reply and not original and not reply.get("allow_sending_without_reply"):
             raise Refused("message to be replied not found")
-        self.last_ids[chat] += 1
-        post = Post(chat, self.last_ids[chat], text, links, form, time.monotonic(), original)
-        self.posts.append(post)
-        return post
+        return self._add(chat, text, links, form, original)
 
     def _edit(self, form):
         if not (post := self._find(form.get("chat_id"), int(form["message_id"]))):

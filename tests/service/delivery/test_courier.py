@@ -105,6 +105,7 @@ def test_a_message_that_is_always_refused_ends_without_blocking_others(world):
     world.hot_list(METRO, QUAKE)
     assert [world.run().outputs["posted"] for _ in range(4)] == [1, 0, 0, 0]
     assert world.outcomes(METRO) == ["held", "held", "failed"]
+    assert any(METRO in post.text for post in world.telegram.posts_in(OPERATOR))
 
 
 def test_a_long_message_resumes_at_the_part_that_failed(world):
@@ -165,3 +166,61 @@ def test_a_post_is_counted_even_if_the_store_dies_after_it(world, redis_server):
     world.hot_list(METRO)
     report = world.run()
     assert (report.status, report.outputs["posted"]) == ("failed", 1)
+
+
+@pytest.mark.parametrize(
+    ("break_it", "fix"),
+    [
+        (lambda world: world.telegram.kicked_from.add(CHANNEL), "add the bot"),
+        (lambda world: world.channel.update(chat="@nobody"), "check `chat`"),
+    ],
+)
+def test_a_permanent_fault_pauses_the_channel_with_one_alert_at_once(world, break_it, fix):
+    break_it(world)
+    world.hot_list(METRO, QUAKE)
+    world.run()
+    [alert] = world.telegram.posts
+    assert fix in alert.text
+    for _ in range(4):
+        world.run(hours_later=1)
+    assert (len(world.telegram.posts), len(world.telegram.calls)) == (1, 1 + 5)
+    world.telegram.kicked_from.clear()
+    world.channel["chat"] = CHANNEL
+    world.run()
+    assert world.telegram.headlines() == [METRO, QUAKE]
+
+
+def test_after_a_long_outage_stale_posts_expire(world):
+    world.telegram.kicked_from.add(CHANNEL)
+    world.hot_list(METRO, QUAKE)
+    world.run()
+    world.telegram.kicked_from.clear()
+    assert world.run(hours_later=13).outputs["posted"] == 0
+    assert world.outcomes(QUAKE) == ["expired"]
+
+
+def test_a_migrated_chat_is_followed_and_remembered(world):
+    world.channel["chat"] = "-5"
+    world.telegram.moved["-5"] = FORUM
+    for title in (METRO, QUAKE):
+        world.hot_list(title)
+        assert world.run().status == "succeeded"
+    assert world.telegram.headlines(FORUM) == [METRO, QUAKE]
+    assert [call.form["chat_id"] for call in world.telegram.calls].count("-5") == 1
+    [notice] = world.telegram.posts_in(OPERATOR)
+    assert FORUM in notice.text
+
+
+def test_a_deleted_original_does_not_block_its_reply(world):
+    world.hot_list("澄川山体滑坡致3人遇难")
+    world.run()
+    world.telegram.posts.clear()
+    world.hot_list("澄川山体滑坡致30人遇难")
+    assert world.run().outputs["posted"] == 1
+
+
+def test_a_bug_in_one_brief_costs_only_that_brief(world, monkeypatch):
+    monkeypatch.setattr("service.pipeline._briefing.check", lambda *_: 1 / 0)
+    world.hot_list(METRO, QUAKE)
+    report = world.run()
+    assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 2)

@@ -1,0 +1,83 @@
+"""Looks for a post in a channel, which a bot can read only by forwarding its messages.
+
+It rests on a channel's message ids counting up by one, which Telegram does not promise.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from telegram import Bot
+
+from channels._bot_api import BotApi
+from channels._channel import CannotTell, Moved, Permit, Rejected, SendError, Trail, Unusable
+from channels._telegram_html import to_plain, to_shown
+
+_MOST_IDS = 100
+# With no later post to stop at, this many missing in a row are taken for the channel's end.
+_RUN_OF_MISSING = 20
+
+
+class _Unforwardable(Exception):
+    """The message exists: a service message, or any in a chat with protected content."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    api: BotApi
+    chat: str
+    reading_chat: str
+    permit: Permit
+
+    def find(self, part: str, trail: Trail) -> int | None:
+        if trail.before is None:
+            raise CannotTell("the chat is not a channel, or no earlier post in it is known")
+        wanted = {_bare(to_shown(part)), _bare(to_plain(part))}
+        end, missing, has_unreadable = trail.after, 0, False
+        for message_id in range(trail.before + 1, trail.before + 1 + _MOST_IDS):
+            if message_id == end or (end is None and missing == _RUN_OF_MISSING):
+                if has_unreadable and not self._can_forward(end or trail.before):
+                    raise CannotTell("the channel's content is protected")
+                return None
+            try:
+                text = "" if message_id in trail.others else self._read(message_id)
+            except _Unforwardable:
+                text, has_unreadable = "", True
+            if text and _bare(text) in wanted:
+                return message_id
+            missing = missing + 1 if text is None else 0
+        raise CannotTell(f"more than {_MOST_IDS} messages have come since")
+
+    def _can_forward(self, own_id: int) -> bool:
+        with suppress(_Unforwardable):
+            return self._read(own_id) is not None
+        return False
+
+    def _read(self, message_id: int) -> str | None:
+        """None if there is no such message."""
+        forward = partial(
+            Bot.forward_message,
+            chat_id=self.reading_chat,
+            from_chat_id=self.chat,
+            message_id=message_id,
+            disable_notification=True,
+        )
+        try:
+            copy = self.api.call(forward, self.permit)
+        except (Unusable, Moved) as error:
+            raise CannotTell(f"nothing can be forwarded to `alerts.chat`: {error}") from error
+        except Rejected as error:
+            if "to forward not found" in str(error):
+                return None
+            raise _Unforwardable from error
+        with suppress(SendError):
+            self.api.call(
+                partial(Bot.delete_message, chat_id=self.reading_chat, message_id=copy.message_id)
+            )
+        return str(copy.text or "")
+
+
+def _bare(text: str) -> str:
+    """Telegram trims white space, and drops some invisible characters."""
+    return re.sub(r"\W", "", text) or text.strip()

@@ -1,0 +1,1 @@
+"""The deliver stage: sends, finds out about doubtful sends, and edits."""

@@ -1,0 +1,24 @@
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
+
+from service.delivery._courier import Courier
+from service.pipeline._pass import Pass
+
+_CHATS_AT_ONCE = 8
+
+
+def deliver(run: Pass) -> None:
+    by_address = defaultdict(list)
+    for channel in run.settings.channels:
+        by_address[run.services.channels[channel.name].address].append(Courier(run, channel))
+    with ThreadPoolExecutor(_CHATS_AT_ONCE) as pool:
+        list(pool.map(_take_turns, by_address.values()))
+    faults = [courier.fault for couriers in by_address.values() for courier in couriers]
+    if any(faults) and not run.posts:
+        run.fail(f"nothing could be delivered: {'; '.join(filter(None, faults))}", alerting=False)
+
+
+def _take_turns(couriers: list[Courier]) -> None:
+    """Channels in one chat share its pace, so none may use up the time."""
+    list(zip_longest(*(courier.deliver() for courier in couriers)))

@@ -1,0 +1,160 @@
+import json
+import time
+
+import pytest
+
+from tests.world.server import HANG_UP
+from tests.world.telegram import CHANNEL, FORUM, OPERATOR, refusal
+
+FIRST, METRO, QUAKE, ROCKET = (
+    "望舒银行降息",
+    "青岚 <b> & 地铁开通",
+    "澄川县发生地震",
+    "星槎卫星升空",
+)
+
+
+@pytest.fixture(autouse=True)
+def _after_a_first_post(world, request):
+    if "on_each_store" in request.fixturenames:
+        request.getfixturevalue("on_each_store")
+    world.hot_list(FIRST)
+    world.run()
+
+
+def unclear(world, arrives, before=lambda: None):
+    """A fault for one send."""
+
+    def fault(call):
+        before()
+        if arrives:
+            world.telegram.handle(call)
+        return HANG_UP
+
+    return fault
+
+
+def ours(world):
+    return [post.headline for post in world.telegram.posts_in(CHANNEL) if post.form]
+
+
+@pytest.mark.usefixtures("on_each_store")
+@pytest.mark.parametrize("arrives", [True, False])
+def test_a_doubted_post_is_found_or_sent_and_leaves_no_copy(world, arrives):
+    world.telegram.faults = [unclear(world, arrives)]
+    world.hot_list(METRO)
+    assert [world.run().outputs["posted"] for _ in range(2)] == [1, 0]
+    assert (ours(world), world.outcomes(METRO)[-1]) == ([FIRST, METRO], "posted")
+    assert world.telegram.posts_in(OPERATOR) == []
+    forwards = [call.form for call in world.telegram.calls if "forward" in call.path]
+    assert {form["disable_notification"] for form in forwards} == {"true"}
+    assert not any("edit" in call.path for call in world.telegram.calls)
+
+
+def test_a_post_that_was_found_has_its_id_for_later_edits(world):
+    world.telegram.faults = [unclear(world, True)]
+    world.hot_list(METRO)
+    world.run()
+    world.hot_list(METRO, name="other")
+    world.run()
+    assert [post.edits for post in world.telegram.posts] == [0, 1]
+
+
+@pytest.mark.parametrize("arrives", [True, False])
+@pytest.mark.parametrize(("deleted", "later"), [(10, []), (60, [QUAKE])])
+def test_other_admins_posts_pins_and_deletions_are_scanned_past(world, arrives, deleted, later):
+    def meddle():
+        world.telegram.post_as_admin(METRO)
+        world.telegram.post_as_admin("")
+        world.telegram.last_ids[CHANNEL] += deleted
+
+    world.telegram.faults = [unclear(world, arrives, meddle)]
+    world.hot_list(METRO, *later)
+    world.run()
+    assert sorted(ours(world)) == sorted([FIRST, METRO, *later])
+    assert world.outcomes(METRO)[-1] == "posted"
+
+
+@pytest.mark.parametrize("arrivals", [(True, True), (True, False), (False, True)])
+def test_two_doubts_in_a_row_are_each_settled(world, arrivals):
+    world.telegram.faults = [unclear(world, arrives) for arrives in arrivals]
+    world.hot_list(METRO, QUAKE, ROCKET)
+    world.run()
+    assert sorted(ours(world)) == sorted([FIRST, METRO, QUAKE, ROCKET])
+
+
+def test_a_search_that_fails_is_made_again_later(world):
+    world.telegram.faults = [unclear(world, True), refusal(502, "Bad Gateway")]
+    world.hot_list(METRO)
+    assert "still in doubt" in " ".join(world.run().outputs["problems"])
+    world.run()
+    assert (ours(world), world.outcomes(METRO)) == ([FIRST, METRO], ["posted"])
+
+
+def test_the_search_waits_for_settle_seconds(world):
+    times = []
+    world.settings["telegram"]["settle_seconds"] = 1
+    world.telegram.faults = [
+        unclear(world, True),
+        lambda call: times.append(time.monotonic()) or world.telegram.handle(call),
+    ]
+    world.hot_list(METRO)
+    world.run()
+    assert times[0] - world.telegram.posts[1].at >= 1
+
+
+def test_a_doubted_part_is_settled_before_the_next_part(world):
+    world.models.write = lambda data: json.dumps(
+        {"summary": "据报道，涉及街区。" * 1000, "sources": [1]}
+    )
+    world.telegram.faults = [None, unclear(world, True)]
+    world.hot_list(QUAKE)
+    world.run()
+    assert ours(world)[1:] == ["(1/3)", "(2/3)", "(3/3)"]
+
+
+def _protect(world):
+    world.telegram.is_protected = True
+
+
+def _crowd(world):
+    for number in range(100):
+        world.telegram.post_as_admin(f"Note {number}")
+
+
+@pytest.mark.parametrize("resend", [False, True])
+@pytest.mark.parametrize(
+    ("hinder", "why"),
+    [
+        (_protect, "protected"),
+        (_crowd, "more than 100"),
+        (lambda world: world.channel.update(chat=FORUM), "not a channel"),
+        (lambda world: world.settings["alerts"].pop("chat"), "`alerts.chat`"),
+    ],
+)
+def test_where_it_cannot_tell_the_setting_decides_and_the_operator_hears(
+    world, hinder, why, resend
+):
+    world.settings["telegram"]["resend_unknown"] = resend
+    world.settings["alerts"]["url"] = world.sites.serve("/hook", "ok")
+    hinder(world)
+    world.telegram.faults = [unclear(world, True)]
+    world.hot_list(QUAKE)
+    world.run()
+    world.run()
+    assert world.telegram.headlines(world.channel["chat"]).count(QUAKE) == 1 + resend
+    assert world.outcomes(QUAKE)[-1] == ("posted" if resend else "unknown")
+    [notice] = [call.json["body"] for call in world.sites.calls if call.path == "/hook"]
+    assert QUAKE in notice
+    assert why in notice
+
+
+def test_a_post_that_always_breaks_the_connection_blocks_no_other(world):
+    def picky(call):
+        return HANG_UP if "地铁" in call.form.get("text", "") else world.telegram.handle(call)
+
+    world.telegram.faults = [picky] * 500
+    world.hot_list(METRO, QUAKE)
+    world.run()
+    world.run(hours_later=13)
+    assert (ours(world), world.outcomes(METRO)[-1]) == ([FIRST, QUAKE], "expired")

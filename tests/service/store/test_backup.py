@@ -1,0 +1,82 @@
+import sqlite3
+import time
+
+import pytest
+
+METRO, QUAKE = "青岚市地铁5号线开通", "澄川县发生4.8级地震"
+
+
+@pytest.fixture
+def backup(world):
+    """Of a SQLite store with one post sent and one waiting."""
+    world.now = time.time()
+    world.channel["max_per_pass"] = 1
+    world.hot_list(METRO, QUAKE)
+    world.run()
+    file = world.folder / "backup.jsonl"
+    assert world.cli("store", "export", file).returncode == 0
+    return file
+
+
+def contents(world):
+    return {entry.key: entry for entry in world.runner().services.store.entries()}
+
+
+def test_a_store_moves_to_redis_and_back_with_its_expiries(world, backup, redis_server):
+    before = contents(world)
+    redis_server.client.set("bystander", "1")
+    world.settings["store"] = {"url": redis_server.url, "prefix": "b[y]*"}
+    assert world.cli("store", "import", backup).returncode == 0
+    backup.write_bytes(
+        b"\xef\xbb\xbf" + world.cli("store", "export").stdout.replace("\n", "\r\n\r\n").encode()
+    )
+    world.settings["store"] = {"url": f"sqlite:///{world.folder}/again.db"}
+    assert world.cli("store", "import", backup).returncode == 0
+    after = contents(world)
+    lasting = {key: entry for key, entry in before.items() if entry.seconds > 60}
+    assert after.keys() <= before.keys()
+    assert all(after[key].content == entry.content for key, entry in lasting.items())
+    assert all(abs(after[key].seconds - entry.seconds) <= 5 for key, entry in lasting.items())
+    world.run()
+    assert world.telegram.headlines() == [METRO, QUAKE]
+
+
+def test_a_store_in_use_is_replaced_only_on_request(world, backup):
+    world.run()
+    assert "--replace" in world.cli("store", "import", backup).stderr
+    assert world.outcomes(QUAKE) == ["held", "posted"]
+    assert world.cli("store", "import", backup, "--replace").returncode == 0
+    assert world.outcomes(QUAKE) == ["held"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "named"),
+    [
+        (lambda lines: lines[:-1], "cut short"),
+        (lambda lines: lines[:3] + lines[4:], "cut short"),
+        (lambda lines: [lines[0], "{", *lines[2:]], "line 2"),
+        (lambda lines: ['{"hotbrief_format": 2}', *lines[1:]], "upgrade hotbrief"),
+        (lambda lines: [], "not a hotbrief backup"),
+    ],
+)
+def test_a_spoilt_backup_changes_nothing(world, backup, spoil, named):
+    before = contents(world).keys()
+    backup.write_text("\n".join(spoil(backup.read_text().splitlines())))
+    result = world.cli("store", "import", backup, "--replace")
+    assert (result.returncode, named in result.stderr) == (1, True)
+    assert {key for key in before if not key.startswith("pause")} <= contents(world).keys()
+
+
+def test_a_store_of_a_newer_format_is_refused_untouched(world, backup):
+    database = sqlite3.connect(world.folder / "store.db", isolation_level=None)
+    database.execute("UPDATE entries SET value = '2' WHERE key = 'hotbrief:format'")
+    before = list(database.iterdump())
+    for words in (
+        ["run"],
+        ["store", "export"],
+        ["store", "import", backup, "--replace"],
+        ["events"],
+    ):
+        result = world.cli(*words)
+        assert (result.returncode, "upgrade hotbrief" in result.stderr) == (1, True)
+    assert list(database.iterdump()) == before
