@@ -81,6 +81,9 @@ class Channel(Protocol):
     def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
         """A part that may have arrived; None if it did not. Raises `CannotTell` or `SendError`."""
 
+    def link_to(self, post_id: str) -> str:
+        """A post's address on the web; "" if it has none."""
+
     def at(self, place: str) -> "Channel":
         """The same destination, where it has `Moved` to."""
 

@@ -7,6 +7,7 @@ from channels._message import Message
 
 _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
 # Control characters would drive a terminal, and a lone surrogate cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -22,7 +23,8 @@ class Span:
 
 
 def lay_out(message: Message) -> list[Span]:
-    lines = [[Span(message.headline, bold=True)], *_body(message), *_footer(message)]
+    body = _digest(message) if message.kind == "digest" else _body(message)
+    lines = [[Span(message.headline, bold=True)], *body, *_footer(message)]
     return [
         replace(span, text=_UNPRINTABLE.sub("", span.text), url=_UNPRINTABLE.sub("", span.url))
         for line in lines
@@ -43,6 +45,25 @@ def _body(message: Message) -> list[list[Span]]:
     if message.points:
         lines.append(Span("\n".join(f"• {point}" for point in message.points), folded=True))
     return [[line] for line in lines]
+
+
+def _digest(message: Message) -> list[list[Span]]:
+    lines = [[Span(f"▸ {point}")] for point in message.points]
+    for section in message.sections:
+        lines += [[], [Span(section.title, bold=True)]] if section.title else [[]]
+        for entry in section.entries:
+            lines.append([Span("• "), Span(entry.headline, url=entry.post_url)])
+            text = f"“{entry.text}”" if entry.is_quoted else entry.text
+            links = [
+                span
+                for link in entry.sources
+                for span in (Span(" · "), Span(link.label, url=link.url))
+            ]
+            if text:
+                lines.append([Span(text), *links])
+            else:
+                lines[-1] += links
+    return lines + [[], [Span(PARTIAL[message.language])]] * message.is_partial
 
 
 def _footer(message: Message) -> list[list[Span]]:

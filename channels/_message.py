@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,35 @@ class Listing:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One event in a digest."""
+
+    headline: str
+    text: str = ""
+    is_quoted: bool = False
+    """The text is the first source's own words."""
+    sources: tuple[Link, ...] = ()
+    post_url: str = ""
+    """Of the channel's own post about it."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    """Empty if it is the only one."""
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Message:
     """What a channel is given. Every string is plain text."""
 
     headline: str
+    kind: Literal["post", "follow_up", "notice", "digest"] = "post"
+    id: str = ""
+    """The same each time it is sent, and unlike any other message's."""
+    follows: str = ""
+    """The headline of the post that it answers, for where there are no replies."""
     language: str = "en"
     summary: str = ""
     why: str = ""
@@ -31,3 +57,6 @@ class Message:
     sources: tuple[Link, ...] = ()
     listings: tuple[Listing, ...] = ()
     tag: str = ""
+    sections: tuple[Section, ...] = ()
+    """Of a digest, whose key points are in `points`."""
+    is_partial: bool = False

@@ -47,6 +47,11 @@ class Telegram:
         found = Probe(self.api, self.chat, str(self.probe_chat), permit).find(part, trail)
         return Receipt(str(found), counts_up=True) if found else None
 
+    def link_to(self, post_id: str) -> str:
+        if self.chat.startswith("@"):
+            return f"https://t.me/{self.chat[1:]}/{post_id}"
+        return f"https://t.me/c/{self.chat[4:]}/{post_id}" if self.chat.startswith("-100") else ""
+
     def at(self, place: str) -> "Telegram":
         return replace(self, chat=place)
 

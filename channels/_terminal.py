@@ -27,6 +27,9 @@ class Terminal:
     def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
         raise CannotTell("a terminal cannot be read back")
 
+    def link_to(self, post_id: str) -> str:
+        return ""
+
     def at(self, place: str) -> "Terminal":
         return self
 

@@ -34,8 +34,6 @@ def configure(log_level: int = logging.ERROR) -> "Settings":
     except ConfigError as error:
         raise BadConfiguration(str(error)) from None
     start_logging(Redactor(settings), log_level, settings.log_format == "json")
-    if settings.digests:
-        click.echo("Note: [[digests]] has no effect; this version sends no digests.", err=True)
     return settings
 
 

@@ -1,9 +1,8 @@
 import re
 from functools import cached_property
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from service.config._fields import (
     NO_SECRET,
@@ -11,9 +10,7 @@ from service.config._fields import (
     Chat,
     Count,
     Folded,
-    KeyFault,
     Language,
-    Listed,
     Name,
     Pause,
     Positive,
@@ -21,14 +18,9 @@ from service.config._fields import (
     Seconds,
     Secret,
     Section,
-    Weight,
-    one_of,
 )
-from service.editorial._keywords import Keywords, read_keywords
-from service.editorial._lexicon import CATEGORIES
+from service.config._filter import FilterSettings
 from service.editorial._quiet_hours import QuietHours
-
-Category = Annotated[str, AfterValidator(one_of(CATEGORIES))]
 
 
 def _bot_token(token: SecretStr) -> SecretStr:
@@ -37,21 +29,9 @@ def _bot_token(token: SecretStr) -> SecretStr:
     return token
 
 
-def _all_categories(value: Any) -> Any:
-    return CATEGORIES if str(value).lower() in ("all", "['all']") else value
-
-
 def _quiet_hours(text: str) -> str:
     QuietHours.parse(text)
     return text
-
-
-def _terms(terms: tuple[str, ...]) -> tuple[str, ...]:
-    Keywords.of(terms, ())
-    return terms
-
-
-_Terms = Annotated[tuple[str, ...], Listed, AfterValidator(_terms)]
 
 
 class TelegramSettings(Section):
@@ -65,22 +45,12 @@ class TelegramSettings(Section):
     timeout_seconds: Seconds = 20
 
 
-class ChannelSettings(Section):
+class ChannelSettings(FilterSettings):
     name: Name = "main"
     kind: Annotated[Literal["terminal", "telegram"], Folded] = "terminal"
     chat: Chat = None
     topic: Positive | None = None
     language: Language | None = None
-    sources: Annotated[tuple[str, ...] | None, Listed] = None
-    categories: Annotated[
-        tuple[Category, ...] | None,
-        Listed,
-        BeforeValidator(_all_categories),
-    ] = None
-    category_weights: dict[Category, Weight] = {}  # noqa: RUF012 (pydantic copies defaults)
-    include: _Terms = ()
-    exclude: _Terms = ()
-    keyword_file: str = ""
     interests: str = ""
     min_score: Annotated[float, Field(ge=0)] | None = None
     max_per_pass: Count = 5
@@ -98,32 +68,6 @@ class ChannelSettings(Section):
             raise ValueError('`chat` is set, so add kind = "telegram"')
         return self
 
-    @model_validator(mode="after")
-    def _read_keywords(self) -> Self:
-        try:
-            self.keywords  # noqa: B018 (read now, so that a bad file stops the start)
-        except ValueError as error:
-            raise KeyFault("keyword_file", str(error)) from None
-        return self
-
-    @cached_property
-    def keywords(self) -> Keywords:
-        own = Keywords.of(self.include, self.exclude)
-        return (
-            read_keywords(Path(self.keyword_file).expanduser()) | own if self.keyword_file else own
-        )
-
     @cached_property
     def quiet(self) -> QuietHours:
         return QuietHours.parse(self.quiet_hours)
-
-    def reads(self, source: str) -> bool:
-        return self.sources is None or source in self.sources
-
-
-class DigestSettings(Section):
-    """Accepted so that a file may already name its digests; none is produced."""
-
-    name: Name = "daily"
-    at: str = "08:30"
-    channels: Annotated[tuple[str, ...], Listed] = ()

@@ -19,6 +19,7 @@ _SQLITE = "sqlite:///"
 _PATHS = {
     "sources": "module",
     "channels": "keyword_file",
+    "digests": "keyword_file",
     "timeline": "folder",
     "prompts": "folder",
 }

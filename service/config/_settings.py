@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -12,9 +13,9 @@ from prompts._wording import Wording
 from service.config._alerts import AlertSettings
 from service.config._channels import (
     ChannelSettings,
-    DigestSettings,
     TelegramSettings,
 )
+from service.config._digests import DigestSettings, FeedSettings
 from service.config._fields import (
     NO_SECRET,
     Folded,
@@ -111,6 +112,7 @@ class Settings(Section):
     prompts: PromptSettings = PromptSettings()
     channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
     digests: tuple[DigestSettings, ...] = ()
+    feeds: FeedSettings = FeedSettings()
     alerts: AlertSettings = AlertSettings()
     timeline: TimelineSettings = TimelineSettings()
 
@@ -131,8 +133,8 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _require_distinct_names(self) -> Self:
-        for key, entries in (("sources", self.sources), ("channels", self.channels)):
-            for name, count in Counter(entry.name for entry in entries).items():
+        for key in ("sources", "channels", "digests"):
+            for name, count in Counter(entry.name for entry in getattr(self, key)).items():
                 if count > 1:
                     raise ValueError(f"{key}: {count} are named `{name}`; give each its own `name`")
         return self
@@ -151,12 +153,29 @@ class Settings(Section):
     def _check_channels(self) -> Self:
         if not self.channels:
             raise ValueError("channels: add a [[channels]] entry, or leave the key out")
-        names = [source.name for source in self.sources]
-        for index, channel in enumerate(self.channels):
-            for name in set(channel.sources or ()) - set(names):
-                fix = suggestion(name, names)
-                raise ValueError(f"channels[{index}].sources: no source is named `{name}`; {fix}")
+        for key in ("channels", "digests"):
+            for index, entry in enumerate(getattr(self, key)):
+                _require_known(f"{key}[{index}]", "source", entry.sources, self.sources)
+        for index, digest in enumerate(self.digests):
+            _require_known(f"digests[{index}]", "channel", digest.channels, self.channels)
         needs_bot = self.alerts.chat or any(c.kind == "telegram" for c in self.channels)
         if needs_bot and not self.telegram.token:
             raise ValueError("telegram.token: set it, or HOTBRIEF_TELEGRAM__TOKEN, to use a chat")
         return self
+
+    @model_validator(mode="after")
+    def _keep_the_token_out_of_addresses(self) -> Self:
+        if self.feeds.key and self.feeds.key == self.server.token:
+            raise ValueError("feeds.key: it travels in addresses, so it must not be `server.token`")
+        return self
+
+
+def _require_known(
+    owner: str,
+    kind: str,
+    named: Iterable[str] | None,
+    known: Iterable[SourceSettings | ChannelSettings],
+) -> None:
+    names = [entry.name for entry in known]
+    for name in sorted(set(named or ()) - set(names)):
+        raise ValueError(f"{owner}.{kind}s: no {kind} is named `{name}`; {suggestion(name, names)}")
