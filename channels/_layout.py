@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from channels._message import Message
 
-_WHY = {"zh": "为何重要：", "en": "Why it matters: "}
-_NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+WHY = {"zh": "为何重要：", "en": "Why it matters: "}
+NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+FOLLOWS = {"zh": "前情：", "en": "Follows: "}
 PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
 # Control characters would drive a terminal, and a lone surrogate cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -22,11 +23,22 @@ class Span:
     """Looks like a link, and must not become one."""
 
 
-def lay_out(message: Message) -> list[Span]:
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def lay_out(message: Message, *, can_reply: bool = True) -> list[Span]:
+    """Where there are no replies, a follow-up names the post that it follows."""
     body = _digest(message) if message.kind == "digest" else _body(message)
+    if message.follows and not can_reply:
+        body.insert(0, [Span(FOLLOWS[message.language] + message.follows)])
     lines = [[Span(message.headline, bold=True)], *body, *_footer(message)]
     return [
-        replace(span, text=_UNPRINTABLE.sub("", span.text), url=_UNPRINTABLE.sub("", span.url))
+        replace(span, text=printable(span.text), url=printable(span.url))
         for line in lines
         for span in (Span("\n"), *line)
     ][1:]
@@ -39,9 +51,9 @@ def _body(message: Message) -> list[list[Span]]:
     if message.quote:
         lines.append(Span(f"“{message.quote}” — {message.quoted_from}"))
     if message.no_background:
-        lines.append(Span(_NO_BACKGROUND[message.language]))
+        lines.append(Span(NO_BACKGROUND[message.language]))
     if message.why:
-        lines.append(Span(f"\n{_WHY[message.language]}{message.why}"))
+        lines.append(Span(f"\n{WHY[message.language]}{message.why}"))
     if message.points:
         lines.append(Span("\n".join(f"• {point}" for point in message.points), folded=True))
     return [[line] for line in lines]
@@ -71,15 +83,20 @@ def _footer(message: Message) -> list[list[Span]]:
     if message.sources:
         links = [Span(link.label, url=link.url) for link in message.sources]
         lines.append([Span("📎 "), *[s for link in links for s in (Span(" · "), link)][1:]])
+    if last := listed(message):
+        lines.append([Span(last)])
+    return lines
+
+
+def listed(message: Message) -> str:
+    """A post's last line: where the event is listed, and its tag."""
     places = " · ".join(
         f"{listing.source} #{listing.rank}" if listing.rank else listing.source
         for listing in message.listings
     )
     icon = "🔥" if any(listing.rank for listing in message.listings) else "📰"
     last = [places and f"{icon} {places}", message.tag and f"#{message.tag}"]
-    if any(last):
-        lines.append([Span("   ".join(filter(None, last)))])
-    return lines
+    return "   ".join(filter(None, last))
 
 
 def as_text(spans: list[Span]) -> str:

@@ -13,7 +13,7 @@ class Terminal:
     seconds_between_posts: float = 0
 
     def render(self, message: Message) -> list[str]:
-        return [as_text(lay_out(message))]
+        return [as_text(lay_out(message, can_reply=False))]
 
     def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
         encoding = self.stream.encoding or "utf-8"  # a GBK console has no emoji

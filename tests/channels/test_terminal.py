@@ -44,3 +44,8 @@ def test_a_closed_stream_is_not_sent():
     stream.close()
     with pytest.raises(NotSent):
         Terminal(stream).send("Tides")
+
+
+def test_a_follow_up_names_what_it_follows():
+    message = Message(headline="Line 5 halts", follows="Line 5 opens")
+    assert printed(message) == "Line 5 halts\nFollows: Line 5 opens\n\n"
