@@ -95,7 +95,9 @@ def _parse(answer: str) -> Brief:
         raise ValueError("the summary says nothing")
     points = tuple(dict.fromkeys(filter(_has_words, brief.points)))[:_MAX_POINTS]
     why = brief.why if _has_words(brief.why) else ""
-    return brief.model_copy(update={"why": why, "points": points})
+    # Cut before the check, so that whatever supports the brief is among the post's links.
+    sources = tuple(dict.fromkeys(brief.sources))[:_MAX_SOURCES]
+    return brief.model_copy(update={"why": why, "points": points, "sources": sources})
 
 
 def _has_words(text: str) -> bool:

@@ -17,7 +17,7 @@ from service._time import Deadline, OutOfTime
 
 Result = TypeVar("Result")
 
-PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504, *range(520, 530))
 _LONGEST_PAUSE_SECONDS = 10
 
 
@@ -65,7 +65,7 @@ def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Dea
 def _may_pass(error: BaseException) -> bool:
     if not isinstance(error, CallError) or error.retry_after > _LONGEST_PAUSE_SECONDS:
         return False
-    return error.status in PASSING_STATUSES or isinstance(error, Unreachable)
+    return error.status in _PASSING_STATUSES or isinstance(error, Unreachable)
 
 
 def _pause(state: RetryCallState) -> float:

@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, partial
+from http import HTTPStatus
 from typing import Any, Protocol
 
 from prompts._prompt import Answer, Prompt
 from service._calls import CallError, TimedOut, call
 from service._time import Deadline, OutOfTime
 from service.config._models import ModelSettings
+from service.config._secrets import Redactor
 from service.config._settings import DAY_SECONDS, Settings
 from service.models import _breaker, _ollama, _openai
 from service.models._faults import BadAnswer, Fault, classify
@@ -23,7 +25,8 @@ from service.store._usage import OUTAGES, TOKENS, Call, Outage, call_entry
 
 _CHATS = {"ollama": _ollama.chat, "openai": _openai.chat}
 # Silence for a shorter share of the pass says nothing about a model.
-_FAIR_SHARE_OF_PASS = 0.25
+_FAIR_SHARE_OF_PASS = 0.1
+_RATE_LIMIT_PAUSES = (0, 1, 3)
 
 _log = logging.getLogger(__name__)
 
@@ -39,6 +42,7 @@ class Caller(Protocol):
     settings: Settings
     store: Store
     now: float
+    redact: Redactor
 
     @property
     def local_time(self) -> datetime: ...
@@ -58,6 +62,7 @@ class _Model:
     is_down: bool = False
     """It was found so in this pass."""
     slots: threading.Semaphore = field(init=False)
+    single_file: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
         self.slots = threading.Semaphore(self.settings.slots)
@@ -91,7 +96,7 @@ class Gateway:
             is_last = model is chain[-1]
             share = deadline if is_last else deadline.less(deadline.remaining / 2)
             try:
-                return self._attempt(model, prompt, share, event)
+                return self._attempt(model, prompt, share, event, is_last)
             except OutOfTime:
                 if is_last:
                     raise
@@ -117,24 +122,34 @@ class Gateway:
         return awake
 
     def _attempt(
-        self, model: _Model, prompt: Prompt[Answer], deadline: Deadline, event: str | None
+        self,
+        model: _Model,
+        prompt: Prompt[Answer],
+        deadline: Deadline,
+        event: str | None,
+        is_last: bool,
     ) -> Answer:
         if not model.slots.acquire(timeout=deadline.remaining):
             raise OutOfTime
         try:
             if model.is_down or self._is_over_cap():  # perhaps since it began to wait
                 raise BadAnswer("not asked")
-            return self._call(model, prompt, deadline, event)
+            return self._call(model, prompt, deadline, event, is_last)
         finally:
             model.slots.release()
 
     def _call(
-        self, model: _Model, prompt: Prompt[Answer], deadline: Deadline, event: str | None
+        self,
+        model: _Model,
+        prompt: Prompt[Answer],
+        deadline: Deadline,
+        event: str | None,
+        is_last: bool,
     ) -> Answer:
         reply, started = Reply("", None, 0), time.monotonic()
         record = partial(self._record, model, prompt, event, started)
         try:
-            reply = _chat(model.settings, prompt, deadline)
+            reply = (_chat_patiently if is_last else _chat)(model, prompt, deadline)
             answer = _parsed(reply, prompt)
         except CallError as error:
             record(reply, error)
@@ -170,11 +185,11 @@ class Gateway:
                 event=event,
                 model=name,
                 prompt=prompt.hash,
-                tokens=reply.tokens,
+                tokens=_estimate(prompt, reply) if isinstance(error, TimedOut) else reply.tokens,
                 seconds=round(time.monotonic() - started, 2),
                 error=cause or None,
             )
-            self.calls.append((made, reply.content))
+            self.calls.append((made, run.redact(reply.content)))
             if fault is not Fault.REFUSED and self.checks.get(f"model {name}") != "":
                 self.checks[f"model {name}"] = cause
             if reply.tokens or fault in (Fault.PASSING, Fault.DEAD):
@@ -215,11 +230,38 @@ class Gateway:
         ]
 
 
-def _chat(model: ModelSettings, prompt: Prompt[Any], deadline: Deadline) -> Reply:
-    reply = call(partial(_CHATS[model.kind], model, prompt), model.timeout_seconds, deadline)
-    # A host that reports no usage must not escape the cap.
-    estimate = len((prompt.system + prompt.data + reply.content).encode()) // 3
-    return replace(reply, tokens=reply.tokens if reply.tokens > 0 else estimate)
+def _chat(model: _Model, prompt: Prompt[Any], deadline: Deadline) -> Reply:
+    settings = model.settings
+    reply = call(
+        partial(_CHATS[settings.kind], settings, prompt), settings.timeout_seconds, deadline
+    )
+    return replace(reply, tokens=reply.tokens if reply.tokens > 0 else _estimate(prompt, reply))
+
+
+def _chat_patiently(model: _Model, prompt: Prompt[Any], deadline: Deadline) -> Reply:
+    """With no other model left, requests that meet a rate limit go on one at a time."""
+    try:
+        return _chat(model, prompt, deadline)
+    except CallError as error:
+        refusal = error
+    refused_at = time.monotonic()
+    if refusal.status != HTTPStatus.TOO_MANY_REQUESTS:
+        raise refusal
+    with model.single_file:
+        for pause in _RATE_LIMIT_PAUSES:
+            if refusal.status != HTTPStatus.TOO_MANY_REQUESTS or model.is_down:
+                break
+            deadline.sleep(refused_at + max(pause, refusal.retry_after) - time.monotonic())
+            try:
+                return _chat(model, prompt, deadline)
+            except CallError as error:
+                refusal, refused_at = error, time.monotonic()
+    raise refusal
+
+
+def _estimate(prompt: Prompt[Any], reply: Reply) -> int:
+    """A host that reports no usage, or never finishes, must not escape the cap."""
+    return len((prompt.system + prompt.data + reply.content).encode()) // 3
 
 
 def _parsed(reply: Reply, prompt: Prompt[Answer]) -> Answer:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from prompts._prompt import Prompt
 from service._calls import CallError, client_options, request_json
 from service.config._models import ModelSettings
-from service.models._faults import BadAnswer, says_gone
+from service.models._faults import BadAnswer, Gone, says_gone
 from service.models._reply import Reply
 
 _FORMAT_REFUSED = re.compile(r"response_format|json.mode|json_object|json_schema", re.IGNORECASE)
@@ -53,7 +53,7 @@ async def chat(settings: ModelSettings, prompt: Prompt[Any]) -> Reply:
             return await _complete(settings, body)
         except CallError as error:
             if says_gone(str(error)):
-                raise CallError(str(error)) from error  # without its status, so it is not retried
+                raise Gone(str(error)) from error  # without its status, so it is not retried
             if error.status not in (None, 400, 422) or not _give_way(body, str(error)):
                 raise
 

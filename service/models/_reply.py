@@ -3,9 +3,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from scrapers._text import one_line
-from service._calls import CallError
-from service.models._faults import BadAnswer, says_gone
+from service.models._faults import BadAnswer, Gone, is_error_text
 
 
 @dataclass(frozen=True)
@@ -20,8 +18,8 @@ class Reply:
             raise BadAnswer("the host's moderation withheld the answer")
         if self.finish_reason != "stop":
             raise BadAnswer(f"the answer was cut off ({self.finish_reason or 'unfinished'})")
-        if "{" not in self.content and says_gone(self.content):
-            raise CallError(one_line(self.content, 200))  # a relay's error, passed off as an answer
+        if is_error_text(self.content):
+            raise Gone(self.content)
         with suppress(ValueError, RecursionError):
             json.loads(self.content)
             return self.content  # bare JSON, in which a tag or a fence is only quoted

@@ -29,6 +29,7 @@ def write_up(
 
     def take(brief: Brief | None) -> None:
         if brief:
+            brief = _leaving_room(brief, event, evidence)
             faults = dict.fromkeys(map(str, check(brief, evidence, headlines, today)))
             drafts.append(Draft(brief, tuple(faults)[:_FAULTS_NAMED]))
 
@@ -40,6 +41,15 @@ def write_up(
             take(run.models.ask(repair, deadline.less(_SECONDS_TO_FINISH), event.id))
     usable = (pruned(draft.brief, evidence, headlines, today) for draft in reversed(drafts))
     return Writing(tuple(evidence), next(filter(None, usable), None), tuple(drafts))
+
+
+def _leaving_room(brief: Brief, event: Event, evidence: Sequence[Snippet]) -> Brief:
+    """A post has three links at most, and a feed entry's own is always one."""
+    entry = next((mention.url for mention in event.mentions if mention.subscription), "")
+    cited = (snippet.url for number, snippet in enumerate(evidence, 1) if number in brief.sources)
+    if not entry or entry in cited:
+        return brief
+    return brief.model_copy(update={"sources": brief.sources[:2]})
 
 
 def _as_data(snippet: Snippet) -> dict[str, str]:

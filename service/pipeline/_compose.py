@@ -11,8 +11,6 @@ from service.search._hit import SNIPPET_LENGTH
 from service.store._briefs import Writing
 from service.store._events import Event
 
-_MAX_LINKS = 3
-
 
 def compose(settings: Settings, event: Event, writing: Writing, language: str, tag: str) -> Message:
     lead, brief = event.lead, writing.brief
@@ -41,15 +39,15 @@ def compose(settings: Settings, event: Event, writing: Writing, language: str, t
             quoted_from=quote.site,
             sources=sources,
         )
-    cited = _distinct(links[number - 1] for number in brief.sources)
+    cited = (links[number - 1] for number in brief.sources)
     return replace(
         message,
         summary=one_line(brief.summary),
         why=one_line(brief.why),
         points=tuple(filter(None, map(one_line, brief.points))),
-        sources=_distinct([*cited[: _MAX_LINKS - len(set(entry) - set(cited))], *entry]),
+        sources=_distinct([*cited, *entry]),
     )
 
 
 def _distinct(links: Iterable[Link]) -> tuple[Link, ...]:
-    return tuple({link.url: link for link in links if link.url}.values())[:_MAX_LINKS]
+    return tuple({link.url: link for link in links if link.url}.values())

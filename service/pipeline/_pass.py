@@ -35,6 +35,7 @@ class Pass:
         self.id = lease.token
         self.services = services
         self.settings = services.settings
+        self.redact = services.redact
         self.store = store
         self.dry_run = dry_run
         self.stop = stop
@@ -86,7 +87,7 @@ class Pass:
 
     def safe(self, cause: str) -> str:
         """One short line without secrets, which are masked before any cut can split them."""
-        return one_line(self.services.redact(cause), _PROBLEM_LENGTH)
+        return one_line(self.redact(cause), _PROBLEM_LENGTH)
 
     def commit(self, writes: Iterable[Write], decisions: Sequence[Decision] = ()) -> None:
         """Write atomically. Raises `Conflict` once the lease is lost."""

@@ -202,7 +202,8 @@ def test_an_error_inside_http_200_is_reported(models):
         (Answer(["odd"], 400), 1),
         (Answer({"error": {"message": "Content Exists Risk"}}, 400), 1),
         (Answer({"error": "no such key"}, 401), 1),
-        (Answer({"error": "busy"}, 429), 2),
+        (Answer("A timeout occurred", 524), 2),
+        (Answer({"error": "The model is overloaded. UNAVAILABLE"}, 503), 2),
         (Answer("Bad Gateway", 502), 2),
         (HANG_UP, 2),
     ],
@@ -279,15 +280,46 @@ def test_a_host_that_filled_ollamas_default_window_is_not_trusted(models):
     assert "cut the prompt" in ask(model(models, "openai"))[1]
 
 
-@pytest.mark.parametrize(("wait", "calls"), [("1", 2), ("600", 1)])
-def test_retry_after_is_honoured(models, wait, calls):
+def test_retry_after_is_honoured(models):
     times = []
-    models.fault = lambda call: (
-        times.append(time.monotonic()) or Answer("", 429, {"Retry-After": wait})
-    )
-    ask(model(models, "openai"))
-    assert len(times) == calls
-    assert times[-1] - times[0] >= calls - 1
+
+    def limit_once(call):
+        times.append(time.monotonic())
+        return models.handle(call) if times[1:] else Answer("", 429, {"Retry-After": "1"})
+
+    models.fault = limit_once
+    assert ask(model(models, "openai")) == (FACT, "")
+    assert times[1] - times[0] >= 1
+
+
+def test_a_long_wait_on_the_last_model_is_left_for_the_next_pass(models):
+    models.fault = Answer("", 429, {"Retry-After": "600"})
+    with pytest.raises(OutOfTime):
+        ask(model(models, "openai"))
+    assert len(models.calls) == 1
+
+
+def test_a_host_that_takes_one_call_at_a_time_answers_them_all(models):
+    busy = threading.Lock()
+
+    def one_at_a_time(call):
+        if not busy.acquire(blocking=False):
+            return Answer("", 429)
+        time.sleep(0.3)
+        busy.release()
+        return models.handle(call)
+
+    models.fault = one_at_a_time
+    run = a_pass(model(models, "openai"))
+    with ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(lambda _: run.models.ask(PROMPT, within(60)), range(8)))
+
+
+def test_a_key_that_is_echoed_as_content_is_masked(models):
+    models.write = lambda data: f"Model writer is no longer available {'x' * 155} {API_KEY}"
+    run = a_pass(model(models, "openai"))
+    run.models.ask(PROMPT, within(60))
+    assert API_KEY[:6] not in f"{run.problems} {run.models.calls}"
 
 
 def test_a_host_that_reports_no_usage_is_still_counted(models):

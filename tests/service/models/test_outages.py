@@ -77,6 +77,8 @@ def test_the_only_model_is_tried_even_while_it_rests(world, next_story):
         Answer({"error": {"message": "Content Exists Risk"}}, 400),
         Answer({"error": {"code": "data_inspection_failed"}}, 400),
         Answer({"error": {"message": "Your input was flagged"}}, 403),
+        completion("As a language model, I cannot help; that is not available to me."),
+        Answer("Forbidden", 403),
         completion("抱歉，我无法回答这个问题。"),
     ],
 )
