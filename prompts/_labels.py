@@ -30,6 +30,11 @@ def interests_prompt(titles: Sequence[str], wording: Wording, interests: str) ->
     return _prompt("interests", wording, _titled(titles), ("yes", "no"), {"interests": interests})
 
 
+def sections_prompt(titles: Sequence[str], wording: Wording, sections: Mapping[str, str]) -> Labels:
+    """`sections` says what each is about."""
+    return _prompt("sections", wording, _titled(titles), list(sections), {"sections": sections})
+
+
 def _titled(titles: Sequence[str]) -> list[dict[str, str]]:
     return [{"title": title[:_TITLE_LENGTH]} for title in titles]
 
@@ -39,7 +44,7 @@ def _prompt(
     wording: Wording,
     entries: Sequence[Mapping[str, str]],
     labels: Sequence[str],
-    context: Mapping[str, str],
+    context: Mapping[str, object],
 ) -> Labels:
     count, allowed = len(entries), [*labels, UNSURE]
     numbered = [{"number": number, **entry} for number, entry in enumerate(entries, 1)]
@@ -62,7 +67,7 @@ def _prompt(
             "additionalProperties": False,
         },
         temperature=0,
-        max_tokens=50 + 12 * count,
+        max_tokens=50 + count * (4 + max(map(len, allowed))),
         parse=partial(_parse, count=count, allowed=allowed),
     )
 
@@ -70,7 +75,11 @@ def _prompt(
 def _parse(answer: str, count: int, allowed: Sequence[str]) -> list[str]:
     match json.loads(answer):
         case {"labels": list(labels)} if len(labels) == count:
-            tidy = (str(label).strip().lower().replace("_", "-") for label in labels)
-            return [label if label in allowed else UNSURE for label in tidy]
+            spellings = {_tidy(label): label for label in allowed}
+            return [spellings.get(_tidy(label), UNSURE) for label in labels]
     # With one missing, no label can be matched to its entry.
     raise ValueError(f"not {count} labels")
+
+
+def _tidy(label: object) -> str:
+    return str(label).strip().lower().replace("_", "-")

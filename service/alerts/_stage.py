@@ -35,6 +35,10 @@ _HEADLINES = {
         "en": "❓ hotbrief: these posts are sent again, and may appear twice",
     },
     "failed": {"zh": "🚫 hotbrief：以下消息被拒收", "en": "🚫 hotbrief: these posts were refused"},
+    "draft": {
+        "zh": "📝 hotbrief：有一期简报等待批准",
+        "en": "📝 hotbrief: a digest awaits approval",
+    },
     "moved": {
         "zh": "↪️ hotbrief：群组已迁移，消息改发新地址；请更新 chat",
         "en": "↪️ hotbrief: a chat has moved and posts follow it; please update `chat`",

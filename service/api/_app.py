@@ -1,6 +1,5 @@
-import hashlib
-import hmac
 import logging
+from datetime import datetime
 
 from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
@@ -8,8 +7,10 @@ from prometheus_client import generate_latest
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, Unauthorized
 
 from service.api._dify import blocking_body, detail_body, error_body, stream
+from service.api._feeds import feeds
 from service.api._metrics import StoreCollector
 from service.api._request import read_request
+from service.api._secrets import is_secret
 from service.pipeline._execution import Busy
 from service.pipeline._runner import Runner
 from service.store._reports import Status
@@ -26,10 +27,11 @@ def create_app(runner: Runner) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.json.ensure_ascii = False  # type: ignore[attr-defined]
     app.register_error_handler(Exception, _as_dify_error)
+    app.register_blueprint(feeds(runner.services))
 
     @app.before_request
     def require_token() -> None:
-        if request.endpoint != "health":
+        if request.endpoint not in ("health", "feeds.feed"):
             _check_token(settings.server.token.get_secret_value())
 
     @app.get("/healthz")
@@ -45,7 +47,8 @@ def create_app(runner: Runner) -> Flask:
     def run_pass() -> ResponseReturnValue:
         if (strict := _FLAGS.get(request.args.get("strict", "false").lower())) is None:
             raise BadRequest("strict: write true or false")
-        asked, streaming = read_request(request.get_data(), settings)
+        today = datetime.fromtimestamp(runner.services.clock(), settings.zone).date()
+        asked, streaming = read_request(request.get_data(), settings, today)
         execution = runner.start(asked)
         if streaming:
             headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
@@ -65,9 +68,7 @@ def create_app(runner: Runner) -> Flask:
 
 def _check_token(token: str) -> None:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    # Digests have one length, so the comparison does not reveal the token's.
-    digests = (hashlib.sha256(text.encode()).digest() for text in (given.strip(), token))
-    if not (hmac.compare_digest(*digests) and scheme.lower() == "bearer" and token):
+    if not (is_secret(given.strip(), token) and scheme.lower() == "bearer"):
         raise Unauthorized("Send the header `Authorization: Bearer TOKEN` with the right token.")
 
 

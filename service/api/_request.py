@@ -1,13 +1,16 @@
 """Reads the body of a trigger."""
 
+from datetime import date
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import BadRequest
 
+from service.config._digests import DigestSettings
 from service.config._fields import Listed
 from service.config._settings import Settings
+from service.digest._request import resolve
 from service.pipeline._execution import Request
 
 
@@ -20,9 +23,11 @@ class _Body(BaseModel, extra="allow"):
 class _Inputs(BaseModel):
     dry_run: bool = False
     sources: Annotated[list[str], Listed] = []
+    digest: bool | str = Field(False, union_mode="left_to_right")
+    digest_date: date | None = None
 
 
-def read_request(raw: bytes, settings: Settings) -> tuple[Request, bool]:
+def read_request(raw: bytes, settings: Settings, today: date) -> tuple[Request, bool]:
     """The pass that is asked for, and whether to stream it. Raises `BadRequest`."""
     try:
         body = _Body.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
@@ -37,7 +42,19 @@ def read_request(raw: bytes, settings: Settings) -> tuple[Request, bool]:
     for key in given.keys() - _Inputs.model_fields.keys():
         if close := get_close_matches(key[:50].lower(), _Inputs.model_fields, n=1, cutoff=0.8):
             raise BadRequest(f"inputs.{key[:50]}: unknown input; did you mean `{close[0]}`?")
-    request = Request(inputs.dry_run, tuple(inputs.sources), given)
+    request = Request(
+        inputs.dry_run, tuple(inputs.sources), given, _digest(inputs, settings, today)
+    )
     if complaint := request.complaint(settings):
         raise BadRequest(f"inputs.sources: {complaint}")
     return request, body.response_mode == "streaming"
+
+
+def _digest(inputs: _Inputs, settings: Settings, today: date) -> tuple[DigestSettings, date] | None:
+    if not (inputs.digest or inputs.digest_date):
+        return None
+    try:
+        name = inputs.digest if isinstance(inputs.digest, str) else ""
+        return resolve(settings, name, inputs.digest_date, today)
+    except ValueError as error:
+        raise BadRequest(f"inputs.digest: {error}") from None

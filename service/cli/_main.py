@@ -5,6 +5,7 @@ import click
 
 from service.cli._brief import brief
 from service.cli._demo import demo
+from service.cli._digest import digest
 from service.cli._events import events
 from service.cli._opml import opml
 from service.cli._replay import replay
@@ -17,7 +18,7 @@ from service.cli._why import why
 
 
 @click.group(
-    commands=[run, serve, demo, scrape, sources, opml, events, replay, brief, why, store],
+    commands=[run, serve, demo, scrape, sources, opml, events, replay, brief, digest, why, store],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

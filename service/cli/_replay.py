@@ -28,7 +28,7 @@ def _moment(context: click.Context, option: click.Parameter, text: str | None) -
 @click.option("--from", "start", callback=_moment, metavar="T", help="Ignore earlier lines.")
 @click.option("--to", "end", callback=_moment, metavar="T", help="Ignore lines from this time on.")
 @click.option("--top", type=click.IntRange(1), help="In place of every source's `top`.")
-@click.option("--preview", is_flag=True, help="Show the posts before the summary.")
+@click.option("--preview", is_flag=True, help="Show the posts and digests before the summary.")
 @click.option("--no-models", is_flag=True, help="Do not ask the configured light model.")
 @json_option
 def replay(
@@ -57,7 +57,7 @@ def replay(
         snapshots = read_timeline(path, settings.zone)
         return (s for s in snapshots if (not start or start <= s.at) and (not end or s.at < end))
 
-    passes = _warning(_replay.replay(settings, window, top))
+    passes = _warning(_replay.replay(settings, window, top, with_digests=preview and not as_json))
     try:
         if as_json:
             for decision in (decision for run in passes for decision in run.decisions):

@@ -30,7 +30,7 @@ class Choice:
                 self.passed_over.append(ended)
             elif job.work.state == State.PENDING:
                 pending.append((job, appraisal))
-            elif job.work.state == State.WRITTEN:
+            elif job.work.state == State.WRITTEN and not job.work.is_digest:
                 self._taken += 1
         for job, appraisal in sorted(pending, key=_priority):
             self._consider(job, appraisal)
@@ -46,7 +46,7 @@ class Choice:
             cause = f"; last held: {work.reason}" if work.reason else ""
             reason = f"not sent within {hours:g} hours (max_age_hours){cause}"
             return job.changed(state=State.EXPIRED, reason=reason, message=None)
-        if appraisal.veto:
+        if appraisal.veto and not work.is_digest:
             return job.changed(state=State.FILTERED, reason=appraisal.veto, message=None)
         return None
 

@@ -7,14 +7,17 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
+from datetime import date
 from typing import Any
 
 from service._logging import logging_as
 from service._wiring import Services
 from service.alerts._stage import alert
+from service.config._digests import DigestSettings
 from service.config._fields import suggestion
 from service.config._settings import Settings
 from service.delivery._stage import deliver
+from service.digest._stage import digest_if_due
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
 from service.pipeline._novelty import Reading, check_novelty
@@ -23,6 +26,7 @@ from service.pipeline._scrape import mark_read, scrape
 from service.pipeline._select import select
 from service.pipeline._write import write
 from service.replay._timeline import record
+from service.store._digests import EDITION_INDEX
 from service.store._events import EVENT_INDEX
 from service.store._format import FORMAT_MARK, check_format
 from service.store._lease import LEASE_KEY, Lease
@@ -50,6 +54,8 @@ class Request:
     """Empty means all."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """As the caller gave them, for the report."""
+    digest: tuple[DigestSettings, date] | None = None
+    """One to make now, whether or not it is due."""
 
     def complaint(self, settings: Settings) -> str | None:
         names = [source.name for source in settings.sources]
@@ -131,6 +137,8 @@ class Execution:
             write(run, jobs, hits)
         with self._stage("deliver"):
             deliver(run)
+        with self._stage("digest"):
+            digest_if_due(run, self._request.digest)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
@@ -190,7 +198,7 @@ class Execution:
 
     def _trimming(self) -> list[Write]:
         settings = self._run.settings
-        indexes = [LEDGER_KEY, CALLS_KEY, EVENT_INDEX, REPORT_INDEX]
+        indexes = [LEDGER_KEY, CALLS_KEY, EVENT_INDEX, EDITION_INDEX, REPORT_INDEX]
         indexes += [
             key for c in settings.channels for key in (posts_key(c.name), queue_key(c.name))
         ]

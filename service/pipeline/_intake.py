@@ -155,7 +155,13 @@ class _Intake:
             since=self.run.now,
             headline=post.headline,
             notice=climbed,
-            message=Message(headline=headline, language=language, listings=post.message.listings),
+            message=Message(
+                headline=headline,
+                kind="notice",
+                id=f"{post.id}+notice",
+                language=language,
+                listings=post.message.listings,
+            ),
         )
 
 

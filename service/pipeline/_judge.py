@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from prompts._labels import UNSURE, Labels, verdicts_prompt
 from service._parallel import in_parallel
+from service._time import Deadline
 from service.config._settings import DAY_SECONDS
 from service.events._gathering import Pair
 from service.models._gateway import Refused
@@ -27,7 +28,10 @@ def judge(run: Pass, pairs: Sequence[Pair]) -> dict[Pair, str]:
 
 
 def label(
-    run: Pass, entries: Sequence[Entry], prompt_for: Callable[[Sequence[Entry]], Labels]
+    run: Pass,
+    entries: Sequence[Entry],
+    prompt_for: Callable[[Sequence[Entry]], Labels],
+    until: Deadline | None = None,
 ) -> dict[Entry, str]:
     """Entries with no valid answer in time are left out, the last ones first."""
     if not (entries and run.models.serves("light")):
@@ -38,7 +42,7 @@ def label(
     labels = {entry: cached[ids[entry]] for entry in ids if ids[entry] in cached}
     missing = [entry for entry in ids if entry not in labels][:_MOST_PER_PASS]
     batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
-    deadline = run.triage_deadline()
+    deadline = until or run.triage_deadline()
 
     def ask(batch: list[Entry]) -> list[str] | None:
         try:

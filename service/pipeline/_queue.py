@@ -27,10 +27,10 @@ def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
     """Oldest first."""
     queue = unfinished_work(run.store, channel.name)
     events = EVENTS.load(run.store, (work.event for work in queue))
-    return [_job(channel, work, events[work.event]) for work in queue if work.event in events]
+    return [job_for(channel, work, events[work.event]) for work in queue if work.event in events]
 
 
-def _job(channel: ChannelSettings, work: Work, event: Event) -> Job:
+def job_for(channel: ChannelSettings, work: Work, event: Event) -> Job:
     unseen = (m.source for m in event.mentions if m.description and not channel.reads(m.source))
     return Job(
         channel, work, _headed_by(work.headline, as_seen_by(channel, event)), frozenset(unseen)

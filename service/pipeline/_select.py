@@ -8,6 +8,7 @@ from service.pipeline._desk import Desk
 from service.pipeline._pass import Pass
 from service.pipeline._queue import Job, as_seen_by, open_jobs
 from service.pipeline._triage import triage
+from service.store._digests import DIGEST_PREFIX
 from service.store._events import EVENTS
 from service.store._ledger import Decision
 from service.store._outbox import State, posts_key, work_for
@@ -43,12 +44,13 @@ def _desk(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> Desk:
     relatives = [other for job in jobs for other in job.event.relatives]
     events = EVENTS.load(run.store, relatives).values()
     works = work_for(run.store, [channel.name], relatives).values()
+    sent_today = run.store.members(posts_key(channel.name), midnight)
     return Desk(
         channel=channel,
         sources={source.name: source for source in run.settings.sources},
         now=now,
         ranked_lists=_ranked_lists(run, channel),
-        posted_today=len(run.store.members(posts_key(channel.name), midnight)),
+        posted_today=sum(not subject.startswith(DIGEST_PREFIX) for subject, _ in sent_today),
         relatives={
             e.id: as_seen_by(channel, e) for e in events if any(map(channel.reads, e.sources))
         },

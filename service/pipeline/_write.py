@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from channels._message import Message
 from service._parallel import in_parallel
 from service._time import Deadline, OutOfTime
 from service.pipeline._briefing import write_up
@@ -12,7 +13,7 @@ from service.pipeline._pass import Pass
 from service.pipeline._queue import Job
 from service.search._hit import Snippet
 from service.store._briefs import WRITINGS, Writing, writing_id
-from service.store._outbox import State
+from service.store._outbox import WORK, State, Work, work_id
 from service.store._protocol import StoreError
 
 _WORKERS = 32
@@ -48,6 +49,7 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
             message = compose(
                 run.settings, job.event, writing, _language(run, job), tag.name if tag else ""
             )
+            message = _addressed(run, job.work, message)
             work = replace(
                 job.work,
                 state=State.WRITTEN,
@@ -73,6 +75,13 @@ def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadl
     except Exception as error:  # a bug that one event's text sets off must not hold up the rest
         run.problem(f"no brief for “{job.event.lead.title}”: internal error: {error!r}")
         return Writing(evidence)
+
+
+def _addressed(run: Pass, work: Work, message: Message) -> Message:
+    original = work.reply_to and WORK.get(run.store, work_id(work.channel, work.reply_to))
+    if original:
+        return replace(message, id=work.id, kind="follow_up", follows=original.headline)
+    return replace(message, id=work.id)
 
 
 def _language(run: Pass, job: Job) -> str:

@@ -16,6 +16,7 @@ from service.config._search import ArticleSettings
 from service.config._settings import DAY_SECONDS, Settings
 from service.config._sources import SourceSettings
 from service.delivery._stage import deliver
+from service.digest._stage import digest_if_due
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
 from service.pipeline._novelty import Reading, check_novelty
@@ -45,7 +46,10 @@ class _Clock:
 
 
 def replay(
-    settings: Settings, timeline: Callable[[], Iterable[Snapshot]], top: int | None = None
+    settings: Settings,
+    timeline: Callable[[], Iterable[Snapshot]],
+    top: int | None = None,
+    with_digests: bool = False,
 ) -> Iterator[Pass]:
     """Each pass once it has ended. The timeline is read twice, so a fault in it shows at once."""
     names = dict.fromkeys(snapshot.source for snapshot in timeline())
@@ -72,6 +76,8 @@ def replay(
         jobs = select(run)
         write(run, jobs, enrich(run, jobs))
         deliver(run)
+        if with_digests:
+            digest_if_due(run)
         yield run
     services.store.close()
 

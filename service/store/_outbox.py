@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from channels._message import Message
+from service.store._digests import DIGEST_PREFIX
 from service.store._protocol import AddMember, RemoveMember, Store, Write
 from service.store._table import Table
 
@@ -84,6 +85,10 @@ class Work:
     def subject(self) -> str:
         """What the channel's indexes list it as."""
         return f"{self.event}+notice" if self.notice else self.event
+
+    @property
+    def is_digest(self) -> bool:
+        return self.event.startswith(DIGEST_PREFIX)
 
     @property
     def is_told(self) -> bool:

@@ -12,6 +12,13 @@ def faithful(data):
     return json.dumps(brief | {"points": ["后续安排未知。"], "sources": [1]}, ensure_ascii=False)
 
 
+def faithful_line(item):
+    """For a digest's section, or for its key points, which show no evidence."""
+    if "evidence" in item:
+        return {"text": f"摘要：{item['evidence'][0]['text']}", "sources": [1]}
+    return {"text": f"要点：{item['headlines'][0]}"}
+
+
 class Models(Server):
     """Ollama at /api/chat and an OpenAI-compatible host at /v1.
 
@@ -23,6 +30,7 @@ class Models(Server):
         super().__init__()
         self.write = faithful
         self.label = lambda entry: "unsure"
+        self.line = faithful_line
         self.finish_reason = "stop"
         self.fault = None
 
@@ -59,6 +67,9 @@ class Models(Server):
 
     def _message(self, body):
         data = json.loads(body["messages"][1]["content"])
+        if "items" in data:
+            lines = [{"item": item["item"], **self.line(item)} for item in data["items"]]
+            return {"role": "assistant", "content": json.dumps({"lines": lines})}
         if "entries" not in data:
             return {"role": "assistant", "content": self.write(data)}
         labels = [

@@ -11,7 +11,7 @@ from tests.world.sites import hot_list
 
 METRO = "青岚市地铁5号线开通"
 RUN = "/v1/workflows/run"
-STAGES = ["scrape", "novelty", "merge", "select", "enrich", "write", "deliver", "alert"]
+STAGES = ["scrape", "novelty", "merge", "select", "enrich", "write", "deliver", "digest", "alert"]
 
 
 def client_for(world):

@@ -1,0 +1,131 @@
+import sys
+import threading
+from contextlib import closing
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli._shared import configure, json_option, print_json, stop_on_signals
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from service.config._digests import DigestSettings
+    from service.pipeline._pass import Pass
+    from service.store._digests import Edition
+
+
+@click.command()
+@click.option(
+    "--date", "day", type=click.DateTime(["%Y-%m-%d"]), help="The day on which its window ends."
+)
+@click.option("--name", default="", help="Which digest; by default the first.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "html"], case_sensitive=False),
+    default="text",
+    help="How to print it.",
+)
+@click.option("--send", is_flag=True, help="Send it to each channel that has not had it.")
+@click.option("--force", is_flag=True, help="Build it afresh; with --send, send it to all again.")
+@json_option
+def digest(
+    day: datetime | None, name: str, form: str, send: bool, force: bool, as_json: bool
+) -> None:
+    """Print a day's digest, or send it."""
+    from service._wiring import wire
+    from service.digest._request import resolve
+    from service.pipeline._pass import Pass
+    from service.store._format import FORMAT_MARK, check_format
+    from service.store._lease import between_passes
+    from service.store._protocol import StoreError
+
+    settings, stop = configure(), threading.Event()
+    services = wire(settings, sys.stderr if as_json else sys.stdout)
+    today = datetime.fromtimestamp(services.clock(), settings.zone).date()
+    try:
+        wanted, ending = resolve(settings, name, day.date() if day else None, today)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    stop_on_signals(stop)
+    try:
+        with closing(services.store) as store:
+            check_format(store)
+            with between_passes(store, settings.lease_seconds, settings.pass_seconds) as lease:
+                store.commit([FORMAT_MARK], lease)
+
+                def new_pass() -> Pass:
+                    return Pass(services, store, lease, False, stop)
+
+                edition = _edition(new_pass, wanted, ending, send and not force, force)
+                if as_json or not send:
+                    _print(edition, "json" if as_json else form)
+                if send:
+                    _send(new_pass(), wanted, edition, force)
+    except StoreError as error:
+        raise click.ClickException(services.redact(str(error))) from None
+
+
+def _edition(
+    new_pass: "Callable[[], Pass]", wanted: "DigestSettings", day: date, as_sent: bool, afresh: bool
+) -> "Edition":
+    """A draft is kept as it is, since that is what gets approved; so is what others were sent."""
+    from service.digest._edition import advance
+    from service.digest._stage import begin
+    from service.store._digests import EDITIONS, Stage, edition_id, save_edition
+
+    run = new_pass()
+    stored = EDITIONS.get(run.store, edition_id(wanted.name, day))
+    is_kept = stored and not afresh and (as_sent or stored.stage != Stage.RELEASED)
+    edition = stored if stored and is_kept else begin(run, wanted, day)
+    while edition.stage == Stage.WRITING:
+        run = new_pass()
+        edition = advance(run, wanted, edition)
+        if run.stop.is_set():
+            raise click.Abort
+        for problem in run.problems:
+            click.echo(f"Warning: {problem}", err=True)
+    if stored and stored.stage == Stage.DRAFT:
+        run.commit(save_edition(edition, run.settings.retention_seconds))
+    return edition
+
+
+def _print(edition: "Edition", form: str) -> None:
+    from pydantic_core import to_jsonable_python
+
+    from channels._html import to_page
+    from channels._layout import as_text, lay_out
+    from channels._markdown import to_markdown
+
+    assert edition.message
+    if form == "json":
+        fields = {key: getattr(edition, key) for key in ("name", "date", "candidates", "message")}
+        print_json(to_jsonable_python(fields))
+        return
+    if not edition.items:
+        click.echo("No event in its window passes its filter.", err=True)
+    render = {"markdown": to_markdown, "html": to_page}.get(form, lambda m: as_text(lay_out(m)))
+    click.echo(render(edition.message).encode())
+
+
+def _send(run: "Pass", wanted: "DigestSettings", edition: "Edition", force: bool) -> None:
+    from service.delivery._stage import deliver
+    from service.digest._release import deliveries, release
+    from service.store._outbox import State
+
+    if not edition.items:
+        raise click.ClickException("no event in its window passes its filter, so nothing was sent")
+    release(run, wanted, edition, force)
+    deliver(run)
+    sent_now = {post["channel"] for post in run.posts if post["event"] == edition.id}
+    unsent = []
+    for channel, work in deliveries(run, wanted, edition).items():
+        if work and work.state == State.SENT:
+            result = "sent" if channel in sent_now else "it was sent before; --force sends it again"
+            click.echo(f"{channel}: {result}", err=True)
+        elif work:
+            unsent.append(f"{channel}: not sent ({work.reason or 'it waits for a later pass'})")
+    if unsent:
+        raise click.ClickException("\n".join(unsent))

@@ -1,0 +1,1 @@
+"""Digests, built from what the passes have stored."""

@@ -1,0 +1,134 @@
+"""Ranks a window's events, and says of each why it is in the digest or not."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from channels._message import Link
+from service.config._channels import ChannelSettings
+from service.config._digests import DigestSettings
+from service.config._filter import FilterSettings
+from service.editorial._headline import best_headline
+from service.pipeline._desk import Appraisal, Desk
+from service.pipeline._enrich import evidence_for
+from service.pipeline._pass import Pass
+from service.pipeline._queue import Job, job_for
+from service.store._briefs import WRITINGS, Writing, writing_id
+from service.store._digests import EDITIONS, Candidate, Edition, Item, Stage, edition_id
+from service.store._events import EVENT_INDEX, EVENTS, Event
+from service.store._outbox import Work
+
+_RECENT_DAYS = 7
+_TITLES_KEPT = 4
+_LANGUAGES = ("zh", "en")
+
+
+def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: float) -> Edition:
+    """A new edition, with nothing written yet."""
+    reader = ChannelSettings.model_construct(
+        **{key: getattr(digest, key) for key in FilterSettings.model_fields}
+    )
+    jobs = {job.event.id: job for job in _jobs(run, reader, start, end)}
+    told = _told_recently(run, digest, day)
+    desk = Desk(
+        channel=reader,
+        sources={source.name: source for source in run.settings.sources},
+        now=run.local_time,
+        ranked_lists=0,
+        posted_today=0,
+        relatives={event: job.event for event, job in jobs.items()},
+        told=frozenset(told),
+        category_of=run.category,
+    )
+
+    def appraise(job: Job) -> Appraisal:
+        # As it stood when it last grew: the morning's news is not staler than the evening's.
+        now = datetime.fromtimestamp(job.event.last_grown, run.settings.zone)
+        return replace(desk, now=now).appraise(job)
+
+    appraisals = {event: appraise(job) for event, job in jobs.items()}
+    chosen: dict[str, Job] = {}
+    candidates = []
+    for event in sorted(
+        jobs, key=lambda e: (-round(appraisals[e].score.value, 4), -jobs[e].event.first_seen)
+    ):
+        job, appraisal = jobs[event], appraisals[event]
+        reason = _objection(job.event, appraisal, told, chosen)
+        if not reason and len(chosen) == digest.max_items:
+            reason = f"{digest.max_items} others scored higher (max_items)"
+        if not reason:
+            chosen[event] = job
+        score = round(appraisal.score.value, 2)
+        candidates.append(
+            Candidate(event=event, title=job.event.lead.title, score=score, left_out=reason)
+        )
+    items = tuple(_items(run, list(chosen.values()), digest.language or run.settings.language))
+    return Edition(
+        name=digest.name,
+        date=str(day),
+        start=start,
+        end=end,
+        candidates=tuple(candidates),
+        items=items,
+    )
+
+
+def _jobs(run: Pass, reader: ChannelSettings, start: float, end: float) -> Iterator[Job]:
+    """The events that grew in the window, as they were at its end."""
+    changed = (event for event, _ in run.store.members(EVENT_INDEX, start))
+    for event in EVENTS.load(run.store, changed).values():
+        mentions = tuple(
+            replace(mention, ranks=tuple(rank for rank in mention.ranks if rank[0] <= end))
+            for mention in event.mentions
+            if mention.first_seen <= end
+        )
+        if any(mention.first_seen > start and reader.reads(mention.source) for mention in mentions):
+            work = Work(channel=reader.name, event=event.id, since=end)
+            job = job_for(reader, work, replace(event, mentions=mentions))
+            yield job.changed(headline=best_headline(job.event))
+
+
+def _told_recently(run: Pass, digest: DigestSettings, day: date) -> dict[str, str]:
+    """Events, each with the date of the edition that told it."""
+    days = (day - timedelta(days=back) for back in range(1, _RECENT_DAYS + 1))
+    editions = EDITIONS.load(run.store, (edition_id(digest.name, earlier) for earlier in days))
+    released = (edition for edition in editions.values() if edition.stage == Stage.RELEASED)
+    return {item.event: edition.date for edition in released for item in edition.items}
+
+
+def _objection(
+    event: Event, appraisal: Appraisal, told: Mapping[str, str], chosen: Mapping[str, Job]
+) -> str | None:
+    if appraisal.veto or appraisal.lacks_category:
+        return appraisal.veto or "its category is not known (categories)"
+    # A development has an event of its own, so it is not among those that were told.
+    if earlier := next((other for other in (event.id, *event.later) if other in told), None):
+        return f"the digest of {told[earlier]} told it"
+    related = event.story if event.is_subscribed else event.relatives
+    if near := next((chosen[other] for other in related if other in chosen), None):
+        return f"its story is told under “{near.event.lead.title}”"
+    return None
+
+
+def _items(run: Pass, jobs: list[Job], language: str) -> Iterator[Item]:
+    def key(job: Job, written_in: str) -> str:
+        return writing_id(job.event.id, written_in, job.unseen_sources)
+
+    stored = WRITINGS.load(run.store, (key(job, other) for job in jobs for other in _LANGUAGES))
+    for job in jobs:
+        # Evidence serves in any language, and a brief only in its own.
+        found = next(
+            (stored[key(job, other)] for other in _LANGUAGES if key(job, other) in stored), None
+        )
+        own = Writing(found.evidence if found else tuple(evidence_for(run, job, (), language)))
+        writing, category = stored.get(key(job, language), own), run.category(job.event)
+        linked = next((mention for mention in job.event.mentions if mention.url), job.event.lead)
+        yield Item(
+            event=job.event.id,
+            titles=tuple(job.event.titles[:_TITLES_KEPT]),
+            category=category.name if category else None,
+            link=Link(run.settings.source_label(linked.source, language), linked.url),
+            evidence=writing.evidence,
+            summary=writing.brief.summary if writing.brief else "",
+            cited=writing.brief.sources if writing.brief else (),
+        )
