@@ -4,6 +4,10 @@ COPY requirements.txt .
 RUN python -m venv /opt/hotbrief \
     && /opt/hotbrief/bin/pip install --no-cache-dir --requirement requirements.txt
 COPY . .
+# --build-arg APPRISE=1 adds the extra, at the versions that the tests use.
+ARG APPRISE=""
+RUN [ -z "$APPRISE" ] \
+    || /opt/hotbrief/bin/pip install --no-cache-dir --constraint requirements-dev.txt apprise
 RUN /opt/hotbrief/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.13-slim

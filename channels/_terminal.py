@@ -1,13 +1,14 @@
 from dataclasses import dataclass
 from typing import TextIO
 
-from channels._channel import CannotTell, NotSent, Permit, Receipt, Trail, always
+from channels._channel import NotSent, Permit, Receipt, always
 from channels._layout import as_text, lay_out
 from channels._message import Message
+from channels._one_way import OneWay
 
 
 @dataclass(frozen=True)
-class Terminal:
+class Terminal(OneWay):
     stream: TextIO
     address: str = "terminal"
     seconds_between_posts: float = 0
@@ -23,15 +24,3 @@ class Terminal:
         except (OSError, ValueError) as error:
             raise NotSent(f"cannot print the post: {error}") from error
         return Receipt("")
-
-    def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
-        raise CannotTell("a terminal cannot be read back")
-
-    def link_to(self, post_id: str) -> str:
-        return ""
-
-    def at(self, place: str) -> "Terminal":
-        return self
-
-    def edit(self, post_id: str, part: str) -> None:
-        """What is printed stays."""

@@ -8,9 +8,12 @@ from typing import TextIO
 from platformdirs import user_data_path
 
 from channels._channel import Channel
+from channels._email import Email
 from channels._terminal import Terminal
+from channels._webhook import Webhook
 from scrapers._fetcher import Fetcher
 from service._time import Clock, wall_clock
+from service.config._channels import ChannelSettings
 from service.config._secrets import Redactor
 from service.config._settings import Settings
 from service.editorial._lexicon import Lexicon
@@ -48,12 +51,7 @@ def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Ser
         fetcher=Fetcher(settings.fetch.timeout_seconds),
         lexicon=Lexicon(settings.lexicon),
         engines=[engine_for(search) for search in settings.search],
-        channels={
-            channel.name: _telegram(settings, channel.chat, channel.topic)
-            if channel.kind == "telegram" and channel.chat
-            else Terminal(terminal)
-            for channel in settings.channels
-        },
+        channels={c.name: _channel(settings, c, terminal, clock) for c in settings.channels},
         alert_channel=_telegram(settings, settings.alerts.chat) if settings.alerts.chat else None,
         outage_file=user_data_path("hotbrief") / f"outage-{store_id}.json",
     )
@@ -69,6 +67,46 @@ def open_store(settings: Settings, clock: Clock) -> Store:
     usual = "hotbrief.db" if "channels" in settings.model_fields_set else "trial.db"
     path = url.removeprefix("sqlite:///") or user_data_path("hotbrief") / usual
     return SqliteStore(Path(path).expanduser(), prefix, clock)
+
+
+def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: Clock) -> Channel:
+    match to.kind:
+        case "terminal":
+            return Terminal(terminal)
+        case "telegram":
+            return _telegram(settings, str(to.chat), to.topic)
+        case "email":
+            return Email(
+                host=to.host,
+                port=to.smtp_port,
+                security=to.smtp_security,
+                username=to.username,
+                password=to.password.get_secret_value(),
+                sender=to.sender or to.username,
+                to=to.to,
+                timeout_seconds=to.timeout_seconds,
+                seconds_between_posts=to.pace_seconds,
+                clock=clock,
+            )
+        case "webhook":
+            return Webhook(
+                url=to.url.get_secret_value(),
+                secret=to.secret.get_secret_value(),
+                proxy=to.proxy,
+                timeout_seconds=to.timeout_seconds,
+                seconds_between_posts=to.pace_seconds,
+                clock=clock,
+            )
+        case "apprise":
+            from channels._apprise import Apprise
+
+            return Apprise(
+                url=to.url.get_secret_value(),
+                proxy=to.proxy,
+                timeout_seconds=to.timeout_seconds,
+                seconds_between_posts=to.pace_seconds,
+                clock=clock,
+            )
 
 
 def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:

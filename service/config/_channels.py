@@ -1,19 +1,17 @@
 import re
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, Field, SecretStr
 
+from service.config._destinations import DestinationSettings
 from service.config._fields import (
     NO_SECRET,
     BaseUrl,
-    Chat,
     Count,
-    Folded,
     Language,
     Name,
     Pause,
-    Positive,
     Proxy,
     Seconds,
     Secret,
@@ -45,11 +43,8 @@ class TelegramSettings(Section):
     timeout_seconds: Seconds = 20
 
 
-class ChannelSettings(FilterSettings):
+class ChannelSettings(FilterSettings, DestinationSettings):
     name: Name = "main"
-    kind: Annotated[Literal["terminal", "telegram"], Folded] = "terminal"
-    chat: Chat = None
-    topic: Positive | None = None
     language: Language | None = None
     interests: str = ""
     min_score: Annotated[float, Field(ge=0)] | None = None
@@ -59,14 +54,6 @@ class ChannelSettings(FilterSettings):
     max_age_hours: Annotated[float, Field(gt=0)] = 12
     quiet_hours: Annotated[str, AfterValidator(_quiet_hours)] = ""
     climb_notices: bool = False
-
-    @model_validator(mode="after")
-    def _match_chat_to_kind(self) -> Self:
-        if self.kind == "telegram" and not self.chat:
-            raise ValueError('set `chat`, for example "@my_channel"')
-        if self.kind != "telegram" and self.chat and "kind" not in self.model_fields_set:
-            raise ValueError('`chat` is set, so add kind = "telegram"')
-        return self
 
     @cached_property
     def quiet(self) -> QuietHours:
