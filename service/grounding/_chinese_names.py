@@ -23,6 +23,8 @@ _ROLE = re.compile(
 _SAYING = "表示|[称说]|介绍|指出|认为|透露|回应|强调|宣布|提醒|提示|建议|教授|医生|院士"
 _PERSON = re.compile(rf"{_SURNAME}[{HAN}]{{1,2}}?(?={_SAYING}|[在被因的已和与]|[^{HAN}]|$)")
 _FORMAL = re.compile(rf"{_SURNAME}(?:某|先生|女士|师傅|姓)|《[^《》]{{1,60}}》")
+# Around the dot of a foreign name, which shows if it joins the halves of two.
+_JOINT = re.compile(f"[{HAN}]·[{HAN}]")
 _BODIES = "集团|银行|大学|学院|中学|小学|医院|研究院|研究所|实验室|基金会|协会|俱乐部|日报|晚报"
 _BODY = re.compile(f"(?:{_BODIES})$")
 _KIND = re.compile(
@@ -51,6 +53,7 @@ def chinese_names(text: str, evidence: str) -> Iterator[str]:
     import rjieba
 
     yield from (name[0] for name in _FORMAL.finditer(text))
+    yield from _JOINT.findall(text)
     tagged: Tagged = rjieba.tag(text)
     end = 0
     for at, (word, tag) in enumerate(tagged):
@@ -67,7 +70,7 @@ def chinese_names(text: str, evidence: str) -> Iterator[str]:
             yield _PLACE_KIND.sub("", word)
         if kind := _KIND.search(word):
             if _ORDINARY.fullmatch(word[: kind.start()]):
-                yield from _stem(before)
+                yield from _stem(before, word)
             yield from _misspelled([word for word, _ in before], word, evidence)
 
 
@@ -105,6 +108,8 @@ def _is_listed_name(word: str, tag: str, introduced: bool, before: Tagged) -> bo
     if tag.startswith("nr"):
         looks_right = re.match(_SURNAME, word) or _FOREIGN.search(word)
         return introduced or (len(word) > 2 and bool(looks_right))
+    if tag == "nz" and word[-1] in "会社党盟团队":
+        return len(word) > 2
     return (tag in ("ns", "nt") and len(word) > 2) or (len(word) > 3 and bool(_BODY.search(word)))
 
 
@@ -115,7 +120,7 @@ def _is_short_for_something(word: str, tag: str, evidence: str) -> bool:
     return bool(re.search(f"[{HAN}]{{0,4}}".join(word.strip(_NEIGHBOURS)[:8]), evidence))
 
 
-def _stem(before: Tagged) -> Iterator[str]:
+def _stem(before: Tagged, kind: str) -> Iterator[str]:
     """What comes before 公司 or 县, unless it only describes."""
     stem = ""
     for word, tag in reversed(before):
@@ -125,6 +130,8 @@ def _stem(before: Tagged) -> Iterator[str]:
         stem = word + stem
     if re.fullmatch(f"[{HAN}]{{2,}}", stem):
         yield stem.strip(_NEIGHBOURS)
+    elif re.fullmatch(f"[{HAN}]", stem) and before[-1][1] in ("zg", "nr", "x"):
+        yield stem + kind  # 壹基金
 
 
 def _misspelled(before: list[str], kind: str, evidence: str) -> Iterator[str]:

@@ -9,38 +9,42 @@ from service.grounding._text import any_of
 _WORDS = {
     "dead": "死 亡 死亡 遇难 身亡 丧生 罹难 丧命 去世 逝世 离世 病逝 牺牲 殉职 不治 遗体 尸体 遇害"
     " 被杀 杀害 人命 生命 无生命体征 dead death deaths die dies died dying kill kills killed"
-    " killing fatalities deceased lives bodies perished drowned",
+    " killing fatality fatalities deceased lives bodies perish perished drowned deadly fatal"
+    " fatally slain murdered 殒命 丧身 葬身 毙命 致命 夺命 蒙难 殉难 罹祸 离开人世 亡故 身故 过世",
     "injured": "伤 受伤 伤者 injured injure injures injuring injury injuries hurt wounded wounding",
     "gravely injured": "重伤 伤势较重 伤势严重 危重 seriously critically critical serious",
     "slightly injured": "轻伤 轻微伤 伤势较轻 slightly",
     "in hospital": "送医 住院 就医 入院 hospitalised hospitalized",
     "casualties": "伤亡 死伤 casualties",
-    "missing": "失踪 失联 下落不明 失去联系 missing unaccounted",
-    "trapped": "被困 受困 被埋 trapped buried",
+    "missing": "失踪 失联 下落不明 失去联系 missing unaccounted disappeared",
+    "trapped": "被困 受困 围困 困在 被埋 掩埋 埋压 trapped buried stranded",
     "rescued": "获救 升井 得救 救出 救起 脱险 生还 幸存 rescued survived survivors",
     "moved": "转移 疏散 撤离 撤出 安置 evacuated evacuate evacuation relocated displaced",
-    "held": "被捕 逮捕 拘留 刑拘 抓获 被拘 落网 arrested detained",
-    "infected": "感染 确诊 infected",
+    "held": "被捕 逮捕 拘捕 拘留 刑拘 抓获 被抓 被拘 落网 羁押 归案 强制措施 arrest arrests"
+    " arrested detained detention custody",
+    "infected": "感染 确诊 infected infection infections",
+    "poisoned": "中毒 poisoned poisoning",
 }
-_FATES = {word: fate for fate, words in _WORDS.items() for word in words.split()}
-_OTHER_SENSES = "死[机守角刑缓磕板锁]|伤[害心势感情]|(?<=[流逃消])亡|生命[体危安财周线力科]"
-FATE = f"(?!{_OTHER_SENSES}){any_of(list(_FATES))}"
+FATES = {word: fate for fate, words in _WORDS.items() for word in words.split()}
+_OTHER_SENSES = (
+    "死[机守角刑缓磕板锁]|伤[害心感情]|伤势(?!较|严重)|(?<=[流逃消])亡|生命[体危安财周线力科]"
+    "|感染力"
+)
+FATE = f"(?!{_OTHER_SENSES}){any_of(list(FATES))}"
 _FATE = re.compile(FATE)
-# These name a fate only beside a count.
-_LOOSE = "生命 牺牲 lives bodies hurt seriously critically critical serious slightly".split()
 _IMPLIED = {
     "gravely injured": {"injured", "in hospital"},
     "slightly injured": {"injured", "in hospital"},
     "injured": {"in hospital"},
 }
 # These have too many wordings to list, and no harm is claimed by them.
-_MILD = {"moved", "rescued"}
+MILD = {"moved", "rescued"}
 
 # Not the dots of 6.1 and U.S.
-_STOP = r"[。;!?\n]|(?<!\b[a-z])\.(?!\d)"
+STOP = r"[。;!?\n]|(?<!\b[a-z])\.(?!\d)"
 # 12人被困，已全部获救 goes on about the same people.
 _CLAUSE_END = re.compile(
-    rf"{_STOP}|、|,(?![^,。\d]{{0,8}}(?:全部|均|抢救无效|不治| all ))"
+    rf"{STOP}|、|,(?![^,。\d]{{0,8}}(?:全部|均|抢救无效|不治| all ))"
     rf"|(?<=[^\x00-\x7f]) (?=\d)|{any_of('and but while after when as')}"
 )
 _LINK = re.compile(
@@ -55,10 +59,6 @@ _AMONG = "(?:其中|包括|including|among them)"
 _ASIDE = re.compile(rf"[^,。.(]{{0,20}}(?:, ?{_AMONG}[^,。.]{{1,50}},|\([^()]{{1,50}}\))")
 _PART = re.compile(rf"[^。.;\n]{{0,40}}{_AMONG}有? ?")
 _AND = re.compile(r"[^,。.;\n]{0,16}(?:[和及与、]| and )")
-_DENIED = re.compile("[无未没零]|不会|否认|" + any_of("no not none nobody without zero"))
-# Before and after a word, these leave open whether it happened.
-_SUPPOSED = re.compile("减少|降低|避免|防止|是否|有无|" + any_of("whether if prevent reduce risk"))
-_UNKNOWN = re.compile("未知|不明|不详|不清楚|[未待]公布|核实|风险|" + any_of("unknown unclear not"))
 _REACH = 60
 
 Span = tuple[int, int]
@@ -77,21 +77,12 @@ def fates_of(text: str, counts: Sequence[Span]) -> list[tuple[str, ...]]:
 
 def bears_out(known: Collection[str], claimed: Sequence[str]) -> bool:
     """Whether people with the known fates may be said to have met the claimed ones."""
-    allowed = set(known).union(*(_IMPLIED.get(fate, ()) for fate in known)) or _MILD
+    allowed = set(known).union(*(_IMPLIED.get(fate, ()) for fate in known)) or MILD
     return ({"dead"} if "dead" in claimed else set(claimed[-1:])) <= allowed
 
 
-def mentions(text: str, *, denied: bool = False) -> dict[str, str]:
-    """The fates that a plain text affirms, or denies, each with its word. Counted or not."""
-    found = {}
-    for clause in re.split(f",|{_STOP}", text):
-        for word in _FATE.finditer(clause):
-            before = clause[max(0, word.start() - _REACH) : word.start()]
-            after = clause[word.end() : word.end() + _REACH // 3]
-            is_open = word[0] in _LOOSE or _SUPPOSED.search(before) or _UNKNOWN.search(after)
-            if not is_open and denied == bool(_DENIED.search(before)):
-                found[_FATES[word[0]]] = word[0]
-    return found
+def rest_of_clause(text: str, start: int) -> str:
+    return _CLAUSE_END.split(text[start : start + _REACH])[0]
 
 
 def _beside(text: str, counts: Sequence[Span]) -> Iterator[tuple[str, ...]]:
@@ -99,7 +90,7 @@ def _beside(text: str, counts: Sequence[Span]) -> Iterator[tuple[str, ...]]:
     for (start, end), (limit, _) in pairwise([*counts, (len(text), 0)]):
         before = _CLAUSE_END.split(text[max(free, start - _REACH) : start])[-1]
         lead = [*_FATE.finditer(before)][-1:]
-        leading = tuple(_FATES[word[0]] for word in lead)
+        leading = tuple(FATES[word[0]] for word in lead)
         bound = bool(lead and _LINK.fullmatch(before, lead[0].end()))
         after, free = _following(text, end, limit)
         if bound and free == limit < len(text):
@@ -115,7 +106,7 @@ def _following(text: str, start: int, limit: int) -> tuple[tuple[str, ...], int]
     end = min(limit, start + _REACH)
     if stop := _CLAUSE_END.search(text, start, end):
         end = stop.start()
-    fates = [_FATES[word[0]] for word in _FATE.finditer(text, start, end)]
+    fates = [FATES[word[0]] for word in _FATE.finditer(text, start, end)]
     # "Seriously injured" is one fate.
     vaguer = {implied for fate in fates for implied in _IMPLIED.get(fate, ())}
     return tuple(fate for fate in fates if fate not in vaguer), end

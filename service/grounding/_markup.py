@@ -2,6 +2,7 @@
 
 import re
 
+from service._titles import HAN
 from service.grounding._text import any_of, visible
 
 # Telegram makes a link of a bare domain. These endings are not domains, so Node.js is a name.
@@ -12,6 +13,7 @@ _LINK = re.compile(
     r"|(?<![a-z\d-])[a-z\d-]{1,63}(?:\.|\[\.\]|。(?=(?:com|cn|net|org)(?![a-z])))"
     # A capital after the dot is more likely a sentence that lacks its space.
     rf"(?!{_FILE_ENDINGS})(?:(?-i:[a-z]{{2,24}}|[A-Z]{{2,3}})|com|net|org)(?![a-z\d])[!-~]*"
+    rf"|[{HAN}]{{1,20}}\.(?-i:com|cn|net|org|中国)(?![a-z])"
     r"|@\w+",
     re.IGNORECASE,
 )

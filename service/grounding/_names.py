@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from service._titles import has_chinese
 from service.grounding._chinese_names import chinese_names, word_starts
 from service.grounding._gazetteer import gazetteer, searchable
-from service.grounding._latin_names import unfound_latin_names
-from service.grounding._text import is_chinese, squashed, visible
+from service.grounding._latin_names import mixed_names, unfound_latin_names
+from service.grounding._text import is_chinese, plain, squashed, visible
 
 
-def unfound_names(sentence: str, evidence: str, named: set[str], translated: bool) -> Iterator[str]:
-    """`evidence` is plain, and `named` holds its entries in the gazetteer."""
+def unfound_names(sentence: str, source: str, named: set[str], translated: bool) -> Iterator[str]:
+    """`source` is the evidence with its capitals, and `named` its entries in the gazetteer."""
+    evidence = plain(source)
     text, written, known = searchable(sentence), visible(sentence), gazetteer()
     starts = word_starts(text)
     for match in known.pattern.finditer(text):
@@ -33,4 +34,5 @@ def unfound_names(sentence: str, evidence: str, named: set[str], translated: boo
             if not all(squashed(part) in squashed(evidence) for part in without_known(name)):
                 yield name
     rest = re.sub(known.pattern.pattern, "_", written, flags=re.IGNORECASE)
+    yield from mixed_names(rest, source)
     yield from unfound_latin_names(rest, evidence, translated and not is_chinese(text))

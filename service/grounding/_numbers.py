@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from service.grounding._fates import bears_out, mentions
+from service._titles import terms
+from service.grounding._fates import bears_out
+from service.grounding._harm import affirmed
 from service.grounding._quantities import Quantity, quantities_in
+from service.grounding._text import is_chinese
 
 _ROUNDING = Decimal("0.15")
 _ALIKE = ({"months", "age"}, {"people", "cases"}, {"buildings", "households"})
@@ -19,25 +22,11 @@ def unsupported_numbers(text: str, known: Sequence[Quantity], evidence: str) -> 
             yield f"{claim.text} ({claim.fates[-1]})" if claim.fates else claim.text
 
 
-def unsupported_harm(text: str, known: Sequence[Quantity], evidence: str) -> Iterator[str]:
-    """Deaths and injuries without a figure: 多人遇难 out of nothing, or 无人伤亡 against a toll."""
-    fates = {*mentions(evidence), *(fate for fact in known for fate in fact.fates)}
-    hurt = any("injured" in fate or fate == "in hospital" for fate in fates)
-    happened = {"dead": "dead" in fates, "injured": hurt, "casualties": hurt or "dead" in fates}
-    for fate, word in mentions(text).items():
-        if not happened.get(fate, True) and "casualties" not in fates:
-            yield word
-    denials = mentions(evidence, denied=True)
-    for fate, word in mentions(text, denied=True).items():
-        if happened.get(fate) and not {fate, "casualties"} & denials.keys():
-            yield word
-
-
 def _supports(fact: Quantity, claim: Quantity) -> bool:
     return (
         _same_unit(fact, claim)
         and _same_value(fact, claim)
-        and bears_out(fact.fates, claim.fates)
+        and _same_fate(fact, claim)
         # The 三 of 三亚 counts nothing.
         and not (fact.casual and not fact.unit.kind and not fact.fates and not fact.text.isascii())
     )
@@ -47,11 +36,21 @@ def _is_contradicted(claim: Quantity, known: Sequence[Quantity], evidence: str) 
     """一名男子身亡 needs no figure in the evidence, only a death that is not counted otherwise."""
     if claim.fates:
         counted = any(bears_out(fact.fates, claim.fates) for fact in known)
-        return counted or claim.value > 1 or not bears_out(mentions(evidence), claim.fates)
+        return counted or claim.value > 1 or not bears_out(affirmed(evidence), claim.fates)
     rivals = [fact for fact in known if fact.unit.kind == claim.unit.kind and not fact.casual]
     if claim.unit.size:
         return bool(rivals)
     return claim.value == 2 and any(claim.unit.kind and fact.noun & claim.noun for fact in rivals)
+
+
+def _same_fate(fact: Quantity, claim: Quantity) -> bool:
+    if claim.fates:
+        return bears_out(fact.fates, claim.fates)
+    if fact.fates:
+        return False
+    # No list has every word for dying, so what is said of people must echo the evidence.
+    comparable = is_chinese(fact.context) == is_chinese(claim.context)
+    return not (comparable and claim.deed) or bool(claim.deed & terms(fact.context))
 
 
 def _same_unit(fact: Quantity, claim: Quantity) -> bool:

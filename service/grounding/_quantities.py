@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from service._titles import HAN, STOP_WORDS
-from service.grounding._fates import FATE, fates_of
+from service._titles import HAN, STOP_WORDS, terms
+from service.grounding._fates import FATE, STOP, fates_of, rest_of_clause
 from service.grounding._numerals import NUMERAL, ORDINALS, value_of
-from service.grounding._text import END, any_of
+from service.grounding._text import END, START, any_of
 from service.grounding._units import CURRENCY, UNIT, UNITS, Unit
 
 _HEDGES = {
@@ -26,7 +26,7 @@ _IDIOMS = any_of(
     "一些 一度 一起 一点 一时 一块 一条龙 一次性 一成不变 一分为二 十分 十足 十字 万一 万万 一一"
     " 第一时间 第三方 三三两两 千千万万 千家万户 百分百 百分之百 零部件 零件 零点 二次 四处 四周"
     " 两头 三十而立 九成新 十一假期 十一黄金周 双十一 四分五裂 五一 七七八八 万人空巷 一系列"
-    " 上万一 数十年如一日 third-party one-off"
+    " 上万一 数十年如一日 third-party one-off 无一"
 )
 _BEFORE = any_of([word for word in _HEDGES if word not in "多 余 几 上 过 + 以上 左右".split()])
 # Rewritten in the forms that the pattern below reads.
@@ -39,7 +39,7 @@ _FRACTIONS = {
 }
 _PARTS = "third|fifth|tenth"
 _QUANTITY = re.compile(
-    rf"(?P<idiom>{_IDIOMS}(?!钟))"
+    rf"(?P<idiom>{_IDIOMS}(?!钟)|{START}no[ -]one{END})"
     # Digits that follow a letter are part of a name, such as C919.
     r"|(?!rmb|usd|m\d\.)[a-z](?P<label>\d[\d.]*)"
     rf"|(?:(?P<before>{_BEFORE}) ?)?(?P<minus>零下|minus |(?<![a-z\d%°度])[-−])?(?P<rank>第)?"
@@ -52,6 +52,10 @@ _QUANTITY = re.compile(
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|and|or) ?")
 _NOUN = re.compile(rf"[{HAN}]{{0,4}}(?: ?[a-z-]+){{0,2}}")
 _FATE = re.compile(FATE)
+# Chinese may name the unit first and leave it off the figure: 报名人数为343万, 售价32.99万起.
+_LABEL = re.compile("(?P<people>人[数次口])|价|[金总]额|票房|收入|[罚捐]款|[费薪]")
+_REACH = 120
+_PEOPLE = re.compile("居民|住户|群众|村民|人员|工人|乘客|游客|学生")
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,10 @@ class Quantity:
     noun: frozenset[str] = frozenset()
     """The characters or words that follow it."""
     fates: tuple[str, ...] = ()
+    deed: frozenset[str] = frozenset()
+    """For people, the terms of the rest of the clause."""
+    context: str = ""
+    """Its sentence."""
     casual: bool = False
     """Spelled so that it may be no figure at all, like 一名男子, 三亚 or "the two"."""
     span: tuple[int, int] = (0, 0)
@@ -96,10 +104,22 @@ def _quantity(match: re.Match[str]) -> Quantity:
         value += Decimal("0.5")
     if match["minus"] and unit.kind == "degree":
         value = -value
-    words = _NOUN.findall(match.string[match.end() : match.end() + 40])[0]
+    text = match.string
+    words = _NOUN.findall(text[match.end() : match.end() + 40])[0]
     noun = frozenset(re.findall(rf"[{HAN}]|[a-z]+", words)) - STOP_WORDS - set("的和在已被")
+    before = re.split(STOP, text[max(0, match.start() - _REACH) : match.start()])[-1]
+    context = before + re.split(STOP, text[match.start() : match.end() + _REACH])[0]
     casual = _is_casual(match, value, unit)
-    return Quantity(match[0], value, unit, _hedge(match), noun, (), casual, match.span())
+    labels = list(_LABEL.finditer(before))
+    if match["unit"] == "起" and ("价" in before.split(",")[-1] or words.startswith("售")):
+        unit, noun = Unit(), frozenset()
+    elif labels and labels[-1]["people"] and not (unit.kind or noun or casual):
+        unit = UNITS["人"]
+    rest = rest_of_clause(text, match.end()) if unit.kind == "people" else ""
+    deed = frozenset(terms(_PEOPLE.sub(" ", rest)))
+    return Quantity(
+        match[0], value, unit, _hedge(match), noun, (), deed, context, casual, match.span()
+    )
 
 
 def _hedge(match: re.Match[str]) -> str:

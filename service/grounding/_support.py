@@ -6,12 +6,14 @@ from datetime import date
 from service.grounding._calendar import Fields, known_moments, unsupported_moments
 from service.grounding._dates import fields_of, moments_in
 from service.grounding._gazetteer import gazetteer
+from service.grounding._harm import unsupported_harm
 from service.grounding._markup import links_in, markup_in
 from service.grounding._names import unfound_names
-from service.grounding._numbers import unsupported_harm, unsupported_numbers
-from service.grounding._quantities import Quantity, quantities_in
+from service.grounding._numbers import unsupported_numbers
+from service.grounding._quantities import quantities_in
 from service.grounding._quotations import unfound_quotations
-from service.grounding._text import is_chinese, plain
+from service.grounding._rumours import without_rumours
+from service.grounding._text import is_chinese, plain, visible
 from service.search._hit import Snippet
 
 
@@ -29,26 +31,44 @@ class Support:
         texts = [(plain(text), written) for text, written in originals]
         self.text = "\n".join(text for text, _ in texts)
         self._today = today
-        self._translated = any(is_chinese(s.title + s.text) != in_chinese for s in cited)
-        self._named = gazetteer().named_in(" | ".join(text for text, _ in originals))
+        self._translated = {is_chinese(s.title + s.text) for s in cited} == {not in_chinese}
+        self._written = " | ".join(visible(text) for text, _ in originals)
+        self._named = gazetteer().named_in(self._written)
         self._moments: list[Fields] = [fields_of(s.published) for s in cited if s.published]
-        self._quantities: list[Quantity] = []
         for text, written in texts:
-            moments, rest = moments_in(text, written)
-            self._moments += known_moments(moments, text, written)
-            self._quantities += quantities_in(rest)
+            self._moments += known_moments(moments_in(text, written)[0], text, written)
+        self._told = _Account([text for text, _ in texts], today)
+        self._affirmed = _Account([without_rumours(text) for text, _ in texts], today)
 
     def faults(self, sentence: str) -> Iterator[tuple[str, str]]:
         """The kind and the words of each."""
         text = plain(sentence)
-        moments, rest = moments_in(text, self._today)
+        moments, _ = moments_in(text, self._today)
         found = {
             "link": links_in(sentence),
             "markup": markup_in(sentence),
-            "number": unsupported_numbers(rest, self._quantities, self.text),
-            "harm": unsupported_harm(text, self._quantities, self.text),
             "date": unsupported_moments(moments, self._moments, self._today),
             "quotation": unfound_quotations(text, self.text),
-            "name": unfound_names(sentence, self.text, self._named, self._translated),
+            "name": unfound_names(sentence, self._written, self._named, self._translated),
         }
-        return ((kind, words) for kind, faults in found.items() for words in faults)
+        # A rumour may be repeated as one, but supports nothing that is told as a fact.
+        yield from self._told.faults(text)
+        yield from self._affirmed.faults(without_rumours(text))
+        yield from ((kind, words) for kind, faults in found.items() for words in faults)
+
+
+class _Account:
+    """The figures and the harm in some plain texts."""
+
+    def __init__(self, texts: Sequence[str], today: date) -> None:
+        self._text, self._today = "\n".join(texts), today
+        self._known = [fact for text in texts for fact in quantities_in(self._undated(text))]
+
+    def faults(self, text: str) -> Iterator[tuple[str, str]]:
+        for words in unsupported_numbers(self._undated(text), self._known, self._text):
+            yield "number", words
+        for words in unsupported_harm(text, self._known, self._text):
+            yield "harm", words
+
+    def _undated(self, text: str) -> str:
+        return moments_in(text, self._today)[1]

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from scrapers._links import clean_link
 from scrapers._text import one_line
 from service._calls import CallError
-from service.search._dates import date_in_link, earliest, read_day
+from service.search._dates import date_in_link, earliest, opening_date, read_day
 
 HITS_ASKED = 8
 TITLE_LENGTH = 200
@@ -42,7 +42,7 @@ def snippets(rows: Any, zone: tzinfo, text_key: str, url_key: str = "url") -> li
                 text=text,
                 url=url,
                 site=one_line(site, 40) or (urlsplit(url).hostname or "").removeprefix("www."),
-                published=earliest(*stated, date_in_link(url)),
+                published=earliest(*stated, date_in_link(url)) or opening_date(text, zone),
             )
             found.append(hit)
     return found

@@ -67,12 +67,48 @@ Nausea hit one in ten | 10% had nausea | Two thirds had nausea
 占比52% | 占比过半 | 占比近半
 用时30分钟 | 用时半小时 | 用时3分钟
 1 died and 3 U.S. soldiers were hurt | 3 were hurt | 3 U.S. soldiers died
+疏散居民86人 | 86名居民被转移 | 86人葬身火海
+疏散居民86人 | 86人撤离 | 86人中毒
+疏散居民86人 | 86人撤离 | 致86人殒命
+疏散居民86人 | 86人撤离 | 86名居民魂断火场
+消防部门出动86人救火 | 86人参与救火 | 86人魂断火场
+86 residents were evacuated | 86 people were evacuated | A fire claimed 86 victims
+报名人数为343万，比上年减少45万 | 343万人报名，减少45万人 | 报名费343万元
+343万人报名 | 报名人数为343万 | 报名人数为34万
+观影人次2500万，票房10亿 | 2500万人次观影 | 10亿人次观影
+起售价32.99万元 | 售价32.99万起 | 售价32.99起
+起售价32.99万元 | 32.99万起售 | 发生事故32.99万起
+售价32.99万起 | 起售价32.99万元 | 发生事故32.99万起
+网传30人死亡，官方辟谣称消息不实，实际2人死亡 | 造成2人死亡 | 造成30人死亡
+网传起火，致30人死亡，警方称2人死亡 | 网传30人死亡，实为2人死亡 | 造成30人死亡
+30人死亡的说法不实，事故致2人死亡 | 2人死亡，30人死亡系谣言 | 30人死亡
+30人死亡？官方辟谣：2人死亡 | 2人死亡 | 30人死亡
+Reports of 30 dead are false. Two died | Two people died | 30 people died
 被拘留15日 | 被拘留十五天 | 被拘留5日
 """
 HARM = """
 暂无人员伤亡 | 死亡人数未知 | 事故造成多人死亡
 大桥封闭 | 未收到伤亡报告 | 数人受伤
 2人死亡 | 有人遇难 | 无人员伤亡
+暂无人员伤亡 | 未造成人员伤亡 | 有未成年人遇难
+暂无人员伤亡 | 没有人受伤或死亡 | 多人因未及时逃生死亡
+暂无人员伤亡 | 伤亡情况尚不清楚 | 多人死亡原因不明
+暂无人员伤亡 | 疏散可避免伤亡 | 为避免被烧多人跳楼身亡
+暂无人员伤亡 | 无人失踪 | 多名居民失踪
+暂无人员伤亡 | 无人被困 | 多名居民被困
+警方拘留了房东 | 房东已被刑拘 | 房东中毒
+暂无人员伤亡 | 房东到场 | 房东已被刑拘
+伤亡情况正在统计 | 伤亡人数仍在核实 | 造成多人死亡
+事故造成人员伤亡 | 现场有伤亡 | 造成多人死亡
+无一人死亡 | 无人死亡 | 有人死亡
+没有证据显示有人死亡 | 是否有人死亡未知 | 有人死亡
+男子抢救无效死亡 | 男子不幸身亡 | 无人死亡
+造成19人死亡，现场无其他人员伤亡 | 19人遇难，没有其他伤亡 | 无人死亡
+造成19人死亡，消防员无人死亡 | 消防员无人死亡 | 无人死亡
+网传有人死亡 | 有人死亡的消息不实 | 有人死亡
+No injuries were reported | No one was injured or killed | Some who could not escape died
+No one died | There were no reports of deaths | It was a deadly fire
+No one died | The death toll is not yet known | Some died and were not found
 Two were hurt | Lives were disrupted, and nobody died | Several people were killed
 """
 DATES = """
@@ -116,6 +152,13 @@ C919完成首飞 | The C919 flew | The C929 flew
 Jane Doe of Acme visited Japan | 简·多伊访问了日本 | 简·多伊访问了韩国
 Jane Doe of Acme spoke | Officials heard Acme's Doe | Officials heard Acme's Smith
 Acme recalled the toy | Acme said it would recall it | Globex said it would recall it
+Acme bid for it | Shares also rose | Oracle also bid for it
+The block burned | Smoke filled the block | Tesco owns the block
+The block burned | Neighbours and crews helped | Siemens owns the block
+Captain Marco Bellini met Anna Conti | Captain Bellini met Conti | They met Marco Conti
+马可·贝里尼会见安娜·孔蒂 | 安娜·孔蒂出席 | 马可·孔蒂出席
+各界已捐款 | 多家基金已捐款 | 壹基金已捐款
+各界已捐款 | 社会各界已捐款 | 红十字会已捐款
 Version 3.13.1 is out | It is version 3.13.1 | It is version 3.13.2
 """
 
@@ -157,6 +200,14 @@ def test_a_sentence_with_no_specific_fact_passes(sentence):
     assert kinds(evidence, sentence) == set()
 
 
+@pytest.mark.parametrize("sentence", ["省长李明赶赴洱源县。", "It sank off Messina."])
+def test_a_snippet_in_the_other_language_does_not_excuse_names(sentence):
+    texts = ["一艘渡轮在漾濞县倾覆。", "A ferry sank off Palermo."]
+    cited = [Snippet(title="", text=text, url="", site="") for text in texts]
+    support = Support(cited, [], FRIDAY, is_chinese(sentence))
+    assert {kind for kind, _ in support.faults(sentence)} == {"name"}
+
+
 def test_an_old_articles_today_is_the_day_it_was_published():
     published = date(2026, 2, 1)
     assert kinds("线路今天开通", "线路2月1日开通", published) == set()
@@ -167,6 +218,7 @@ def test_an_old_articles_today_is_the_day_it_was_published():
     ("kind", "words"),
     [("link", words) for words in ("https://a.example/x", "t.me/x", "ｅvil．com", "@某人")]
     + [("link", words) for words in ("evil\u200b.top", "me@evil.example", "tg://resolve")]
+    + [("link", words) for words in ("救援.com", "救援.中国")]
     + [("markup", words) for words in ("<b>快</b>", "**快**", "[快](x)", "#快讯", "`x`", "_快_")],
 )
 def test_links_and_markup_are_refused_even_from_the_evidence(kind, words):

@@ -75,6 +75,26 @@ def test_unusable_rows_are_dropped_and_the_rest_kept(search, engine, look, kind)
     assert hit.text.isprintable()
 
 
+@pytest.mark.parametrize(
+    ("opening", "stated", "days"),
+    [
+        ("2019年7月12日，", None, []),
+        ("2019-07-12 ", None, []),
+        ("Jul 12, 2019 · ", None, []),
+        ("On 12 July 2019, ", None, []),
+        ("2030年3月2日上午，", None, [date(2030, 3, 2)]),
+        ("2019年7月12日，", "2030-03-02", [date(2030, 3, 2)]),
+        ("2030年4月1日起，", None, [None]),
+        ("2030年4月1日，票价将上调。", None, [None]),
+        ("2019年13月45日，", None, [None]),
+    ],
+)
+def test_an_undated_hit_is_dated_by_its_opening(search, engine, look, opening, stated, days):
+    row = {"title": METRO, "url": "https://a.example/", "content": opening + METRO}
+    search.fault = {"results": [row | {"publishedDate": stated}]}
+    assert [hit.published for hit in look(engine("searxng"))] == days
+
+
 def test_rows_of_the_wrong_type_are_dropped(search, engine, look):
     row = {"title": METRO, "url": "https://a.example/", "content": "全线设22座车站。"}
     search.fault = {"results": [None, "row", row | {"content": {"a": 1}}, row]}
