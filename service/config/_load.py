@@ -2,7 +2,8 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,28 @@ class ConfigError(Exception):
     """The configuration is wrong. Each line names a key and its fix, and never a secret."""
 
 
+@dataclass(frozen=True)
+class Written:
+    """What the user set, before any check or default."""
+
+    file: Path | None
+    values: dict[str, Any] = field(repr=False)
+    variables: dict[str, list[str]]
+    """Each that took effect, in order, with the keys that lead to its setting."""
+
+
+def usual_file() -> Path:
+    return user_config_path("hotbrief") / "config.toml"
+
+
 def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
+    return validated(read_written(path, environ).values)
+
+
+def read_written(path: Path | None, environ: Mapping[str, str]) -> Written:
     """With no `path`, the file in the user's configuration folder is read if there is one."""
-    usual = user_config_path("hotbrief") / "config.toml"
-    path = path or (usual if usual.exists() else None)
-    values = _read(path) if path else {}
+    path = path or (usual_file() if usual_file().exists() else None)
+    values, variables = _read(path) if path else {}, {}
     # Not pydantic-settings, which cannot reach into a list, where keys and cookies live.
     for name in sorted(environ, key=lambda name: (name.count("__"), len(name), name)):
         if not name.lower().startswith(_PREFIX):
@@ -46,12 +64,22 @@ def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
         keys = name.lower().removeprefix(_PREFIX).split("__")
         if keys[1:] or keys[0] in Settings.model_fields:
             _override(values, keys, _decoded(environ[name]), name)
+            variables[name] = keys
         elif meant := _with_two_underscores(keys[0]):
             raise ConfigError(f"{name}: no such setting; did you mean {(_PREFIX + meant).upper()}?")
+    return Written(path, values, variables)
+
+
+def validated(values: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
         raise ConfigError("\n".join(map(_complaint, error.errors()))) from None
+
+
+def key_at(place: Iterable[str | int]) -> str:
+    """As in `sources[0].url`."""
+    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
 
 
 def _with_two_underscores(path: str) -> str | None:
@@ -132,8 +160,6 @@ def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
 def _complaint(error: ErrorDetails) -> str:
     cause = error.get("ctx", {}).get("error")
     place = [*error["loc"], cause.key] if isinstance(cause, KeyFault) else error["loc"]
-    key = "".join(
-        f"[{p}]" if isinstance(p, int) else f".{p}" for p in place if p != "[key]"
-    ).lstrip(".")
+    key = key_at(step for step in place if step != "[key]")
     fix = str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))
     return f"{key}: {fix}" if key else fix

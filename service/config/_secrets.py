@@ -9,7 +9,11 @@ from pydantic import BaseModel, SecretStr
 from service.config._settings import Settings
 
 _CREDENTIAL = re.compile(r"://(?:[^/:]*:)?([^/]+)@")
-_SECRET_PARAMETER = re.compile(r"(?:key|code|token|secret|pass|auth|sig)\w*=([^&]+)", re.IGNORECASE)
+SECRET_NAME = re.compile("key|code|token|secret|pass|auth|sig", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(rf"(?:{SECRET_NAME.pattern})\w*=([^&]+)", re.IGNORECASE)
+# A private feed often has its key in the path, under no name.
+_OPAQUE = re.compile(r"(?<!/)[/=]((?=[\w-]*\d)[\w-]{20,})", re.ASCII)
+MASK = "***"
 # Masking anything shorter would garble ordinary words.
 _SHORTEST = 4
 
@@ -22,7 +26,19 @@ class Redactor:
         self._pattern = re.compile("|".join(map(re.escape, secrets)) or "(?!)", re.IGNORECASE)
 
     def __call__(self, text: str) -> str:
-        return self._pattern.sub("***", text)
+        return self._pattern.sub(MASK, text)
+
+
+def masked_address(url: str) -> str:
+    """By its shape, and so even where a secret is too short for the `Redactor`."""
+    for pattern in (_CREDENTIAL, _SECRET_PARAMETER, _OPAQUE):
+        url = pattern.sub(_without_group, url)
+    return url
+
+
+def _without_group(found: re.Match[str]) -> str:
+    text = found.string
+    return text[found.start() : found.start(1)] + MASK + text[found.end(1) : found.end()]
 
 
 def _secrets(value: object) -> Iterator[str]:
