@@ -1,0 +1,1 @@
+"""Tries every connection, and says how to mend what fails."""

@@ -1,0 +1,41 @@
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+from service._calls import CallError
+from service._time import Deadline
+from service._wiring import Services
+from service.config._search import SearchSettings
+from service.doctor._finding import Check, Finding, failure
+from service.search._chain import Engine
+from service.search._query import Query
+
+# Something that is in every week's news.
+_WORDS = {"zh": "天气预报", "en": "weather forecast"}
+_FIXES = {
+    "search.formats": "change that on your SearXNG, and restart it",
+    "HTTP 40[13]": "correct its `api_key`",
+    "HTTP 4(29|32|33)": "wait or raise your quota; on SearXNG, turn the limiter off",
+    "no results": "try again later, set its `proxy`, or add another [[search]] engine",
+    "no answer": "set its `proxy`, or raise its `timeout_seconds`",
+    "engines": "on your SearXNG, enable engines that it can reach",
+    "": "check its `url`, and that the service is up",
+}
+
+
+def search_checks(services: Services) -> Iterator[Check]:
+    settings = services.settings
+    query = Query((_WORDS[settings.language],), date.min, settings.zone)
+    for search, engine in zip(settings.search, services.engines, strict=True):
+        yield Check(f"search {engine.name}", partial(_ask, search, engine, query))
+
+
+def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadline) -> Finding:
+    try:
+        count = len(engine.backend(query, deadline))
+    except CallError as error:
+        return failure(str(error), _FIXES, search.proxy or search.url or "")
+    if not count:
+        fix = "check that it has news engines for your language, or add another [[search]] engine"
+        return Finding("warning", f"it answers, but found nothing for “{query.text}”", fix)
+    return Finding("ok", f"{count} hit{'s' * (count != 1)}")
