@@ -4,9 +4,12 @@ from pathlib import Path
 import click
 
 from service.cli._brief import brief
+from service.cli._config import show_config
 from service.cli._demo import demo
 from service.cli._digest import digest
+from service.cli._doctor import doctor
 from service.cli._events import events
+from service.cli._init import init
 from service.cli._opml import opml
 from service.cli._replay import replay
 from service.cli._run import run
@@ -18,7 +21,10 @@ from service.cli._why import why
 
 
 @click.group(
-    commands=[run, serve, demo, scrape, sources, opml, events, replay, brief, digest, why, store],
+    commands=[
+        *(init, doctor, show_config, run, serve, demo, scrape, sources, opml),
+        *(events, replay, brief, digest, why, store),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(

@@ -1,0 +1,194 @@
+"""Asks for what the flags left out, and checks each answer."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import click
+
+from channels._channel import SendError
+from scrapers._text import one_line
+from service._calls import CallError
+from service.config._load import ConfigError
+from service.config._secrets import Redactor, masked_address
+from service.doctor._bot import bot_name, recent_chats, require_posting
+from service.doctor._finding import failure
+from service.setup._answers import Answers
+from service.setup._ollama import pulled_models
+
+_Step = Callable[[Answers], Answers]
+_FINDING_CHATS = (
+    "Add the bot to your channel as an administrator that may post. "
+    "For alerts, also send the bot /start from your own account."
+)
+# Errors name settings, but here the user has flags.
+_FLAGS = {
+    "`telegram.token` and `api_url`": "--bot-token and --telegram-url",
+    "`telegram.api_url`": "--telegram-url",
+    "`telegram.proxy`": "--proxy",
+    "`url` and `proxy`": "that it runs, and --ollama-url",
+    "`chat`": "its name or id",
+}
+
+
+class CheckFailed(Exception):
+    """The message names the fix, and never a secret."""
+
+
+@dataclass(frozen=True)
+class Guide:
+    asks: bool
+    checks: bool
+
+    def complete(self, answers: Answers) -> Answers:
+        """Raises `ConfigError` or `CheckFailed`, unless it can ask again."""
+        if not answers.bot_token and (answers.chat or answers.alert_chat) and not self.asks:
+            raise ConfigError("a chat needs --bot-token, or HOTBRIEF_TELEGRAM__TOKEN")
+        # No question can mend the other flags, so their faults come first.
+        replace(answers, bot_token="", chat="", alert_chat="").settings()
+        answers = self._settle(answers, answers.bot_token, _ask_bot, self._check_bot)
+        if answers.bot_token:
+            answers = self._chats(answers)
+        else:
+            answers = replace(answers, chat="", alert_chat="")
+            click.echo("With no bot, posts go to the terminal.")
+        return self._model(answers)
+
+    def _settle(
+        self, answers: Answers, given: str, ask: _Step, check: Callable[[Answers], None]
+    ) -> Answers:
+        while True:
+            if self.asks and not given:
+                answers = ask(answers)
+            try:
+                check(answers)
+                return answers
+            except (ConfigError, CheckFailed) as error:
+                if not self.asks:
+                    raise
+                click.secho(str(error), fg="red")
+                given = ""
+
+    def _check_bot(self, answers: Answers) -> None:
+        answers = replace(answers, chat="", alert_chat="")
+        telegram = answers.settings().telegram
+        if self.checks and telegram.token:
+            with _calling(answers):
+                click.echo(f"The bot is {one_line(bot_name(telegram))}.")
+
+    def _chats(self, answers: Answers) -> Answers:
+        alert_chat, answers = answers.alert_chat, replace(answers, alert_chat="")
+        if not (answers.chat or self.asks):
+            click.echo(_FINDING_CHATS)
+            self._list_chats(answers)
+            raise ConfigError("name the channel with --chat, and yourself with --alert-chat")
+        if not answers.chat:
+            click.echo(f"\n{_FINDING_CHATS}")
+        answers = self._settle(answers, answers.chat, self._ask_chat, self._check_chat)
+        answers = replace(answers, alert_chat=alert_chat)
+        return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
+
+    def _ask_chat(self, answers: Answers) -> Answers:
+        answers = replace(answers, chat="")
+        question = "Channel (a number above, @name or id; Enter looks again)"
+        while not (chat := _choose(question, self._list_chats(answers))):
+            pass
+        return replace(answers, chat=chat)
+
+    def _ask_alert_chat(self, answers: Answers) -> Answers:
+        chats = self._list_chats(replace(answers, alert_chat=""))
+        question = "Chat for alerts (a number above, or your id; Enter for none)"
+        return replace(answers, alert_chat=_choose(question, chats))
+
+    def _list_chats(self, answers: Answers) -> list[str]:
+        if not self.checks:
+            return []
+        try:
+            chats = recent_chats(answers.settings().telegram)
+        except SendError:
+            click.echo("Telegram does not list the bot's chats; another program may be using it.")
+            return []
+        ids = [f"@{c.username}" if c.username and c.type != "private" else str(c.id) for c in chats]
+        names = (
+            f"{i} {c.type}: {c.title or c.first_name}" for i, c in zip(ids, chats, strict=True)
+        )
+        _show("Chats that the bot has heard from lately", list(names))
+        return ids
+
+    def _check_chat(self, answers: Answers) -> None:
+        """The one that was answered last."""
+        settings = answers.settings()
+        chat = str(settings.alerts.chat or settings.channels[0].chat)
+        if self.checks:
+            with _calling(answers, chat):
+                require_posting(settings.telegram, chat)
+
+    def _model(self, answers: Answers) -> Answers:
+        pulled: list[str] | None = None
+        if self.checks:
+            url = str(answers.settings().models[0].url)
+            try:
+                with _calling(answers, f"Ollama at {masked_address(url)}", url):
+                    pulled = pulled_models(url)
+            except CheckFailed as error:
+                if answers.model:
+                    raise
+                click.echo(f"\n{error}\nWith no model, posts quote their evidence.")
+                return answers
+        if pulled is not None and not answers.model:
+            _show("Ollama's models, for --model" if not self.asks else "Ollama's models", pulled)
+
+        def ask(answers: Answers) -> Answers:
+            question = "Model for briefs (a number above, or a name; Enter for none)"
+            return replace(answers, model=_choose(question, pulled or ()))
+
+        return self._settle(answers, answers.model, ask, partial(_check_model, pulled))
+
+
+def _ask_bot(answers: Answers) -> Answers:
+    token = _prompt("Bot token from @BotFather (hidden; Enter for no bot)", hide_input=True)
+    if not token:
+        return replace(answers, bot_token="", proxy="")
+    keep = f"keeps {masked_address(answers.proxy)}, - drops it" if answers.proxy else "for none"
+    proxy = _prompt(f"Proxy for Telegram and search, as http://127.0.0.1:7890 (Enter {keep})")
+    return replace(answers, bot_token=token, proxy="" if proxy == "-" else proxy or answers.proxy)
+
+
+def _check_model(pulled: Sequence[str] | None, answers: Answers) -> None:
+    name = answers.settings().models[0].name
+    if name and pulled is not None:
+        names = {spelling for n in pulled for spelling in (n, n.removesuffix(":latest"))}
+        if name.lower() not in map(str.lower, names):
+            has = one_line(", ".join(pulled)) or "none"
+            raise CheckFailed(f"run `ollama pull {shlex.quote(name)}` first; Ollama has {has}")
+
+
+@contextmanager
+def _calling(answers: Answers, subject: str = "", url: str = "") -> Iterator[None]:
+    settings = answers.settings()
+    try:
+        yield
+    except (SendError, CallError) as error:
+        dialled = url or settings.telegram.proxy or settings.telegram.api_url
+        found = failure(Redactor(settings)(str(error)), {"": "check it, or try again"}, dialled)
+        text = ": ".join(filter(None, (subject, one_line(found.detail, 300), one_line(found.fix))))
+        for setting, flag in _FLAGS.items():
+            text = text.replace(setting, flag)
+        raise CheckFailed(text) from None
+
+
+def _show(heading: str, lines: Sequence[str]) -> None:
+    click.echo(f"\n{heading}:{'' if lines else ' none.'}")
+    for number, line in enumerate(lines, 1):
+        click.echo(f"  {number}. {one_line(line, 100)}")
+
+
+def _choose(question: str, choices: Sequence[str]) -> str:
+    answer = _prompt(question)
+    return {str(number): choice for number, choice in enumerate(choices, 1)}.get(answer, answer)
+
+
+def _prompt(question: str, hide_input: bool = False) -> str:
+    return str(click.prompt(question, "", hide_input=hide_input, show_default=False)).strip()

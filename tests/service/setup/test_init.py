@@ -1,0 +1,162 @@
+import re
+import shlex
+import stat
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from service.cli import _init
+from service.cli._main import main
+from service.config._load import load_settings, usual_file
+from tests.world.models import MODEL
+from tests.world.programs import free_port
+from tests.world.telegram import CHANNEL, OPERATOR, TOKEN
+
+DEPLOY = Path(__file__).parents[3] / "deploy"
+FLAGS = ("--bot-token", TOKEN, "--chat", CHANNEL)
+
+
+@pytest.fixture
+def init(telegram, models, monkeypatch):
+    """With `typed`, there is a terminal."""
+
+    def run(*flags, typed=None, before=(), **environ):
+        monkeypatch.setattr(_init, "_has_terminal", lambda: typed is not None)
+        addresses = ["--telegram-url", telegram.url, "--ollama-url", models.url]
+        lines = "".join(f"{line}\n" for line in typed or ())
+        arguments = [*before, "init", *addresses, *flags]
+        result = CliRunner().invoke(main, arguments, lines, environ, catch_exceptions=False)
+        assert TOKEN not in result.output
+        return result
+
+    return run
+
+
+def written():
+    return load_settings(usual_file(), {})
+
+
+def test_flags_alone_write_a_private_file_that_loads(init, telegram, models):
+    options = f"--alert-chat {OPERATOR} --model {MODEL} --language EN --timezone europe/paris"
+    assert init(*FLAGS, *options.split()).exit_code == 0
+    settings = written()
+    assert stat.S_IMODE(usual_file().stat().st_mode) == 0o600
+    assert (settings.language, settings.timezone) == ("en", "Europe/Paris")
+    assert settings.telegram.token.get_secret_value() == TOKEN
+    assert (settings.channels[0].chat, settings.alerts.chat) == (CHANNEL, OPERATOR)
+    assert (settings.models[0].name, settings.models[0].url) == (MODEL, models.url)
+    assert len(settings.sources) == 8
+    assert len(settings.server.token) == 48
+    assert telegram.methods == {"getMe", "getChat", "getChatMember"}
+
+
+def test_the_printed_triggers_are_the_shipped_ones(init):
+    printed = init(*FLAGS).stdout.splitlines()
+    crontab = (DEPLOY / "crontab").read_text("utf-8")
+    crontab = crontab.replace(
+        "the-value-of-server.token", written().server.token.get_secret_value()
+    )
+    task = re.findall(r"(?m)^task .+", (DEPLOY / "qinglong/README.md").read_text("utf-8"))
+    shipped = [line for line in crontab.splitlines() if not line.startswith("#")] + task
+    assert [line for line in printed if line in shipped] == shipped
+    assert len(shipped) == 4
+
+
+def test_the_guide_finds_chats_and_models_and_asks_again_after_a_fault(init, telegram):
+    telegram.chats[CHANNEL]["title"] = "News\x1b[2J\nroom"
+    typed = ["nonsense", "", "1:wrong", "", f" {TOKEN} ", "", "", "@absent", "1", "2", "big", "2"]
+    result = init(typed=typed)
+    settings = written()
+    assert (settings.channels[0].chat, settings.alerts.chat) == (CHANNEL, OPERATOR)
+    assert settings.models[0].name == f"{MODEL}:latest"
+    for said in ("as @BotFather gave it", "refuses the bot token", "chat not found", "pull big"):
+        assert said in result.stdout
+    assert "  1. @news channel: News[2J room\n  2. 777 private: Lin\n" in result.stdout
+    assert all(call.form == {} for call in telegram.calls if call.path.endswith("getUpdates"))
+
+
+def test_chats_can_be_typed_when_telegram_will_not_list_them(init, telegram):
+    telegram.has_webhook = True
+    result = init("--bot-token", TOKEN, typed=["https://t.me/news", "", ""])
+    assert "another program" in result.stdout
+    assert (written().channels[0].chat, written().alerts.chat) == (CHANNEL, None)
+    assert written().models == ()
+
+
+def test_with_no_terminal_and_no_chat_it_lists_the_chats(init):
+    result = init(HOTBRIEF_TELEGRAM__TOKEN=TOKEN)
+    assert (result.exit_code, usual_file().exists()) == (2, False)
+    assert "@news" in result.stdout
+    assert "--chat" in result.stderr
+
+
+def test_with_no_flags_it_writes_a_trial_and_lists_the_models(init, telegram):
+    assert "small:1b" in init().stdout
+    assert "channels" not in written().model_fields_set
+    assert telegram.calls == []
+
+
+def test_ollama_may_be_down_unless_a_model_is_named(init, monkeypatch):
+    monkeypatch.setenv("container", "docker")
+    down = ("--ollama-url", f"http://localhost:{free_port()}")
+    result = init(*down, "--model", MODEL)
+    assert result.exit_code == 1
+    assert "localhost is the container itself" in result.stderr
+    assert init(*down).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "fix"),
+    [
+        (("--bot-token", "1:wrong"), 1, "--bot-token"),
+        (("--chat", "@absent"), 1, "add the bot"),
+        (("--alert-chat", "5"), 1, "chat not found"),
+        (("--model", "absent"), 1, "ollama pull absent"),
+        (("--bot-token", ""), 2, "--bot-token"),
+        (("--chat", 'x"\n[store]'), 2, "@channel_name"),
+        (("--proxy", "me:secret@proxy"), 2, "socks5://"),
+        (("--timezone", "Mars"), 2, "not a time zone"),
+        (("--port", "70000"), 2, "server.port"),
+    ],
+)
+def test_a_fault_names_its_fix_and_writes_nothing(init, flags, status, fix):
+    result = init(*FLAGS, *flags)
+    assert (result.exit_code, usual_file().exists()) == (status, False)
+    assert fix in result.stderr
+    assert "secret" not in result.output
+
+
+def test_the_proxy_covers_telegram_and_search_but_not_ollama(init, telegram):
+    behind = f"http://127.0.0.1:{free_port()}"
+    result = init(*FLAGS, "--model", MODEL, "--proxy", telegram.url, "--telegram-url", behind)
+    assert result.exit_code == 0
+    settings = written()
+    assert settings.telegram.proxy == settings.search[0].proxy == telegram.url
+    assert (settings.models[0].proxy, settings.fetch.proxy) == (None, None)
+
+
+def test_no_checks_calls_nothing_and_odd_text_stays_text(init, telegram, models, tmp_path):
+    file, model = tmp_path / "it's $(new)" / "a b.toml", 'x" # \\ 模型'
+    result = init(*FLAGS, "--no-checks", "--model", model, "--port", "9", HOTBRIEF_CONFIG=str(file))
+    assert load_settings(file, {}).models[0].name == model
+    assert telegram.calls == models.calls == []
+    [command] = [line for line in result.stdout.splitlines() if line.endswith(" serve")]
+    assert shlex.split(command)[1:] == ["--config", str(file), "serve"]
+    assert "HOTBRIEF_URL=http://127.0.0.1:9\n" in result.stdout
+
+
+def test_a_variable_that_overrides_the_new_file_is_named(init):
+    assert "file: HOTBRIEF_SERVER__TOKEN." in init(HOTBRIEF_SERVER__TOKEN="older").stdout
+
+
+def test_it_never_overwrites(init, telegram, tmp_path):
+    file, link = tmp_path / "mine.toml", tmp_path / "link.toml"
+    file.write_text("mine")
+    link.symlink_to(tmp_path / "elsewhere")
+    for path in (file, link):
+        result = init(*FLAGS, before=["--config", path])
+        assert result.exit_code == 2
+        assert "never overwritten" in result.stderr
+    assert (file.read_text(), link.exists(), telegram.calls) == ("mine", False, [])
+    assert "cannot be written" in init(before=["--config", file / "config.toml"]).stderr
