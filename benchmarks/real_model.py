@@ -7,7 +7,6 @@ Whether anything unsupported got through is for a reader to judge.
 import argparse
 import json
 import sys
-import threading
 from datetime import datetime
 from pathlib import Path
 
@@ -16,26 +15,18 @@ from pydantic_core import to_json
 from service._wiring import wire
 from service.config._settings import Settings
 from service.pipeline._briefing import write_up
-from service.pipeline._pass import Pass
+from service.pipeline._trial import invented_event, scratch_pass
 from service.search._hit import Snippet
-from service.store._events import Event, Mention
-from service.store._protocol import Claim
-from service.store._sqlite import SqliteStore
 
 CASES = Path(__file__).with_name("grounding_cases")
 
 
 def written(settings: Settings, case: dict) -> dict:
     now = datetime.fromisoformat(f"{case['today']}T12:00+08:00").timestamp()
-    store, lease = SqliteStore(None, "", lambda: now), Claim("lease", "benchmark", 1)
-    store.commit([lease])
-    run = Pass(wire(settings, sys.stderr, lambda: now), store, lease, True, threading.Event())
-    mentions = (
-        Mention(source="", title=t, url="", keys=(t,), first_seen=now) for t in case["headlines"]
-    )
     evidence = [Snippet(url="", **snippet) for snippet in case["evidence"]]
-    event = Event(id="case", mentions=tuple(mentions))
-    writing = write_up(run, event, evidence, case["language"], run.deadline(1))
+    event = invented_event(case["headlines"], now)
+    with scratch_pass(wire(settings, sys.stderr, lambda: now)) as run:
+        writing = write_up(run, event, evidence, case["language"], run.deadline(1))
     calls = [call for call, _ in run.models.calls]
     return {
         "headlines": event.titles,

@@ -15,7 +15,7 @@ def refusal(whom: str, status: int, retry_after: str, now: float) -> SendError |
     if status < 400:
         return Unusable(f"{said}: set `url` to the address that it redirects to")
     if status in (401, 403, 404, 405, 407, 410):
-        return Unusable(f"{said}: check `url` and the channel's credentials")
+        return Unusable(f"{said}: check `url` and its credentials")
     if wait is not None:
         return NotSent(f"{said} and asks to wait {wait:.0f} s", wait)
     if status in (408, 429, 503):

@@ -86,14 +86,6 @@ def client_options(proxy: str | None, api_key: str) -> dict[str, Any]:
 
 
 async def request_json(options: dict[str, Any], method: str, url: str, **details: Any) -> Any:
-    body = await request(options, method, url, **details)
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        raise CallError("the answer is not JSON") from None
-
-
-async def request(options: dict[str, Any], method: str, url: str, **details: Any) -> bytes:
     body = bytearray()
     try:
         async with (
@@ -111,7 +103,10 @@ async def request(options: dict[str, Any], method: str, url: str, **details: Any
         raise CallError(
             _readable(body[:4096]), response.status_code, float(wait) if wait.isdecimal() else 0
         )
-    return bytes(body)
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise CallError("the answer is not JSON") from None
 
 
 def _readable(error_body: bytearray) -> str:

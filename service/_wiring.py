@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from platformdirs import user_data_path
 
@@ -13,7 +13,7 @@ from channels._terminal import Terminal
 from channels._webhook import Webhook
 from scrapers._fetcher import Fetcher
 from service._time import Clock, wall_clock
-from service.config._channels import ChannelSettings
+from service.config._channels import ChannelSettings, TelegramSettings
 from service.config._secrets import Redactor
 from service.config._settings import Settings
 from service.editorial._lexicon import Lexicon
@@ -21,6 +21,9 @@ from service.search._chain import Engine, engine_for
 from service.store._protocol import Store
 from service.store._sqlite import SqliteStore
 from service.store._table import fingerprint
+
+if TYPE_CHECKING:
+    from channels._bot_api import BotApi
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,21 +112,24 @@ def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: C
             )
 
 
-def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:
+def bot_api(telegram: TelegramSettings) -> "BotApi":
     from channels._bot_api import BotApi
-    from channels._telegram import Telegram
 
-    telegram = settings.telegram
-    api = BotApi(
+    return BotApi(
         token=telegram.token.get_secret_value(),
         api_url=telegram.api_url,
         proxy=telegram.proxy,
         timeout_seconds=telegram.timeout_seconds,
     )
+
+
+def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:
+    from channels._telegram import Telegram
+
     return Telegram(
-        api=api,
+        api=bot_api(settings.telegram),
         chat=chat,
         topic=topic,
         probe_chat=settings.alerts.chat,
-        seconds_between_posts=telegram.seconds_between_posts,
+        seconds_between_posts=settings.telegram.seconds_between_posts,
     )

@@ -14,8 +14,9 @@ _ON_ITS_WAY = (State.WRITTEN, State.DOUBTED)
 def own_checks(run: Pass) -> Iterator[Check]:
     """What the stages noted."""
     alerts = run.settings.alerts
-    if not (run.failure or run.stop.is_set()):
-        yield Check(PASSES, "")
+    if not run.failure:
+        # One stop is a restart; but a scheduler's time limit may stop every pass.
+        yield Check(PASSES, "stopped by a signal" * run.stop.is_set(), alerts.after_failures)
     for subject, fault in (run.checks | run.models.checks).items():
         passes = 1 if subject in run.urgent else alerts.after_failures
         only_degrades = subject == "search" or subject in run.models.checks
@@ -29,10 +30,14 @@ def stored_checks(run: Pass, watch: Watch) -> Iterator[Check]:
     yield from _sources(run)
     watch.last_posts = {c.name: _last_post(run, watch, c) for c in run.settings.channels}
     for channel in run.settings.channels:
-        subject = f"channel {channel.name}"
-        if not run.checks.get(subject, subject in watch.troubles):
-            yield _backlog(run, channel)
-            yield _silence(run, channel, watch.last_posts[channel.name])
+        own, backlog = watch.troubles.get(f"channel {channel.name}"), _backlog(run, channel)
+        if own and own.told_at is not None:
+            continue
+        last_post, stuck = watch.last_posts[channel.name], watch.troubles.get(backlog.subject)
+        # A backlog that has only expired has not recovered.
+        if backlog.fault or not stuck or last_post > stuck.since:
+            yield backlog
+        yield _silence(run, channel, last_post)
 
 
 def _sources(run: Pass) -> Iterator[Check]:

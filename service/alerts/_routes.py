@@ -1,18 +1,17 @@
 """The ways to reach the operator, and the heartbeat."""
 
 import re
-import threading
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import httpx
 
-from channels._channel import Channel, Moved, NotSent, OutcomeUnknown
+from channels._attempt import Attempt
+from channels._channel import Channel, Moved, NotSent, always
+from channels._http import refusal
 from channels._message import Message
-from service._calls import CallError, TimedOut, call, client_options, request
-from service._time import Deadline
+from service._calls import client_options
 from service._wiring import Services
 from service.config._alerts import AlertSettings
 
@@ -20,7 +19,7 @@ Route = Callable[[str, str], None]
 """Takes a headline and its detail. Raises `SendError`."""
 
 _TIMEOUT_SECONDS = 6
-_BOT_SUCCESS = re.compile(rb'"(err)?code"\s*:\s*0\b')
+_BOT_CODE = re.compile(rb'"(?:err)?code"\s*:\s*(-?\d+)')
 
 
 def routes_of(services: Services) -> dict[str, Route]:
@@ -34,7 +33,7 @@ def routes_of(services: Services) -> dict[str, Route]:
 
 
 def beat(alerts: AlertSettings, is_well: bool) -> None:
-    """Raises `CallError`."""
+    """Raises `SendError`."""
     url = httpx.URL(alerts.heartbeat_url.get_secret_value())
     if "/api/push/" in url.path:  # Uptime Kuma
         url = url.copy_merge_params(
@@ -63,17 +62,30 @@ def _to_url(alerts: AlertSettings, headline: str, detail: str) -> None:
         "feishu": {"json": {"msg_type": "text", "content": {"text": text}}},
     }
     body = bodies.get(alerts.format, {"json": {"msgtype": "text", "text": {"content": text}}})
-    try:
-        answer = _request(alerts, "POST", alerts.url.get_secret_value(), **body)
-    except CallError as error:
-        raise (OutcomeUnknown if isinstance(error, TimedOut) else NotSent)(str(error)) from error
+    answer = _request(alerts, "POST", alerts.url.get_secret_value(), **body)
     # The three bots refuse inside HTTP 200.
-    if alerts.format not in ("json", "text") and not _BOT_SUCCESS.search(answer):
-        raise NotSent(answer[:200].decode(errors="replace"))
+    code = _BOT_CODE.search(answer)
+    if alerts.format not in ("json", "text") and not (code and int(code[1]) == 0):
+        raise NotSent(f"the bot answers with error {int(code[1]) if code else 'text'}")
 
 
 def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> bytes:
-    # Its own deadline: an alert is due however late the pass is, and even if it is stopping.
-    deadline = Deadline(time.monotonic() + 2 * _TIMEOUT_SECONDS, threading.Event())
-    attempt = partial(request, client_options(alerts.proxy, ""), method, url, **body)
-    return call(attempt, _TIMEOUT_SECONDS, deadline)
+    """The start of the answer. Raises `SendError`, which never repeats the address."""
+    attempt, answers = Attempt("it", "check the address and `alerts.proxy`", always), []
+
+    def on_step(step: str, details: dict[str, Any]) -> None:
+        if step.endswith("request_headers.started") and details["request"].method != b"CONNECT":
+            attempt.leave()
+
+    def send() -> None:
+        options: dict[str, Any] = {**client_options(alerts.proxy, ""), "timeout": _TIMEOUT_SECONDS}
+        with (
+            httpx.Client(**options) as client,
+            client.stream(method, url, extensions={"trace": on_step}, **body) as answer,
+        ):
+            answers.append(next(answer.iter_bytes(1000), b""))
+        if error := refusal("it", answer.status_code, "", 0):
+            raise error
+
+    attempt.run(send, _TIMEOUT_SECONDS)
+    return answers[0]

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from channels._channel import NotSent, SendError
+from channels._channel import OutcomeUnknown, Rejected, SendError
 from scrapers._text import one_line
-from service._calls import CallError
 from service.alerts._checks import own_checks, stored_checks
 from service.alerts._memory import load_watch, save_watch
 from service.alerts._routes import Route, beat, routes_of
@@ -17,7 +16,8 @@ from service.store._protocol import StoreError
 
 _NOTICES_KEPT = 20
 _LINES_SHOWN = 15
-_MAX_DOUBTFUL_SENDS = 2
+_PROMPT_TRIES = 2
+_LONGEST_REST_HOURS = 24
 _HEADLINES = {
     "trouble": {"zh": "⚠️ hotbrief 出现故障", "en": "⚠️ hotbrief has a fault"},
     "reminder": {"zh": "⏰ hotbrief 的故障仍在持续", "en": "⏰ hotbrief still has a fault"},
@@ -56,15 +56,20 @@ def alert(run: Pass) -> None:
         watch.owed = [*watch.owed, *notices][-_NOTICES_KEPT:]
         save_watch(run, watch)  # first, so that a crash now does not lose them
     for name, route in routes.items():
-        watch.owed = list(_send(run, name, route, watch.owed))
+        watch.owed = list(_send(run, name, route, watch.owed, has_news=bool(notices)))
     watch.owed = [notice for notice in watch.owed if routes.keys() & notice.routes]
     save_watch(run, watch)
-    if run.settings.alerts.heartbeat_url:
-        is_unheard = any(routes.keys() <= set(notice.routes) for notice in watch.owed)
+    if run.settings.alerts.heartbeat_url and not run.stop.is_set():
         try:
-            beat(run.settings.alerts, is_well=not (run.failure or is_unheard))
-        except CallError as error:
+            beat(run.settings.alerts, is_well=not (run.failure or _is_unheard(watch, routes)))
+        except SendError as error:
             run.problem(f"alerts.heartbeat_url: {error}")
+
+
+def _is_unheard(watch: Watch, routes: dict[str, Route]) -> bool:
+    if not routes:
+        return any(trouble.told_at is not None for trouble in watch.troubles.values())
+    return any(routes.keys() <= set(notice.routes) for notice in watch.owed)
 
 
 def _is_superseded(run: Pass) -> bool:
@@ -93,11 +98,14 @@ def _notices(run: Pass, watch: Watch, routes: tuple[str, ...]) -> Iterator[Notic
         yield Notice(headline, "\n".join(lines[:_LINES_SHOWN] + more), routes)
 
 
-def _send(run: Pass, name: str, route: Route, owed: list[Notice]) -> Iterator[Notice]:
+def _send(
+    run: Pass, name: str, route: Route, owed: list[Notice], has_news: bool
+) -> Iterator[Notice]:
     """Send in order until one fails, and give each as it stands then."""
-    is_failing = False
+    is_failing, is_up = False, name == "chat" and bool(run.posts)
     for notice in owed:
-        if is_failing or name not in notice.routes:
+        is_resting = notice.not_before > run.now and not (has_news or is_up)
+        if is_failing or is_resting or name not in notice.routes:
             yield notice
             continue
         done = replace(notice, routes=tuple(other for other in notice.routes if other != name))
@@ -105,7 +113,19 @@ def _send(run: Pass, name: str, route: Route, owed: list[Notice]) -> Iterator[No
             route(notice.headline, notice.detail)
         except SendError as error:
             run.problem(f"alerts.{name}: {error}")
-            is_failing, sends = True, notice.doubtful_sends + (not isinstance(error, NotSent))
-            yield replace(notice, doubtful_sends=sends) if sends < _MAX_DOUBTFUL_SENDS else done
+            is_failing = not isinstance(error, Rejected)
+            if isinstance(error, OutcomeUnknown):
+                # While posts go through, two tries will have arrived, and only the answers not.
+                is_enough = is_up and notice.doubtful_sends + 1 >= _PROMPT_TRIES
+                yield done if is_enough else _rested(notice, run.now)
+            else:
+                yield notice if is_failing else done
         else:
             yield done
+
+
+def _rested(notice: Notice, now: float) -> Notice:
+    """It may have arrived, or the route may be down: so it is tried again, ever more rarely."""
+    sends = notice.doubtful_sends + 1
+    hours = min(2 ** min(sends - _PROMPT_TRIES, 10), _LONGEST_REST_HOURS) * (sends >= _PROMPT_TRIES)
+    return replace(notice, doubtful_sends=sends, not_before=now + hours * 3600)

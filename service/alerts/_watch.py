@@ -22,6 +22,7 @@ class Trouble:
     since: float
     seen_at: float
     passes: int = 0
+    fault: str = ""
     told_at: float | None = None
 
 
@@ -32,6 +33,7 @@ class Notice:
     routes: tuple[str, ...]
     """Those that still owe it."""
     doubtful_sends: int = 0
+    not_before: float = 0
 
 
 @dataclass
@@ -53,7 +55,7 @@ class Watch:
         trouble = self.troubles.pop(check.subject, Trouble(now, now))
         if not check.fault:
             return None if trouble.told_at is None else ("recovered", check.subject)
-        trouble = replace(trouble, seen_at=now, passes=trouble.passes + 1)
+        trouble = replace(trouble, seen_at=now, passes=trouble.passes + 1, fault=check.fault)
         if trouble.told_at is None:
             kind = "trouble"
             is_due = trouble.passes >= check.passes and now - trouble.since >= check.hours * 3600

@@ -6,11 +6,12 @@ from flask.typing import ResponseReturnValue
 from prometheus_client import generate_latest
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, Unauthorized
 
-from service.api._dify import blocking_body, detail_body, error_body, stream
+from service.api._dify import blocking_body, detail_body, error_body, event_stream
 from service.api._feeds import feeds
 from service.api._metrics import StoreCollector
 from service.api._request import read_request
 from service.api._secrets import is_secret
+from service.console._routes import add_console
 from service.pipeline._execution import Busy
 from service.pipeline._runner import Runner
 from service.store._reports import Status
@@ -28,10 +29,12 @@ def create_app(runner: Runner) -> Flask:
     app.json.ensure_ascii = False  # type: ignore[attr-defined]
     app.register_error_handler(Exception, _as_dify_error)
     app.register_blueprint(feeds(runner.services))
+    add_console(app, runner)
 
     @app.before_request
     def require_token() -> None:
-        if request.endpoint not in ("health", "feeds.feed"):
+        # The feeds and the console have their own ways in.
+        if request.endpoint != "health" and request.blueprint not in ("feeds", "console"):
             _check_token(settings.server.token.get_secret_value())
 
     @app.get("/healthz")
@@ -51,9 +54,7 @@ def create_app(runner: Runner) -> Flask:
         asked, streaming = read_request(request.get_data(), settings, today)
         execution = runner.start(asked)
         if streaming:
-            headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-            events = stream(execution.report, execution.progress)
-            return Response(events, mimetype="text/event-stream", headers=headers)
+            return event_stream(execution)
         report = execution.result()
         return blocking_body(report), 502 if strict and report.status == Status.FAILED else 200
 

@@ -6,6 +6,9 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
+from flask import Response
+
+from service.pipeline._execution import Execution
 from service.store._reports import Report, StageReport, Status
 
 PING_SECONDS = 10.0
@@ -35,7 +38,13 @@ def detail_body(report: Report) -> Json:
     return {**_data(report), "inputs": json.dumps(report.inputs, ensure_ascii=False)}
 
 
-def stream(report: Report, progress: queue.SimpleQueue[StageReport | Report]) -> Iterator[str]:
+def event_stream(execution: Execution) -> Response:
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    events = _events(execution.report, execution.progress)
+    return Response(events, mimetype="text/event-stream", headers=headers)
+
+
+def _events(report: Report, progress: queue.SimpleQueue[StageReport | Report]) -> Iterator[str]:
     """Server-sent events for a pass that has just started."""
 
     def event(name: str, data: Json) -> str:

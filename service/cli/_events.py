@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from service.cli._shared import configure, json_option, print_json, reading_store
+from service.cli._shared import configure, json_option, print_json, store_faults
 
 if TYPE_CHECKING:
     from service.config._settings import Settings
@@ -25,18 +25,17 @@ def events(context: click.Context, search: str, limit: int, as_json: bool) -> No
     """List the latest events with their items, or split or merge them."""
     if context.invoked_subcommand:
         return
-    from service._titles import normalise
-    from service.store._events import EVENT_INDEX, EVENTS
+    from service._wiring import wire
+    from service.operator._life import find_events, onlooker
     from service.store._outbox import work_for
 
-    settings, wanted = configure(), normalise(search)
-    with reading_store(settings) as store:
-        stored = EVENTS.load(store, (event for event, _ in store.members(EVENT_INDEX))).values()
-        found = [
-            e for e in stored if search == e.id or any(wanted in normalise(t) for t in e.titles)
-        ]
-        found = sorted(found, key=lambda event: -event.last_grown)[:limit]
-        works = work_for(store, [c.name for c in settings.channels], [e.id for e in found]).values()
+    settings = configure()
+    with store_faults(settings):
+        run = onlooker(wire(settings, sys.stdout))
+        found = find_events(run, search)[:limit]
+        works = work_for(
+            run.store, [c.name for c in settings.channels], [e.id for e in found]
+        ).values()
     rows = [
         _row(settings, e, {w.channel: w.state for w in works if w.event == e.id}) for e in found
     ]
@@ -51,7 +50,7 @@ def events(context: click.Context, search: str, limit: int, as_json: bool) -> No
 @click.argument("items", nargs=-1, required=True, type=int)
 def split(event: str, items: tuple[int, ...]) -> None:
     """Move the ITEMS with these numbers out of EVENT, into a new event."""
-    from service.pipeline import _corrections
+    from service.operator import _corrections
 
     with _correcting() as run:
         click.echo(_as_text(_row(run.settings, _corrections.split(run, event, items), {})))
@@ -62,7 +61,7 @@ def split(event: str, items: tuple[int, ...]) -> None:
 @click.argument("other")
 def merge(event: str, other: str) -> None:
     """Move the items of the event OTHER into EVENT."""
-    from service.pipeline import _corrections
+    from service.operator import _corrections
 
     with _correcting() as run:
         click.echo(_as_text(_row(run.settings, _corrections.merge(run, event, other), {})))
@@ -71,7 +70,7 @@ def merge(event: str, other: str) -> None:
 @contextmanager
 def _correcting() -> Iterator["Pass"]:
     from service._wiring import wire
-    from service.pipeline._corrections import Refused, correcting
+    from service.operator._corrections import Refused, correcting
     from service.store._protocol import StoreError
 
     services = wire(configure(), sys.stdout)

@@ -39,17 +39,23 @@ def configure(log_level: int = logging.ERROR) -> "Settings":
 
 @contextmanager
 def reading_store(settings: "Settings") -> Iterator["Store"]:
-    """The store, with its faults as plain errors."""
     from service._time import wall_clock
     from service._wiring import open_store
-    from service.config._secrets import Redactor
     from service.store._format import check_format
+
+    with store_faults(settings), closing(open_store(settings, wall_clock)) as store:
+        check_format(store)
+        yield store
+
+
+@contextmanager
+def store_faults(settings: "Settings") -> Iterator[None]:
+    """As plain errors."""
+    from service.config._secrets import Redactor
     from service.store._protocol import StoreError
 
     try:
-        with closing(open_store(settings, wall_clock)) as store:
-            check_format(store)
-            yield store
+        yield
     except StoreError as error:
         raise click.ClickException(Redactor(settings)(str(error))) from None
 

@@ -1,3 +1,4 @@
+import os
 from typing import TextIO
 
 import click
@@ -24,6 +25,7 @@ def export_store(file: str) -> None:
         between_passes(opened, settings.lease_seconds, settings.pass_seconds),
     ):
         text = "".join(f"{line}\n" for line in export(opened, wall_clock()))
+    os.umask(0o077)  # it can hold private addresses
     try:
         with click.open_file(file, "wb", atomic=file != "-") as output:
             output.write(text.encode())

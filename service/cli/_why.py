@@ -1,39 +1,103 @@
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING
 
 import click
 
-from service.cli._shared import configure, json_option, print_json, reading_store
+from service.cli._shared import configure, json_option, print_json, store_faults
+
+if TYPE_CHECKING:
+    from service.config._settings import Settings
+    from service.operator._life import Fate, Life
+    from service.store._events import Mention
+    from service.store._ledger import Decision
+
+_EVENTS_SHOWN = 10
 
 
 @click.command()
 @click.argument("text")
 @json_option
 def why(text: str, as_json: bool) -> None:
-    """Show what was decided about the items whose title holds TEXT, and why."""
+    """Tell the life of the items whose title holds TEXT, with the reason for each decision."""
     from service._titles import normalise
+    from service._wiring import wire
+    from service.operator._life import find_events, life_of, onlooker
     from service.store._ledger import read_ledger
-    from service.store._usage import describe, read_calls
 
+    if not (wanted := normalise(text)):
+        raise click.BadParameter("give a part of a title, or an event's id", param_hint="TEXT")
     settings = configure()
-    with reading_store(settings) as store:
-        ledger, calls = list(read_ledger(store)), list(read_calls(store))
-    wanted = normalise(text)
-    events = {d.event for d in ledger if text == d.event or wanted in normalise(d.title)}
-    decisions = [
-        decision
-        for decision in ledger
-        if decision.event in events - {None} or wanted in normalise(decision.title)
-    ]
+    with store_faults(settings):
+        run = onlooker(wire(settings, sys.stdout))
+        events, ledger = find_events(run, text), list(read_ledger(run.store))
+        lives = [life_of(run, event) for event in events[:_EVENTS_SHOWN] if not as_json]
+    ids = {event.id for event in events}
+    # A digest has no event, nor has an item whose event is gone.
+    loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
     if as_json:
-        print_json([asdict(decision) for decision in decisions])
+        print_json([asdict(d) for d in ledger if d.event in ids or d in loose])
     else:
-        for d in decisions:
-            channel = d.channel or "every channel"
-            click.echo(f"{d.at}  {d.outcome} in {channel}  [{d.source}] {d.title}\n    {d.reason}")
-        for call in (call for call in calls if call.event and call.event in events):
-            click.echo(f"{call.at}  {describe(call)}")
-    if not decisions:
+        blocks = [*("\n".join(_told(settings, life)) for life in lives), "\n".join(_decided(loose))]
+        more = len(events) - len(lives)
+        blocks += [f"{more} older events match too: give more of the title."] * bool(more)
+        click.echo("\n\n".join(filter(None, blocks)))
+    if not (events or loose):
         raise click.ClickException(
             f"nothing in the last {settings.store.retention_days} days matches; "
             "an item that never reached its source's `top` is not recorded"
         )
+
+
+def _told(settings: "Settings", life: "Life") -> Iterator[str]:
+    from service.store._usage import describe
+
+    event, category = life.event, life.category
+    yield click.style(event.lead.title, bold=True)
+    yield f"event {event.id}, " + (
+        f"{category.name} by {category.reason}" if category else "no category"
+    )
+    if event.development:
+        yield f"a follow-up: {event.development}"
+    evidence = dict.fromkeys(snippet for fate in life.fates for snippet in fate.writing.evidence)
+    sections = {
+        "Items": [line for mention in event.mentions for line in _listed(settings, mention)],
+        "Decisions": list(_decided(life.decisions)),
+        "Evidence": [
+            f"{snippet.site}: {snippet.text[:200]}\n  {snippet.url}" for snippet in evidence
+        ],
+        "Model": [describe(call) for call in life.calls],
+        **{f"In {fate.work.channel}: {fate.work.state}": _posted(fate) for fate in life.fates},
+    }
+    for heading, lines in sections.items():
+        if lines:
+            yield heading
+            yield from (f"  {line}" for text in lines for line in text.splitlines())
+
+
+def _listed(settings: "Settings", mention: "Mention") -> Iterator[str]:
+    def local(moment: float) -> str:
+        return f"{datetime.fromtimestamp(moment, settings.zone):%m-%d %H:%M}"
+
+    yield f"[{mention.source}] {mention.title}"
+    ranks = " → ".join(f"#{rank} {local(at)[6:]}" for at, rank in mention.ranks)
+    yield f"  first seen {local(mention.first_seen)}" + f"; {ranks}" * bool(ranks)
+    if mention.joined:
+        score = f" (score {mention.similarity:.2f})" if mention.similarity else ""
+        yield f"  merged: {mention.joined}{score}"
+
+
+def _decided(decisions: Iterable["Decision"]) -> Iterator[str]:
+    for d in decisions:
+        at, place = d.at[5:16].replace("T", " "), f" in {d.channel}" if d.channel else ""
+        yield f"{at} {d.outcome}{place}: [{d.source}] {d.title}\n  {d.reason}"
+
+
+def _posted(fate: "Fate") -> list[str]:
+    from channels._layout import as_text, lay_out
+
+    if not fate.work.message:
+        return [fate.work.reason or "it waits for the next pass"]
+    return [as_text(lay_out(fate.message)), fate.url]

@@ -19,6 +19,7 @@ from service.config._fields import (
     suggestion,
 )
 
+OLLAMA_URL = "http://127.0.0.1:11434"
 _ENFORCED = {"model", "messages", "stream", "response_format", "temperature", "top_p", "top_k", "n"}
 _WORDING_FILES = [f"{task}.{language}.txt" for task in TASKS for language in ("zh", "en")]
 _MAX_WORDING_BYTES = 8000

@@ -7,8 +7,8 @@ from typing import TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from telegram import Bot
 
-from channels._bot_api import BotApi
 from channels._channel import Unusable
+from service._wiring import bot_api
 from service.config._channels import TelegramSettings
 
 # The library's own types insist on fields that an older Bot API server does not send.
@@ -80,13 +80,9 @@ def require_posting(telegram: TelegramSettings, chat_id: str, topic: int | None 
 
 
 def _ask(telegram: TelegramSettings, method: str, shape: type[Shape], **arguments: str) -> Shape:
-    api = BotApi(
-        token=telegram.token.get_secret_value(),
-        api_url=telegram.api_url,
-        proxy=telegram.proxy,
-        timeout_seconds=telegram.timeout_seconds,
+    answer = bot_api(telegram).call(
+        partial(Bot.do_api_request, endpoint=method, api_kwargs=arguments)
     )
-    answer = api.call(partial(Bot.do_api_request, endpoint=method, api_kwargs=arguments))
     try:
         return TypeAdapter(shape).validate_python(answer)
     except ValidationError:

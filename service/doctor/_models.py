@@ -2,30 +2,24 @@
 
 import shlex
 import threading
-import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
 from prompts._labels import categories_prompt
 from service._time import Deadline, OutOfTime
 from service._wiring import Services
-from service.config._models import ModelSettings
+from service.config._models import OLLAMA_URL, ModelSettings
 from service.config._settings import Settings
 from service.doctor._finding import Check, Finding, failure
 from service.editorial._lexicon import CATEGORIES
 from service.models._gateway import Refused
 from service.pipeline._briefing import write_up
 from service.pipeline._pass import Pass
+from service.pipeline._trial import invented_event, scratch_pass
 from service.search._hit import Snippet
 from service.store._briefs import Writing
-from service.store._events import Event, Mention
-from service.store._lease import LEASE_KEY
-from service.store._protocol import Claim
-from service.store._sqlite import SqliteStore
-
-OLLAMA_URL = "http://127.0.0.1:11434"
 
 # In a pass, writing must end by the first share, and reading and search leave about the second.
 _WRITING_ENDS_BY = 0.8
@@ -56,11 +50,7 @@ def model_checks(services: Services) -> Iterator[Check]:
 
 def _check(services: Services, turn: AbstractContextManager[object], _: Deadline) -> Finding:
     [model] = services.settings.models
-    lease = Claim(LEASE_KEY, str(uuid.uuid4()), int(2 * services.settings.pass_seconds) + 1)
-    # A store of its own, so that no rest hides how the model works now, and nothing is kept.
-    with turn, closing(SqliteStore(None, "", services.clock)) as store:
-        store.commit([lease])
-        run = Pass(services, store, lease, True, threading.Event())
+    with turn, scratch_pass(services) as run:
         try:
             writing = _ask(run, model)
         except OutOfTime:
@@ -81,8 +71,7 @@ def _ask(run: Pass, model: ModelSettings) -> Writing | None:
             prompt = categories_prompt([_TITLE], run.settings.wording(), CATEGORIES)
             run.models.ask(prompt, deadline)
         return None
-    mention = Mention(source="", title=_TITLE, url="", keys=(_TITLE,), first_seen=run.now)
-    event = Event(id="doctor", mentions=(mention,))
+    event = invented_event([_TITLE], run.now)
     return write_up(run, event, _EVIDENCE, run.settings.language, deadline)
 
 

@@ -4,7 +4,7 @@ import httpx
 
 from prompts._prompt import Prompt
 from service._calls import CallError, Unreachable, client_options
-from service.config._models import ModelSettings
+from service.config._models import OLLAMA_URL, ModelSettings
 from service.models._faults import BadAnswer
 from service.models._reply import Reply
 
@@ -30,9 +30,7 @@ async def chat(settings: ModelSettings, prompt: Prompt[Any]) -> Reply:
         },
     }
     try:
-        async with ollama.AsyncClient(
-            settings.url or "http://127.0.0.1:11434", **options
-        ) as client:
+        async with ollama.AsyncClient(settings.url or OLLAMA_URL, **options) as client:
             # Not `chat`, which cannot turn truncation off.
             response = await client._request(ollama.ChatResponse, "POST", "/api/chat", json=body)
     except ollama.ResponseError as error:

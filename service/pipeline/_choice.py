@@ -46,11 +46,14 @@ class Choice:
             cause = f"; last held: {work.reason}" if work.reason else ""
             reason = f"not sent within {hours:g} hours (max_age_hours){cause}"
             return job.changed(state=State.EXPIRED, reason=reason, message=None)
-        if appraisal.veto and not work.is_digest:
+        if appraisal.veto and not (work.is_digest or work.forced):
             return job.changed(state=State.FILTERED, reason=appraisal.veto, message=None)
         return None
 
     def _consider(self, job: Job, appraisal: Appraisal) -> None:
+        if job.work.forced:
+            self._pick(job, appraisal)
+            return
         if self._desk.told.intersection(job.event.relatives):
             appraisal = self._desk.appraise(job)  # that one may have been picked just now
         if not job.work.notice and self._desk.told.intersection(job.event.later):
@@ -117,6 +120,7 @@ def _priority(appraised: tuple[Job, Appraisal]) -> tuple[float, ...]:
     job, appraisal = appraised
     work, published = job.work, job.event.lead.published or 0
     return (
+        not work.forced,
         -work.waits,
         bool(work.notice),
         -round(appraisal.score.value, 4),

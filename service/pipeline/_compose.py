@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from channels._message import Link, Message
 from scrapers._text import one_line
-from service.config._settings import Settings
 from service.pipeline._footer import listings_of
+from service.pipeline._pass import Pass
 from service.search._hit import SNIPPET_LENGTH
 from service.store._briefs import Writing
 from service.store._events import Event
 
 
-def compose(settings: Settings, event: Event, writing: Writing, language: str, tag: str) -> Message:
+def compose(run: Pass, event: Event, writing: Writing, language: str) -> Message:
+    settings, category = run.settings, run.category(event)
     lead, brief = event.lead, writing.brief
     own_link = Link(settings.source_label(lead.source, language), lead.url)
     links = [Link(snippet.site, snippet.url) for snippet in writing.evidence]
@@ -20,7 +21,7 @@ def compose(settings: Settings, event: Event, writing: Writing, language: str, t
         headline=lead.title,
         language=language,
         listings=listings_of(settings, event, language),
-        tag=tag,
+        tag=category.name if category else "",
     )
     if not links:
         return replace(message, no_background=True, sources=_distinct([own_link]))

@@ -18,6 +18,7 @@ from service.config._fields import suggestion
 from service.config._settings import Settings
 from service.delivery._stage import deliver
 from service.digest._stage import digest_if_due
+from service.operator._orders import carry_out_orders
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
 from service.pipeline._novelty import Reading, check_novelty
@@ -130,6 +131,7 @@ class Execution:
             merge(run, novelty)
             mark_read(run, sources)
         with self._stage("select"):
+            carry_out_orders(run)
             jobs = select(run)
         with self._stage("enrich"):
             hits = enrich(run, jobs)
@@ -139,6 +141,7 @@ class Execution:
             deliver(run)
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)
+            carry_out_orders(run)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:

@@ -14,9 +14,10 @@ from service._time import Deadline
 from service._wiring import Services
 from service.editorial._lexicon import Category
 from service.models._gateway import Gateway
+from service.store._digests import DIGEST_PREFIX
 from service.store._events import Event, Mention
 from service.store._ledger import Decision, ledger_entry
-from service.store._outbox import Work, save_work
+from service.store._outbox import Work, posts_key, save_work
 from service.store._protocol import Claim, Store, Write
 
 PASSES = "passes"
@@ -103,7 +104,12 @@ class Pass:
         return save_work(work, self.settings.retention_seconds)
 
     def decision(
-        self, channel: str, event: Event, outcome: str, reason: str, mention: Mention | None = None
+        self,
+        channel: str | None,
+        event: Event,
+        outcome: str,
+        reason: str,
+        mention: Mention | None = None,
     ) -> Decision:
         mention, category = mention or event.lead, self.category(event)
         return Decision(
@@ -122,6 +128,16 @@ class Pass:
         labels = [mention.category for mention in event.mentions if mention.category]
         by_model = Category(event.triaged_as, "the model") if event.triaged_as else None
         return self.services.lexicon.classify(event.titles, labels) or by_model
+
+    @property
+    def midnight(self) -> float:
+        """The start of the local day."""
+        return self.local_time.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+
+    def posted_today(self, channel: str) -> int:
+        """What counts against its budget, which a digest does not."""
+        sent = self.store.members(posts_key(channel), self.midnight)
+        return sum(not subject.startswith(DIGEST_PREFIX) for subject, _ in sent)
 
     @property
     def timestamp(self) -> str:

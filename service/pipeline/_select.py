@@ -8,10 +8,9 @@ from service.pipeline._desk import Desk
 from service.pipeline._pass import Pass
 from service.pipeline._queue import Job, as_seen_by, open_jobs
 from service.pipeline._triage import triage
-from service.store._digests import DIGEST_PREFIX
 from service.store._events import EVENTS
 from service.store._ledger import Decision
-from service.store._outbox import State, posts_key, work_for
+from service.store._outbox import State, work_for
 from service.store._sources import CHECKPOINTS, checkpoint_id
 
 # A list that is down for longer no longer raises the default floor.
@@ -39,18 +38,15 @@ def select(run: Pass) -> list[Job]:
 
 
 def _desk(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> Desk:
-    now = run.local_time
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
     relatives = [other for job in jobs for other in job.event.relatives]
     events = EVENTS.load(run.store, relatives).values()
     works = work_for(run.store, [channel.name], relatives).values()
-    sent_today = run.store.members(posts_key(channel.name), midnight)
     return Desk(
         channel=channel,
         sources={source.name: source for source in run.settings.sources},
-        now=now,
+        now=run.local_time,
         ranked_lists=_ranked_lists(run, channel),
-        posted_today=sum(not subject.startswith(DIGEST_PREFIX) for subject, _ in sent_today),
+        posted_today=run.posted_today(channel.name),
         relatives={
             e.id: as_seen_by(channel, e) for e in events if any(map(channel.reads, e.sources))
         },

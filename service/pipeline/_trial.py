@@ -2,7 +2,8 @@
 
 import threading
 import uuid
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from channels._message import Message
 from service._time import OutOfTime
@@ -20,15 +21,23 @@ from service.store._protocol import Claim
 from service.store._sqlite import SqliteStore
 
 
-def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writing, Message]:
-    settings = services.settings
-    lease = Claim(LEASE_KEY, str(uuid.uuid4()), int(2 * settings.pass_seconds) + 1)
-    # A store of its own, so that no cache or rest hides how things work now.
+@contextmanager
+def scratch_pass(services: Services) -> Iterator[Pass]:
+    """In a store of its own, so that no cache or rest hides how things work now."""
+    lease = Claim(LEASE_KEY, str(uuid.uuid4()), int(2 * services.settings.pass_seconds) + 1)
     with closing(SqliteStore(None, "", services.clock)) as store:
         store.commit([lease])
-        run = Pass(services, store, lease, True, threading.Event())
-        mention = Mention(source="", title=title, url="", keys=(title,), first_seen=run.now)
-        event, channel = Event(id="trial", mentions=(mention,)), settings.channels[0]
+        yield Pass(services, store, lease, True, threading.Event())
+
+
+def invented_event(titles: Iterable[str], now: float) -> Event:
+    mentions = (Mention(source="", title=t, url="", keys=(t,), first_seen=now) for t in titles)
+    return Event(id="trial", mentions=tuple(mentions))
+
+
+def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writing, Message]:
+    with scratch_pass(services) as run:
+        event, channel = invented_event([title], run.now), run.settings.channels[0]
         job = Job(channel, Work(channel=channel.name, event=event.id, since=run.now), event)
         evidence = evidence_for(run, job, enrich(run, [job]).get(job.work.id, ()), language)
         try:
@@ -36,9 +45,4 @@ def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writ
         except OutOfTime:
             run.problem("the model did not finish within `pass_seconds`")
             writing = Writing(tuple(evidence))
-    category = run.category(event)
-    return (
-        run,
-        writing,
-        compose(settings, event, writing, language, category.name if category else ""),
-    )
+    return run, writing, compose(run, event, writing, language)

@@ -45,10 +45,7 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
     for place, job in enumerate(jobs):
         if key(job) in writings or job.work.waits >= _MAX_WAITS:
             writing = writings.get(key(job)) or Writing(evidence(job))
-            tag = run.category(job.event)
-            message = compose(
-                run.settings, job.event, writing, _language(run, job), tag.name if tag else ""
-            )
+            message = compose(run, job.event, writing, _language(run, job))
             message = _addressed(run, job.work, message)
             work = replace(
                 job.work,

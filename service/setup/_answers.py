@@ -3,8 +3,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from service.config._load import ConfigError, validated
+from service.config._models import OLLAMA_URL
 from service.config._settings import Settings
-from service.doctor._models import OLLAMA_URL
 
 _CHAT_LINK = re.compile(r"(?:https?://)?t\.me/(?:s/)?([a-z]\w+)/?", re.IGNORECASE)
 

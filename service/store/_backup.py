@@ -13,12 +13,14 @@ from service.store._protocol import (
     AddMember,
     Claim,
     Delete,
+    Entry,
     Put,
     PutFields,
     Store,
     StoreError,
     Write,
 )
+from service.store._totals import TOTALS_KEY
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -39,15 +41,14 @@ class _Footer(BaseModel):
 
 
 def export(store: Store, now: float) -> Iterator[str]:
+    if store.values([FORMAT_MARK.key]) == [None]:
+        raise StoreError("the store is empty: check `store.url` and `store.prefix`")
     yield json.dumps({"hotbrief_format": int(FORMAT_MARK.value)})
-    count = 0
-    for entry in store.entries():
-        if entry.key != LEASE_KEY:
-            count += 1
-            yield _Line(
-                key=entry.key, content=entry.content, expires=int(now) + entry.seconds
-            ).model_dump_json()
-    yield _Footer(keys=count).model_dump_json()
+    entries = _own_entries(store)
+    for entry in entries:
+        expires = int(now) + entry.seconds
+        yield _Line(key=entry.key, content=entry.content, expires=expires).model_dump_json()
+    yield _Footer(keys=len(entries)).model_dump_json()
 
 
 def read_backup(text: Iterable[str], now: float) -> list[list[Write]]:
@@ -65,10 +66,19 @@ def read_backup(text: Iterable[str], now: float) -> list[list[Write]]:
 
 def restore(store: Store, keys: list[list[Write]], lease: Claim, replace: bool) -> None:
     """All or nothing."""
-    present = [Delete(entry.key) for entry in store.entries() if entry.key != LEASE_KEY]
+    present = [Delete(entry.key) for entry in _own_entries(store)]
     if present and not replace:
         raise StoreError("the store is not empty; give --replace to discard what it holds")
     store.commit([*present, FORMAT_MARK, *(write for writes in keys for write in writes)], lease)
+
+
+def _own_entries(store: Store) -> list[Entry]:
+    """Without those of an installation whose prefix begins with ours."""
+    entries = list(store.entries())
+    keys = {entry.key for entry in entries}
+    marked = (key.removesuffix(FORMAT_MARK.key) for key in keys if key.endswith(FORMAT_MARK.key))
+    others = tuple(prefix for prefix in marked if prefix and prefix + TOTALS_KEY in keys)
+    return [e for e in entries if e.key != LEASE_KEY and not e.key.startswith(others)]
 
 
 def _parsed(kind: type[Model], line: tuple[int, str], complaint: str) -> Model:

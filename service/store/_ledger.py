@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from math import inf
 
 from service.store._protocol import AddMember, Store
 
@@ -27,6 +28,8 @@ def ledger_entry(decision: Decision, now: float, serial: str, seconds: int) -> A
     return AddMember(LEDGER_KEY, entry, now, seconds)
 
 
-def read_ledger(store: Store) -> Iterator[Decision]:
-    for entry, _ in store.members(LEDGER_KEY):
-        yield Decision(**json.loads(entry)[1])
+def read_ledger(store: Store, since: float = -inf, holding: str = "") -> Iterator[Decision]:
+    """`holding` is a quick sieve, such as an event's id: only entries with that text are read."""
+    for entry, _ in store.members(LEDGER_KEY, since):
+        if holding in entry:
+            yield Decision(**json.loads(entry)[1])

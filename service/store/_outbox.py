@@ -25,6 +25,7 @@ class State(StrEnum):
     EXPIRED = "expired"
     FAILED = "failed"
     MERGED = "merged"
+    DISMISSED = "dismissed"
 
 
 UNFINISHED = (State.PENDING, State.WRITTEN, State.SENDING, State.DOUBTED, State.STALE)
@@ -62,6 +63,8 @@ class Work:
     """It comes only from sources never read before, and awaits the first-pass cap."""
     showcase: bool = False
     """It won a first-pass place, so its score does not matter."""
+    forced: bool = False
+    """The operator wants it posted, whatever the rules say."""
     waits: int = 0
     """Passes that ran out of time to write it."""
     place: int = 0
@@ -89,6 +92,12 @@ class Work:
     @property
     def is_digest(self) -> bool:
         return self.event.startswith(DIGEST_PREFIX)
+
+    @property
+    def is_open(self) -> bool:
+        """The operator may still post or dismiss it."""
+        is_out = self.post_ids or self.state in (State.SENDING, State.DOUBTED, State.MERGED)
+        return not is_out or self.state in (State.UNKNOWN, State.FAILED)
 
     @property
     def is_told(self) -> bool:

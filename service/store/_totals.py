@@ -24,6 +24,7 @@ class Totals:
 
 
 _TOTALS = Table("totals", Totals)
+TOTALS_KEY = _TOTALS.key("passes")
 
 
 def read_totals(store: Store) -> Totals:

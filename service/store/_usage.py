@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from pydantic import TypeAdapter
 
@@ -44,8 +45,9 @@ def call_entry(call: Call, now: float, seconds: int) -> AddMember:
     return AddMember(CALLS_KEY, _JSON.dump_json(call).decode(), now, seconds)
 
 
-def read_calls(store: Store) -> Iterator[Call]:
-    return (_JSON.validate_json(entry) for entry, _ in store.members(CALLS_KEY))
+def read_calls(store: Store, since: float = -inf, holding: str = "") -> Iterator[Call]:
+    entries = (entry for entry, _ in store.members(CALLS_KEY, since) if holding in entry)
+    return map(_JSON.validate_json, entries)
 
 
 def describe(call: Call) -> str:

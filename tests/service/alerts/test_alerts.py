@@ -1,7 +1,9 @@
 import pytest
 
+from service.pipeline._execution import Request
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer
+from tests.world.sites import hot_list
 from tests.world.telegram import CHANNEL, OPERATOR, refusal
 
 METRO = "青岚市地铁5号线开通"
@@ -73,7 +75,7 @@ def test_a_dead_channel_alerts_beside_a_live_one_and_recovers_only_by_a_post(wor
     assert alerts_after_each(world, 1) == [2]
 
 
-def test_an_alert_that_may_have_arrived_is_repeated_only_once(world):
+def test_an_alert_that_may_have_arrived_is_repeated_only_after_a_rest(world):
     world.settings["alerts"]["after_failures"] = 1
     world.telegram.faults = [lambda call: world.telegram.handle(call) and HANG_UP] * 9
     world.source("weibo", "weibo", Answer(status=404))
@@ -215,3 +217,68 @@ def test_each_real_pass_beats_the_heart(world, address, pings):
     world.run(dry_run=True)
     assert world.run().status == "succeeded"
     assert [call.target for call in world.sites.calls if "abc" in call.path] == pings
+
+
+def test_alerts_that_met_only_server_errors_go_out_with_the_next_post(world):
+    world.settings["alerts"]["after_failures"] = 1
+    world.telegram.faults = [refusal(502, "Bad Gateway")] * 2
+    world.source("weibo", "weibo", Answer(status=404))
+    assert alerts_after_each(world, 3) == [0, 0, 0]
+    world.hot_list(METRO)
+    assert alerts_after_each(world, 1) == [2]
+
+
+def test_one_failed_send_does_not_mute_the_alert_about_silence(world):
+    world.telegram.faults = [refusal(429, "Too Many Requests")]
+    world.feed({"title": "Note"})
+    assert "posts in main" in alerts_after(world, 0, 13, 13)[-1]
+
+
+@pytest.mark.usefixtures("english")
+def test_a_backlog_that_only_expires_has_not_recovered(world):
+    world.telegram.faults = [refusal(429, "Too Many Requests", retry_after=80_000)]
+    world.hot_list(METRO)
+    assert list(map(bool, alerts_after(world, 0, 3, 10))) == [False, True, False]
+
+
+def test_passes_that_are_always_stopped_alert_and_do_not_beat(world):
+    def stop(call):
+        runner.stop.set()
+        return hot_list(METRO)
+
+    world.settings["alerts"]["heartbeat_url"] = world.sites.serve("/ping", "OK")
+    world.source("weibo", "weibo", stop)
+    for _ in range(3):
+        runner = world.runner()
+        runner.start(Request()).result()
+    [alert] = world.telegram.posts
+    assert "stopped by a signal" in alert.text
+    assert {call.path for call in world.sites.calls} == {"/weibo"}
+
+
+def test_with_no_route_the_heartbeat_carries_the_fault(world):
+    world.settings["alerts"] = {"heartbeat_url": world.sites.serve("/ping", "OK")}
+    world.feed()
+    alerts_after(world, 0, 25)
+    assert [call.path for call in world.sites.calls if "ping" in call.path] == [
+        "/ping",
+        "/ping/fail",
+    ]
+
+
+@pytest.mark.parametrize(("answer", "calls"), [(HANG_UP, 2), (Answer("No /hook/s3cret", 400), 1)])
+def test_the_second_route_neither_floods_nor_leaks(world, answer, calls):
+    world.settings["alerts"] |= {
+        "url": world.sites.serve("/hook/s3cret", answer),
+        "after_failures": 1,
+    }
+    world.source("weibo", "weibo", Answer(status=404))
+    assert "s3cret" not in str([world.run() for _ in range(4)])
+    assert sum("hook" in call.path for call in world.sites.calls) == calls
+
+
+def test_a_dead_store_alerts_even_if_nothing_can_be_written(world, redis_server, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(world.config_file))
+    world.settings["store"]["url"] = redis_server.url
+    redis_server.stop()
+    assert alerts_after_each(world, 4) == [0, 0, 1, 1]

@@ -57,3 +57,23 @@ def test_a_wrong_id_or_number_changes_nothing(world):
     assert events(world) == before
     assert METRO in world.cli("events", "--search", "地铁").stdout
     assert world.cli("events", "--search", "地震").stdout == "No events.\n"
+
+
+def test_why_tells_the_whole_life(world):
+    world.hot_list(DISTANT, METRO)
+    world.run()
+    world.hot_list(METRO)
+    world.hot_list(REWORDED, name="other")
+    world.run()
+    told = world.cli("why", "五号线").stdout
+    parts = (
+        "first seen",
+        "#2 ",
+        "→ #1",
+        f"merged: similar to “{METRO}”",
+        "posted in main",
+        "(weibo #2 0.92)",
+    )
+    parts += ("https://paper.example/", "brief by writer", "In main: sent", "https://t.me/news/2")
+    assert [part for part in parts if part not in told] == []
+    assert DISTANT not in told

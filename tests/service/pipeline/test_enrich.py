@@ -311,7 +311,7 @@ def test_a_search_that_outlasts_the_stage_leaves_its_job_out(world, desk):
 
 def test_when_every_query_is_rate_limited_posts_go_out_with_what_there_is(world):
     world.settings["models"] = []
-    world.settings["alerts"]["after_failures"] = 1
+    world.settings["alerts"] |= {"after_failures": 1, "degraded_hours": 0}
     world.search.fault = Answer(status=429)
     world.hot_list(BRIDGE)
     world.feed(

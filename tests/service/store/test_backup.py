@@ -80,3 +80,21 @@ def test_a_store_of_a_newer_format_is_refused_untouched(world, backup):
         result = world.cli(*words)
         assert (result.returncode, "upgrade hotbrief" in result.stderr) == (1, True)
     assert list(database.iterdump()) == before
+
+
+def test_an_empty_store_never_overwrites_a_backup(world, backup):
+    saved = backup.read_bytes()
+    world.settings["store"]["prefix"] = "mistyped:"
+    assert "the store is empty" in world.cli("store", "export", backup).stderr
+    assert (backup.read_bytes(), backup.stat().st_mode & 0o777) == (saved, 0o600)
+
+
+def test_another_installation_under_a_longer_prefix_is_left_alone(world, backup):
+    store = world.settings["store"]
+    store["prefix"] = "hotbrief:en:"
+    world.run()
+    store["prefix"] = "hotbrief:"
+    assert '"en:' not in world.cli("store", "export").stdout
+    assert world.cli("store", "import", backup, "--replace").returncode == 0
+    store["prefix"] = "hotbrief:en:"
+    assert world.outcomes(METRO) == ["posted"]

@@ -1,4 +1,4 @@
-"""An operator's splits and merges. They hold, as no pass moves an item out of its event."""
+"""An operator's corrections. They hold, as no pass moves an item out of its event."""
 
 import threading
 from collections.abc import Collection, Iterator
@@ -10,6 +10,7 @@ from service.pipeline._footer import listings_of
 from service.pipeline._novelty import repoint
 from service.pipeline._pass import Pass
 from service.pipeline._queue import as_seen_by
+from service.store._digests import DIGEST_PREFIX
 from service.store._events import EVENT_INDEX, EVENTS, Event, save_event
 from service.store._format import check_format
 from service.store._lease import between_passes
@@ -23,18 +24,20 @@ class Refused(Exception):
 
 
 @contextmanager
-def correcting(services: Services) -> Iterator[Pass]:
-    """Holds the lease, after waiting for a running pass to end."""
+def correcting(services: Services, waiting: bool = True) -> Iterator[Pass]:
+    """Holds the lease. Raises `Conflict` if a pass has it, at once unless `waiting`."""
     settings = services.settings
     check_format(services.store)
-    with between_passes(services.store, settings.lease_seconds, settings.pass_seconds) as claim:
+    # The wait always lasts one lease longer, which a negative one cancels.
+    wait = settings.pass_seconds if waiting else -settings.lease_seconds
+    with between_passes(services.store, settings.lease_seconds, wait) as claim:
         yield Pass(services, services.store, claim, False, threading.Event())
 
 
 def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:
     """Move the numbered items, and any with their titles, to a new event that may be posted."""
     event = _event(run, event_id)
-    if not all(1 <= number <= len(event.mentions) for number in numbers):
+    if not numbers or not all(1 <= number <= len(event.mentions) for number in numbers):
         raise Refused(f"{event.id} has items 1 to {len(event.mentions)}")
     titles = {event.mentions[number - 1].title_key for number in numbers}
     moved = [
@@ -87,8 +90,33 @@ def merge(run: Pass, event_id: str, other_id: str) -> Event:
     return event
 
 
+def post_anyway(run: Pass, event_id: str, channel: str) -> None:
+    """Past the filter, the floor, the budget and quiet hours."""
+    event, _ = _open_work(run, event_id, channel)
+    work = Work(channel=channel, event=event.id, since=run.now, forced=True)
+    reason = "the operator chose to post it anyway"
+    run.commit(run.saving(work), [run.decision(channel, event, "approved", reason)])
+
+
+def dismiss(run: Pass, event_id: str, channel: str) -> None:
+    """For good, however it grows."""
+    event, work = _open_work(run, event_id, channel)
+    work = replace(work, state=State.DISMISSED, reason="the operator dismissed it", message=None)
+    run.commit(run.saving(work), [run.decision(channel, event, "dismissed", work.reason)])
+
+
+def _open_work(run: Pass, event_id: str, channel: str) -> tuple[Event, Work]:
+    event = _event(run, event_id)
+    if not (work := _works(run, event).get(channel)):
+        raise Refused(f"no channel named {channel} reads it")
+    if not work.is_open:
+        raise Refused(f"“{event.lead.title}” is already {work.state} in {channel}")
+    return event, work
+
+
 def _event(run: Pass, event_id: str) -> Event:
-    if event := EVENTS.get(run.store, event_id.strip().lower()):
+    event = EVENTS.get(run.store, event_id.strip().lower())
+    if event and not event.id.startswith(DIGEST_PREFIX):
         return event
     raise Refused(f"there is no event {event_id}; `hotbrief events` lists their ids")
 

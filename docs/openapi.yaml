@@ -1,0 +1,143 @@
+openapi: 3.1.0
+info:
+  title: hotbrief
+  version: "1"
+  description: One call runs one pass, in Dify's workflow protocol. api.md explains the fields.
+servers:
+  - url: http://127.0.0.1:8080
+security:
+  - token: []
+paths:
+  /v1/workflows/run:
+    post:
+      summary: Run one pass
+      parameters:
+        - {name: strict, in: query, description: Makes a failed pass a 502., schema: {type: boolean}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                inputs: {$ref: "#/components/schemas/Inputs"}
+                response_mode: {enum: [blocking, streaming]}
+                user: {type: string}
+      responses:
+        "200":
+          description: The pass has ended, even if it failed; or its events as they come.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Answer"}}
+            text/event-stream: {schema: {type: string}}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/Error"}
+        "502":
+          description: The pass failed, and `strict` is set.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Answer"}}
+  /v1/workflows/run/{pass_id}:
+    get:
+      summary: Look up a pass
+      parameters:
+        - {name: pass_id, in: path, required: true, schema: {type: string, format: uuid}}
+      responses:
+        "200":
+          description: Its report, with `inputs` as a JSON string.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+        "401": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      summary: Whether the process answers
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json: {schema: {type: object, properties: {status: {const: ok}}}}
+  /metrics:
+    get:
+      summary: Prometheus metrics
+      responses:
+        "200":
+          description: In the text format.
+          content:
+            text/plain: {schema: {type: string}}
+        "401": {$ref: "#/components/responses/Error"}
+  /feeds/{kind}/{name}.{form}:
+    get:
+      summary: A channel or a digest as a feed
+      security: [{feedKey: []}, {}]
+      parameters:
+        - {name: kind, in: path, required: true, schema: {enum: [channels, digests]}}
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: form, in: path, required: true, schema: {enum: [rss, atom, json]}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50}}
+      responses:
+        "200":
+          description: The newest entries first, 500 at most.
+          content:
+            application/rss+xml: {}
+            application/atom+xml: {}
+            application/feed+json: {}
+        "304": {description: It has not changed since the `If-None-Match` tag.}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "`server.token`"}
+    feedKey: {type: apiKey, in: query, name: key, description: "`feeds.key`"}
+  responses:
+    Error:
+      description: The message names the cause.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [code, message, status]
+            properties: {code: {type: string}, message: {type: string}, status: {type: integer}}
+  schemas:
+    Inputs:
+      type: object
+      properties:
+        dry_run: {type: boolean}
+        sources: {type: [array, string], items: {type: string}}
+        digest: {type: [boolean, string]}
+        digest_date: {type: string, format: date}
+    Answer:
+      type: object
+      required: [task_id, workflow_run_id, data]
+      properties:
+        task_id: {type: string}
+        workflow_run_id: {type: string}
+        data: {$ref: "#/components/schemas/Report"}
+    Report:
+      type: object
+      properties:
+        id: {type: string}
+        workflow_id: {type: string}
+        status: {enum: [running, succeeded, partial-succeeded, failed]}
+        outputs: {$ref: "#/components/schemas/Outputs"}
+        error: {type: [string, "null"]}
+        elapsed_time: {type: number}
+        total_tokens: {type: integer}
+        total_steps: {type: integer}
+        exceptions_count: {type: integer}
+        created_at: {type: integer}
+        finished_at: {type: [integer, "null"]}
+    Outputs:
+      type: object
+      properties:
+        sources: {type: integer}
+        scraped: {type: integer}
+        new: {type: integer}
+        selected: {type: integer}
+        posted: {type: integer}
+        dry_run: {type: boolean}
+        posts: {type: array, items: {type: object, required: [channel, event, title, text]}}
+        calls: {type: array, items: {type: object, required: [task, model, prompt, tokens, seconds]}}
+        problems: {type: array, items: {type: string}}
+        warnings: {type: array, items: {type: string}}

@@ -1,0 +1,1 @@
+"""What an operator can ask about an event, and do to it."""
