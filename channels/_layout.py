@@ -8,6 +8,7 @@ from channels._message import Message
 WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
 FOLLOWS = {"zh": "前情：", "en": "Follows: "}
+ENTRY_MARK = "• "
 PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
 # Control characters would drive a terminal, and a lone surrogate cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -64,7 +65,7 @@ def _digest(message: Message) -> list[list[Span]]:
     for section in message.sections:
         lines += [[], [Span(section.title, bold=True)]] if section.title else [[]]
         for entry in section.entries:
-            lines.append([Span("• "), Span(entry.headline, url=entry.post_url)])
+            lines.append([Span(ENTRY_MARK), Span(entry.headline, url=entry.post_url)])
             text = f"“{entry.text}”" if entry.is_quoted else entry.text
             links = [
                 span

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from channels._layout import Span
+from channels._layout import ENTRY_MARK, Span
 
 MAX_UNITS = 4096
 # Telegram's limits, less room for a part's number. The last two are undocumented.
@@ -31,7 +31,7 @@ def to_parts(spans: list[Span]) -> list[str]:
     parts: list[list[Span]] = [[]]
     for piece in _pieces(spans):
         if parts[-1] and not _fits([*parts[-1], piece]):
-            parts.append([])
+            parts.append(_unfinished_entry(parts[-1], piece))
         parts[-1].append(piece)
     texts = [_markup(part) for part in parts]
     if len(texts) == 1:
@@ -55,6 +55,15 @@ def to_shown(part: str) -> str:
 def _unlinkable(text: str) -> str:
     """With no markup to stop Telegram's linking, an invisible word joiner does."""
     return re.sub(r"[.@:]", "\\g<0>\u2060", text)
+
+
+def _unfinished_entry(part: list[Span], following: Span) -> list[Span]:
+    """Takes a digest's last entry off a full part, so that its text stays with its headline."""
+    start = max((at for at, span in enumerate(part) if span == Span(ENTRY_MARK)), default=0)
+    if start < 2 or not _fits([*part[start:], following]):
+        return []
+    entry, part[start:] = part[start:], []
+    return entry
 
 
 def _pieces(spans: list[Span]) -> Iterator[Span]:

@@ -10,7 +10,7 @@ from service._wiring import Services
 from service.api._secrets import is_secret
 from service.api._syndication import FORMATS, Feed, FeedEntry
 from service.config._digests import FeedSettings
-from service.store._digests import EDITION_INDEX, EDITIONS, Stage, edition_id
+from service.store._digests import Stage, editions_of
 from service.store._outbox import WORK, posts_key, work_id
 
 _USUAL_LIMIT, _MAX_LIMIT = 50, 500
@@ -70,9 +70,7 @@ def _posts(services: Services, channel: str, limit: int) -> Iterator[FeedEntry]:
 
 
 def _editions(services: Services, name: str, limit: int) -> Iterator[FeedEntry]:
-    newest = (member for member, _ in services.store.members(EDITION_INDEX)[::-1])
-    ids = (member for member in newest if member == edition_id(name, member.rpartition(":")[2]))
-    editions = EDITIONS.load(services.store, ids).values()
+    editions = editions_of(services.store, name)
     for edition in [e for e in editions if e.stage == Stage.RELEASED and e.items][:limit]:
         if edition.message:
             yield FeedEntry(edition.id, datetime.fromtimestamp(edition.end, UTC), edition.message)

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import BadRequest
 
-from service.config._digests import DigestSettings
 from service.config._fields import Listed
 from service.config._settings import Settings
 from service.digest._request import resolve
+from service.digest._stage import Asked
 from service.pipeline._execution import Request
 
 
@@ -50,7 +50,7 @@ def read_request(raw: bytes, settings: Settings, today: date) -> tuple[Request, 
     return request, body.response_mode == "streaming"
 
 
-def _digest(inputs: _Inputs, settings: Settings, today: date) -> tuple[DigestSettings, date] | None:
+def _digest(inputs: _Inputs, settings: Settings, today: date) -> Asked | None:
     if not (inputs.digest or inputs.digest_date):
         return None
     try:

@@ -37,7 +37,11 @@ class Feed:
 
 
 def _rss(feed: Feed) -> bytes:
-    return bytes(_generator(feed).rss_str())
+    generator = _generator(feed)
+    for item in generator.entry():
+        # RSS cannot say that a title is text, so readers take any tag in it for markup.
+        item.title(re.sub(r"<(?=[\w/!])", "＜", item.title()))
+    return bytes(generator.rss_str())
 
 
 def _atom(feed: Feed) -> bytes:

@@ -59,7 +59,8 @@ def digest(
                 def new_pass() -> Pass:
                     return Pass(services, store, lease, False, stop)
 
-                edition = _edition(new_pass, wanted, ending, send and not force, force)
+                ending = ending or _usual_day(new_pass(), wanted)
+                edition = _edition(new_pass, wanted, ending, send, force)
                 if as_json or not send:
                     _print(edition, "json" if as_json else form)
                 if send:
@@ -68,17 +69,30 @@ def digest(
         raise click.ClickException(services.redact(str(error))) from None
 
 
+def _usual_day(run: "Pass", wanted: "DigestSettings") -> date:
+    """That of the newest draft, if one is waiting."""
+    from service.digest._opening import day_to_show
+    from service.store._digests import Stage, editions_of
+
+    drafts = (e for e in editions_of(run.store, wanted.name) if e.stage == Stage.DRAFT)
+    return next((date.fromisoformat(draft.date) for draft in drafts), None) or day_to_show(
+        run, wanted
+    )
+
+
 def _edition(
-    new_pass: "Callable[[], Pass]", wanted: "DigestSettings", day: date, as_sent: bool, afresh: bool
+    new_pass: "Callable[[], Pass]", wanted: "DigestSettings", day: date, send: bool, afresh: bool
 ) -> "Edition":
-    """A draft is kept as it is, since that is what gets approved; so is what others were sent."""
+    """The stored one, unless it is to be built afresh."""
     from service.digest._edition import advance
-    from service.digest._stage import begin
+    from service.digest._opening import begin
     from service.store._digests import EDITIONS, Stage, edition_id, save_edition
 
     run = new_pass()
     stored = EDITIONS.get(run.store, edition_id(wanted.name, day))
-    is_kept = stored and not afresh and (as_sent or stored.stage != Stage.RELEASED)
+    # What is approved must be what could be read.
+    is_approval = send and wanted.needs_approval
+    is_kept = stored and stored.items and (is_approval or not afresh)
     edition = stored if stored and is_kept else begin(run, wanted, day)
     while edition.stage == Stage.WRITING:
         run = new_pass()
@@ -87,8 +101,11 @@ def _edition(
             raise click.Abort
         for problem in run.problems:
             click.echo(f"Warning: {problem}", err=True)
-    if stored and stored.stage == Stage.DRAFT:
+    is_unread = is_approval and edition.items and edition != stored
+    if is_unread or (stored and stored.stage == Stage.DRAFT):
         run.commit(save_edition(edition, run.settings.retention_seconds))
+    if is_unread:
+        raise click.ClickException("it needs approval, so it is now a draft: read it, then --send")
     return edition
 
 

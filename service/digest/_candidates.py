@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import chain
 
 from channels._message import Link
 from service.config._channels import ChannelSettings
@@ -49,9 +50,15 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
     appraisals = {event: appraise(job) for event, job in jobs.items()}
     chosen: dict[str, Job] = {}
     candidates = []
-    for event in sorted(
-        jobs, key=lambda e: (-round(appraisals[e].score.value, 4), -jobs[e].event.first_seen)
-    ):
+
+    def merit(event: str) -> tuple[float, float]:
+        return -round(appraisals[event].score.value, 4), -jobs[event].event.first_seen
+
+    def latest_first(event: str) -> list[str]:
+        # A denial or a rescue takes the place of the news that it overturns.
+        return [*(later for later in jobs[event].event.later[::-1] if later in jobs), event]
+
+    for event in dict.fromkeys(chain.from_iterable(map(latest_first, sorted(jobs, key=merit)))):
         job, appraisal = jobs[event], appraisals[event]
         reason = _objection(job.event, appraisal, told, chosen)
         if not reason and len(chosen) == digest.max_items:

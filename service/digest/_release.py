@@ -26,7 +26,9 @@ def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = F
     for channel, earlier in deliveries(run, digest, edition).items():
         if earlier and (earlier.state in _IN_FLIGHT or (earlier.is_told and not force)):
             continue
-        if edition.items:
+        if earlier and earlier.post_ids and not force:  # it goes on from the part that failed
+            writes += run.saving(replace(earlier, state=State.WRITTEN, rejections=0))
+        elif edition.items:
             writes += run.saving(_work(run, channel, edition))
     run.commit(writes)
     return edition

@@ -2,68 +2,50 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 from service.config._digests import DigestSettings
 from service.delivery._stage import deliver
-from service.digest._candidates import gather
 from service.digest._edition import advance
+from service.digest._opening import begin, day_to_show, note_pass, owed_day
 from service.digest._release import release
-from service.digest._schedule import last_due, window
 from service.pipeline._pass import Pass
 from service.store._digests import EDITIONS, Edition, Stage, edition_id, save_edition
-from service.store._table import Table
+
+Asked = tuple[DigestSettings, date | None]
 
 
-@dataclass(frozen=True)
-class _Passes:
-    first: float
-    last: float
-
-
-_PASSES = Table("passes", _Passes)
-
-
-def digest_if_due(run: Pass, asked: tuple[DigestSettings, date] | None = None) -> None:
-    passes = _PASSES.get(run.store, "span") or _Passes(run.now, run.now)
+def digest_if_due(run: Pass, asked: Asked | None = None) -> None:
+    note_pass(run)
     has_released = False
-    for digest, edition in _wanted(run, passes, asked):
-        if edition.stage == Stage.WRITING:
-            edition = advance(run, digest, edition)
-        has_released |= _hand_on(run, digest, edition)
-    run.commit(
-        [_PASSES.put("span", _Passes(passes.first, run.now), run.settings.retention_seconds)]
-    )
+    for digest, edition in _wanted(run, asked):
+        has_released |= _hand_on(run, digest, advance(run, digest, edition))
     if has_released:
         if run.dry_run:
             run.posts.clear()  # nothing left its queue, so all of it is shown again
         deliver(run)
 
 
-def begin(run: Pass, digest: DigestSettings, day: date) -> Edition:
-    """From its anchor time, or over the window that it had if it was made before."""
-    earlier = EDITIONS.get(run.store, edition_id(digest.name, day))
-    span = (earlier.start, earlier.end) if earlier else window(digest, day, run.settings.zone)
-    return gather(run, digest, day, *span)
-
-
-def _wanted(
-    run: Pass, passes: _Passes, asked: tuple[DigestSettings, date] | None
-) -> Iterator[tuple[DigestSettings, Edition]]:
+def _wanted(run: Pass, asked: Asked | None) -> Iterator[tuple[DigestSettings, Edition]]:
     for digest in run.settings.digests:
-        # Of the days that were missed only the last is made, and a new store owes none.
-        day = last_due(digest, run.local_time)
-        start, end = window(digest, day, run.settings.zone)
-        days = [day - timedelta(days=1), day, run.local_time.date()]
-        stored = EDITIONS.load(run.store, (edition_id(digest.name, other) for other in days))
-        yield from ((digest, e) for e in stored.values() if e.stage == Stage.WRITING)
-        if edition_id(digest.name, day) not in stored and passes.first < end:
-            if passes.last <= start:  # no pass ran in its window: take in both sides of the gap
-                start, end = passes.last - (end - start), run.now
-            yield digest, gather(run, digest, day, start, end)
-    if asked and not EDITIONS.get(run.store, edition_id(asked[0].name, asked[1])):
-        yield asked[0], begin(run, *asked)
+        days = (run.local_time.date() + timedelta(days=offset) for offset in range(-2, 2))
+        stored = EDITIONS.load(run.store, (edition_id(digest.name, day) for day in days))
+        for edition in stored.values():
+            if edition.stage == Stage.WRITING:
+                yield digest, edition
+            elif edition.stage == Stage.DRAFT:
+                run.warnings.append(f"a draft awaits approval: {_approval(edition)}")
+        day = owed_day(run, digest)
+        if day and edition_id(digest.name, day) not in stored:
+            yield digest, begin(run, digest, day, is_due=True)
+    if asked:
+        digest, day = asked[0], asked[1] or day_to_show(run, asked[0])
+        if EDITIONS.get(run.store, edition_id(digest.name, day)):
+            return
+        if (edition := begin(run, digest, day)).items:
+            yield digest, edition
+        else:  # not stored, so that it can still be made when it is due
+            run.problem(f"digest {digest.name} of {day}: no event in its window passes its filter")
 
 
 def _hand_on(run: Pass, digest: DigestSettings, edition: Edition) -> bool:
@@ -77,6 +59,11 @@ def _hand_on(run: Pass, digest: DigestSettings, edition: Edition) -> bool:
         return bool(release(run, digest, edition).items)
     run.commit(save_edition(edition, run.settings.retention_seconds))
     if edition.message:
-        command = shlex.join(["hotbrief", "digest", "--name", digest.name, "--date", edition.date])
-        run.news.append(("draft", f"{command} [--send]"))
+        run.news.append(("draft", _approval(edition)))
+        run.warnings.append(f"a draft awaits approval: {_approval(edition)}")
     return False
+
+
+def _approval(edition: Edition) -> str:
+    command = shlex.join(["hotbrief", "digest", "--name", edition.name, "--date", edition.date])
+    return f"{command} [--send]"

@@ -7,17 +7,15 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
-from datetime import date
 from typing import Any
 
 from service._logging import logging_as
 from service._wiring import Services
 from service.alerts._stage import alert
-from service.config._digests import DigestSettings
 from service.config._fields import suggestion
 from service.config._settings import Settings
 from service.delivery._stage import deliver
-from service.digest._stage import digest_if_due
+from service.digest._stage import Asked, digest_if_due
 from service.operator._orders import carry_out_orders
 from service.pipeline._enrich import enrich
 from service.pipeline._merge import merge
@@ -55,7 +53,7 @@ class Request:
     """Empty means all."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """As the caller gave them, for the report."""
-    digest: tuple[DigestSettings, date] | None = None
+    digest: Asked | None = None
     """One to make now, whether or not it is due."""
 
     def complaint(self, settings: Settings) -> str | None:

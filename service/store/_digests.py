@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from channels._message import Link, Message
 from service.search._hit import Snippet
-from service.store._protocol import AddMember, Write
+from service.store._protocol import AddMember, Store, Write
 from service.store._table import Table
 
 DIGEST_PREFIX = "digest:"
@@ -73,6 +73,13 @@ EDITION_INDEX = "editions"
 def edition_id(name: str, date: object) -> str:
     """Also the id of the event that stands for it in the outbox."""
     return f"{DIGEST_PREFIX}{name}:{date}"
+
+
+def editions_of(store: Store, name: str) -> list[Edition]:
+    """Newest first."""
+    newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
+    own = (member for member in newest if member == edition_id(name, member.rpartition(":")[2]))
+    return list(EDITIONS.load(store, own).values())
 
 
 def save_edition(edition: Edition, seconds: int) -> list[Write]:

@@ -46,7 +46,10 @@ def test_ids_are_stable_and_an_unchanged_feed_is_304(world, get, form):
         return read_items(SCRAPERS["feed"], Page(answer.data))
 
     first = get(f"channels/main.{form}")
-    assert [item.title for item in items(first)] == [QUAKE, HOSTILE]
+    assert [item.title for item in items(first)] == [
+        QUAKE,
+        HOSTILE.replace("<", "＜") if form == "rss" else HOSTILE,
+    ]
     world.run(0.1)
     assert get(f"channels/main.{form}", {"If-None-Match": first.headers["ETag"]}).status_code == 304
     world.hot_list(QUAKE, name="other")

@@ -77,7 +77,7 @@ def test_with_no_model_it_quotes_and_is_whole(world):
 
 
 @pytest.mark.usefixtures("daily")
-@pytest.mark.parametrize("hours_asleep", [18, 3 * 24 + 18])
+@pytest.mark.parametrize("hours_asleep", [18, 3 * 24 + 18, 3 * 24 + 12.2])
 def test_after_a_sleep_there_is_one_digest_and_no_storm(world, hours_asleep):
     world.run()
     world.hot_list("南浦港口今日复航")
@@ -204,6 +204,7 @@ def test_a_long_digest_resumes_at_the_part_that_failed(world, daily):
     parts = world.telegram.posts
     assert [p.headline for p in parts] == [f"({n}/{len(parts)})" for n in range(1, len(parts) + 1)]
     assert sum(len(part.text) for part in parts) > 12_000
+    assert all(part.text.splitlines()[1].startswith("• ") for part in parts[1:])
     assert len({link for part in parts for link in part.links}) == 150
 
 
@@ -236,7 +237,7 @@ def test_the_endpoint_can_ask_for_one_and_a_dry_run_shows_it(world, daily):
         200,
         400,
     ]
-    assert trigger(digest_date="2030-03-05").status_code == 400
+    assert trigger(digest_date="2030-03-06").status_code == 400
     world.run(2)
     assert len(digests(world)) == 1
 
@@ -283,3 +284,52 @@ def test_the_themed_example_loads():
     example = Path(__file__).parents[3] / "deploy/finance-digest.toml"
     [digest] = load_settings(example, {"HOTBRIEF_TELEGRAM__TOKEN": "1:a"}).digests
     assert digest.sections[1].keywords.judge(["美股收涨"]).group
+
+
+@pytest.mark.usefixtures("daily")
+def test_a_denial_takes_the_place_of_its_rumour(world):
+    for name in ("weibo", "other"):
+        world.hot_list("网传望舒银行即将破产清算", name=name)
+    world.run()
+    world.hot_list("望舒银行辟谣即将破产清算")
+    world.run(1)
+    world.run(TO_MORNING)
+    [post] = digests(world)
+    assert ("辟谣" in post.text, "网传" in post.text) == (True, False)
+
+
+@pytest.mark.usefixtures("daily")
+def test_with_one_pass_a_day_it_has_what_that_pass_read(world):
+    world.run(TO_MORNING)
+    world.hot_list("南浦港口今日复航")
+    world.run(24)
+    assert "南浦港口" in digests(world)[-1].text
+
+
+def test_asking_early_loses_nothing(world, daily):
+    daily["at"] = "23:00"
+    asked = (DigestSettings(**daily), None)
+    world.hot_list(GOSSIP)
+    assert "no event in its window" in world.run(digest=asked).error
+    world.hot_list(QUAKE)
+    world.run(0.5, digest=asked)
+    world.hot_list(ROCKET)
+    for hours in (1, 2, 12, 12):
+        world.run(hours)
+    assert [(QUAKE in p.text, ROCKET in p.text) for p in digests(world)] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_on_a_first_day_the_command_shows_the_open_window(world, today):
+    today["at"] = "08:30"
+    assert QUAKE in world.cli("digest").stdout
+
+
+def test_send_never_approves_what_could_not_be_read(world, today):
+    today["needs_approval"] = True
+    assert "now a draft" in world.cli("digest", "--send").stderr
+    assert digests(world) == []
+    assert "awaits approval" in world.run().outputs["warnings"][0]
+    assert (world.cli("digest", "--send").returncode, len(digests(world))) == (0, 1)
