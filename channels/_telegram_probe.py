@@ -37,7 +37,7 @@ class Probe:
         end, missing, has_unreadable = trail.after, 0, False
         for message_id in range(trail.before + 1, trail.before + 1 + _MOST_IDS):
             if message_id == end or (end is None and missing == _RUN_OF_MISSING):
-                if has_unreadable and not self._can_forward(end or trail.before):
+                if has_unreadable and not self._can_forward(trail.others):
                     raise CannotTell("the channel's content is protected")
                 return None
             try:
@@ -49,9 +49,10 @@ class Probe:
             missing = missing + 1 if text is None else 0
         raise CannotTell(f"more than {_MOST_IDS} messages have come since")
 
-    def _can_forward(self, own_id: int) -> bool:
+    def _can_forward(self, own_ids: tuple[int, ...]) -> bool:
+        """By the newest of our own posts that has not been deleted."""
         with suppress(_Unforwardable):
-            return self._read(own_id) is not None
+            return any(self._read(own_id) is not None for own_id in reversed(own_ids))
         return False
 
     def _read(self, message_id: int) -> str | None:

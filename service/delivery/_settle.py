@@ -17,7 +17,9 @@ def settle(records: Records, job: Job) -> Job:
         if work.address != line.channel.address:
             raise CannotTell("the channel has another chat now")
         part, trail = parts[min(len(work.post_ids), len(parts) - 1)], line.trail(work.after_id)
-        return line.channel.find(part, trail, lambda: line.deadline.remaining > 0)
+        return line.channel.find(
+            part, trail, lambda: line.deadline.remaining > 0 and run.holds_lease()
+        )
 
     try:
         receipt = line.in_turn(look, lambda error: None)

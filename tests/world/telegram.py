@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.world.server import Answer, Server
+from tests.world.server import HANG_UP, Answer, Server
 
 TOKEN = "4242:stand-in_BOT-token"
 CHANNEL, FORUM, OPERATOR = "@news", "-100200", "777"
@@ -96,13 +96,17 @@ class Post:
 
 
 class Telegram(Server):
-    """Each of `faults` meets one call: an answer to give, None, or `fault(call) -> answer`."""
+    """Each of `faults` meets one call: an answer to give, None, or `fault(call) -> answer`.
+
+    `intercept`, if set, is the fault for every other call.
+    """
 
     def __init__(self):
         super().__init__()
         self.posts = []
         self.last_ids = Counter()
         self.faults = []
+        self.intercept = None
         self.kicked_from = set()
         self.moved = {}
         self.is_protected = False
@@ -115,7 +119,9 @@ class Telegram(Server):
         return [post.headline for post in self.posts_in(chat)]
 
     def answer(self, call):
-        fault = self.faults.pop(0) if self.faults else None
+        if not call.body:  # the caller withheld it, or died
+            return HANG_UP
+        fault = self.faults.pop(0) if self.faults else self.intercept
         if fault:
             return fault(call) if callable(fault) else fault
         return self.handle(call)

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from service.store._lease import Lease
 from tests.world.server import HANG_UP
 from tests.world.telegram import CHANNEL, FORUM, OPERATOR, refusal
 
@@ -73,6 +74,28 @@ def test_other_admins_posts_pins_and_deletions_are_scanned_past(world, arrives, 
     world.run()
     assert sorted(ours(world)) == sorted([FIRST, METRO, *later])
     assert world.outcomes(METRO)[-1] == "posted"
+
+
+def test_a_pin_beside_a_deleted_post_is_not_taken_for_protected_content(world):
+    world.hot_list(QUAKE)
+    world.run()
+    world.telegram.posts.pop()
+    world.telegram.post_as_admin("")
+    world.telegram.faults = [unclear(world, False)]
+    world.hot_list(METRO)
+    world.run()
+    assert (ours(world), world.outcomes(METRO)[-1]) == ([FIRST, METRO], "posted")
+
+
+def test_a_search_stops_once_the_lease_is_lost(world, monkeypatch):
+    def forwards():
+        return [call for call in world.telegram.calls if "forward" in call.path and call.body]
+
+    monkeypatch.setattr(Lease, "is_held", lambda lease: not forwards())
+    world.telegram.faults = [unclear(world, False)]
+    world.hot_list(METRO)
+    world.run()
+    assert len(forwards()) == 1
 
 
 @pytest.mark.parametrize("arrivals", [(True, True), (True, False), (False, True)])
