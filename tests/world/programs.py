@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -49,8 +50,8 @@ def to_toml(settings):
 
 
 class RedisServer:
-    def __init__(self, folder):
-        self._folder = folder
+    def __init__(self, folder, *options):
+        self._options = ["--dir", folder, "--save", "", *options]
         self._port = free_port()
         self.url = f"redis://127.0.0.1:{self._port}/0"
         self.client = redis.Redis.from_url(self.url, decode_responses=True, protocol=2)
@@ -58,13 +59,17 @@ class RedisServer:
 
     def start(self):
         options = f"--bind 127.0.0.1 --port {self._port} --appendonly yes".split()
-        command = [require("redis-server"), *options, "--dir", self._folder, "--save", ""]
+        command = [require("redis-server"), *options, *self._options]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         eventually(self._answers)
 
-    def stop(self):
-        self._process.terminate()
+    def stop(self, how=signal.SIGTERM):
+        self._process.send_signal(how)
         self._process.wait()
+
+    @property
+    def is_running(self):
+        return self._process.poll() is None
 
     def _answers(self):
         try:
@@ -81,7 +86,11 @@ class Service:
         with self._log.open("w") as log:
             command = [HOTBRIEF, "--config", config_file, "serve"]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
-        self.url = eventually(self._address)[1]
+        try:
+            self.url = eventually(self._address, 120)[1]
+        except BaseException:
+            self.process.kill()  # no one else has a handle on it yet
+            raise
         self.endpoint = f"{self.url}/v1/workflows/run"
 
     @property

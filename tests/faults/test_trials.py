@@ -1,0 +1,51 @@
+"""Quick versions of the trials in docs/faults.md."""
+
+import pytest
+
+from benchmarks.faults import crashes, freezes, replicas, year
+from benchmarks.faults._audit import BREACHES, audit, breaches
+from benchmarks.faults._child import drain
+from benchmarks.faults._rig import STORES, rigged
+from tests.world.server import HANG_UP
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_no_fault_loses_or_doubles_a_post(store):
+    result = crashes.run(store, faults=45, lanes=5, seed=1)
+    assert breaches(result.counts) == {}
+    for place in ("after merge:", "after Records.sending:", "before Records.arrived:"):
+        assert any(swept.startswith(place) for swept in result.swept)
+
+
+@pytest.mark.parametrize(("resend", "breach"), [(True, "doubled"), (False, "lost")])
+def test_the_audit_sees_what_goes_wrong_without_an_alert_chat(resend, breach):
+    with rigged("sqlite", "1") as rig:
+        telegram = rig.world.telegram
+        del rig.world.settings["alerts"]
+        rig.world.settings["telegram"]["resend_unknown"] = resend
+        assert breaches(audit(rig)) == {"lost": 2, "without an outcome": 2}
+        telegram.faults = [(lambda call: telegram.handle(call) and HANG_UP) if resend else HANG_UP]
+        drain(rig)
+        assert breaches(audit(rig)) == {breach: 1}
+
+
+def test_replicas_under_200_triggers_double_nothing_and_stay_healthy():
+    result = replicas.run(triggers_each=2, seed=1)
+    assert breaches(result.counts) == {}
+    assert (result.triggers.keys(), result.health.keys()) == ({200, 429}, {200})
+
+
+def test_a_holder_that_was_frozen_sends_and_commits_nothing():
+    only = ("before merge:", "after Records.sending:", "during forwardMessage")
+    counts, _ = freezes.run(lanes=3, seed=1, only=only)
+    assert breaches(counts, BREACHES + freezes.BREACHES) == {}
+    assert counts["freezes"] >= len(only)
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_the_store_stops_growing_at_retention(store):
+    days = year.run(store, days=24, passes_a_day=3, retention_days=7, seed=1)
+    assert max(year.growth(days[11:17], days[17:]).values()) < year.MOST_GROWTH
+    assert year.growth(days[:3], days[3:6])["ledger"] > year.MOST_GROWTH
+    assert not any(day.counts["keys without an expiry"] for day in days)
+    assert all(day.counts["posts"] for day in days)
