@@ -22,8 +22,8 @@ _KEPT_SECONDS = 3000 * DAY_SECONDS
 @dataclass(frozen=True)
 class _Ids:
     known: tuple[int, ...] = ()
-    last_sent: int = 0
-    """Not one that was found later, which may be older than a post that is still in doubt."""
+    sent: tuple[int, ...] = ()
+    """Not those that were found later, which may be older than a post that is still in doubt."""
 
 
 _IDS = Table("ids", _Ids)
@@ -66,13 +66,15 @@ class Line:
 
     def trail(self, before: int | None) -> Trail:
         ids = self._ids()
-        return Trail(before, ids.last_sent if ids.last_sent > (before or 0) else None, ids.known)
+        later = (post_id for post_id in ids.sent if post_id > (before or 0))
+        return Trail(before, min(later, default=None), ids.known)
 
     def noting(self, receipt: Receipt, was_found: bool) -> list[Write]:
         if not receipt.counts_up:
             return []
         ids, post_id = self._ids(), int(receipt.post_id)
-        ids = _Ids((*ids.known, post_id)[-_IDS_KEPT:], ids.last_sent if was_found else post_id)
+        sent = ids.sent if was_found else (*ids.sent, post_id)
+        ids = _Ids((*ids.known, post_id)[-_IDS_KEPT:], sent[-_IDS_KEPT:])
         return [_IDS.put(self.channel.address, ids, _KEPT_SECONDS)]
 
     def _ids(self) -> _Ids:

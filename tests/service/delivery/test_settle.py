@@ -114,6 +114,17 @@ def test_a_search_that_fails_is_made_again_later(world):
     assert (ours(world), world.outcomes(METRO)) == ([FIRST, METRO], ["posted"])
 
 
+def test_a_search_ends_at_the_first_later_post_however_many_follow(world):
+    meddled = unclear(world, False, lambda: world.telegram.post_as_admin("A note"))
+    world.telegram.faults = [meddled, None, refusal(502, "Bad Gateway")]
+    world.hot_list(METRO, QUAKE)
+    world.run()
+    _crowd(world)
+    world.hot_list(ROCKET)
+    world.run()
+    assert ours(world) == [FIRST, QUAKE, ROCKET, METRO]
+
+
 def test_the_search_waits_for_settle_seconds(world):
     times = []
     world.settings["telegram"]["settle_seconds"] = 1
