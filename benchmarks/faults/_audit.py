@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from benchmarks.faults._rig import Rig
 from service.store._ledger import read_ledger
-from service.store._outbox import unfinished_work
 from tests.world.telegram import CHANNEL, Post
 
 BREACHES = ("lost", "doubled", "without an outcome", "unfinished", "misplaced")
@@ -23,7 +22,7 @@ def audit(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
         for word in _PART_NUMBER.sub("", post.text).partition("\n")[0].split():
             posts_with[word].append(post)
     ended = {d.title for d in read_ledger(rig.store) if d.outcome in _ENDINGS}
-    counts = Counter(unfinished=len(unfinished_work(rig.store, rig.world.channel["name"])))
+    counts = Counter(unfinished=len(rig.backlog()))
     for title in rig.newsroom.titles:
         copies = [posts_with[word] for word in title.split()]
         parts = list({found[0].id: found[0] for found in copies if found}.values())

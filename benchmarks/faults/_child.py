@@ -19,7 +19,6 @@ from service._wiring import wire
 from service.config._settings import Settings
 from service.pipeline._execution import Busy, Request
 from service.pipeline._runner import Runner
-from service.store._outbox import unfinished_work
 from service.store._protocol import Claim, Store, StoreError, Write
 from service.store._reports import Report, Status
 
@@ -71,8 +70,7 @@ def drain(rig: Rig) -> None:
     """Undisturbed passes, until one leaves nothing to do. The audit finds it if none does."""
     for _ in range(_MOST_CALM_PASSES):
         report = Child(rig, lease_seconds=30).follow()
-        is_done = not unfinished_work(rig.store, rig.world.channel["name"])
-        if is_done and report and report.status == Status.SUCCEEDED:
+        if report and report.status == Status.SUCCEEDED and not rig.backlog():
             return
 
 

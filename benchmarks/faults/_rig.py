@@ -12,6 +12,7 @@ from service._time import wall_clock
 from service._wiring import open_store
 from service.config._settings import Settings
 from service.store._lease import LEASE_KEY
+from service.store._outbox import Work, unfinished_work
 from service.store._protocol import Store
 from tests.world.programs import RedisServer, eventually
 from tests.world.sites import Sites
@@ -27,6 +28,9 @@ class Rig:
     newsroom: Newsroom
     store: Store
     redis: RedisServer | None
+
+    def backlog(self) -> list[Work]:
+        return unfinished_work(self.store, self.world.channel["name"])
 
     def await_free_lease(self) -> None:
         eventually(lambda: self.store.values([LEASE_KEY]) == [None])

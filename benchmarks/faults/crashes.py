@@ -24,6 +24,8 @@ _CHANCE_AT_A_CALL = {
 }
 _CHANCE_OF_MEDDLING = 0.2
 _FAULTS_FOR_EACH_SWEEP = 200
+# Few passes end, so without this the queue would only grow, and edits would never have a turn.
+_MOST_BACKLOG = 4
 _BAD_GATEWAY = refusal(502, "Bad Gateway")
 # Whether Telegram carries the call out, and what it answers. With None, the caller is killed.
 _CALL_FAULTS = {
@@ -71,6 +73,7 @@ def run(
 
 class _Saboteur:
     _child: Child
+    _has_room: bool
 
     def __init__(self, rig: Rig, random: Random, places: Places, fired: list[tuple[str, str]]):
         self._rig = rig
@@ -83,6 +86,7 @@ class _Saboteur:
 
     def disturb_a_pass(self) -> None:
         self._telegram.intercept = self._at_call
+        self._has_room = len(self._rig.backlog()) < _MOST_BACKLOG
         self._child = Child(self._rig)
         report = self._child.follow(self._at_commit)
         self._telegram.intercept = None
@@ -96,7 +100,7 @@ class _Saboteur:
             self.counts["admins' actions"] += 1
 
     def _at_commit(self, place: str) -> Verdict:
-        if place.startswith("after merge:"):
+        if place.startswith("after merge:") and self._has_room:
             self._rig.newsroom.turn()  # from here on, only the store knows the old titles
         is_before = place.startswith("before")
         if self._places.claim(place):
