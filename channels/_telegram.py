@@ -48,6 +48,8 @@ class Telegram:
         return Receipt(str(found), counts_up=True) if found else None
 
     def link_to(self, post_id: str) -> str:
+        if not post_id:
+            return ""
         if self.chat.startswith("@"):
             return f"https://t.me/{self.chat[1:]}/{post_id}"
         return f"https://t.me/c/{self.chat[4:]}/{post_id}" if self.chat.startswith("-100") else ""

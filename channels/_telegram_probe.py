@@ -4,19 +4,35 @@ It rests on a channel's message ids counting up by one, which Telegram does not 
 """
 
 import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from math import inf
+from typing import Any
 
 from telegram import Bot
 
-from channels._bot_api import BotApi
-from channels._channel import CannotTell, Moved, Permit, Rejected, SendError, Trail, Unusable
+from channels._bot_api import BotApi, Method
+from channels._channel import (
+    CannotTell,
+    Moved,
+    NotSent,
+    Permit,
+    Rejected,
+    SendError,
+    Trail,
+    Unusable,
+    always,
+)
 from channels._telegram_html import to_plain, to_shown
 
 _MOST_IDS = 100
 # With no later post to stop at, this many missing in a row are taken for the channel's end.
 _RUN_OF_MISSING = 20
+_SHORT_WAIT_SECONDS = 5
+# These stop the channel too. Once they are mended, the search can be made.
+_CHANNEL_FAULTS = ("the channel chat", "bot token")
 
 
 class _Unforwardable(Exception):
@@ -65,18 +81,29 @@ class Probe:
             disable_notification=True,
         )
         try:
-            copy = self.api.call(forward, self.permit)
+            copy = self._patiently(forward, self.permit)
         except (Unusable, Moved) as error:
+            if any(mark in str(error) for mark in _CHANNEL_FAULTS):
+                raise Unusable(str(error)) from error
             raise CannotTell(f"nothing can be forwarded to `alerts.chat`: {error}") from error
         except Rejected as error:
             if "to forward not found" in str(error):
                 return None
             raise _Unforwardable from error
+        delete = partial(Bot.delete_message, chat_id=self.reading_chat, message_id=copy.message_id)
         with suppress(SendError):
-            self.api.call(
-                partial(Bot.delete_message, chat_id=self.reading_chat, message_id=copy.message_id)
-            )
+            self._patiently(delete, always)
         return str(copy.text or "")
+
+    def _patiently(self, method: Method, permit: Permit) -> Any:
+        """Sits out a short flood wait, because a search that breaks off starts over."""
+        try:
+            return self.api.call(method, permit)
+        except NotSent as error:
+            if (error.retry_after_seconds or inf) > _SHORT_WAIT_SECONDS:
+                raise
+            time.sleep(error.retry_after_seconds or 0)
+        return self.api.call(method, permit)
 
 
 def _bare(text: str) -> str:

@@ -29,6 +29,7 @@ class Courier:
         self._subject = f"channel {channel.name}"
         self._jobs = {job.work.id: job for job in open_jobs(run, channel)}
         self._rejected: set[str] = set()
+        self._has_delivered = False
         self.fault = ""
         """The last, if nothing has arrived since."""
 
@@ -62,8 +63,8 @@ class Courier:
             if work.id in self._rejected or work.reply_to in doubted:
                 return False
             hours = channel.quiet.hours_since(work.since, run.local_time)
-            is_timely = hours <= channel.max_age_hours and not channel.quiet.holds(run.local_time)
-            return is_timely or bool(work.post_ids)
+            is_quiet = channel.quiet.holds(run.local_time) and not work.forced
+            return (hours <= channel.max_age_hours and not is_quiet) or bool(work.post_ids)
 
         # A message cut short goes on first, and one that has failed before goes last.
         return sorted(
@@ -123,7 +124,7 @@ class Courier:
                 self._run.problem(f"{self._subject}: a post is still in doubt: {error}")
                 self._run.checks.setdefault(self._subject, self._run.safe(str(error)))
                 return job is not jobs[0]
-            if len(settled.work.post_ids) > len(job.work.post_ids):
+            if any(settled.work.post_ids[len(job.work.post_ids) :]):
                 self._note_success()
         return bool(jobs)
 
@@ -170,12 +171,14 @@ class Courier:
         return job
 
     def _note(self, error: SendError) -> str:
-        self.fault = f"{self._subject}: {error}"
-        self._run.problem(self.fault)
-        cause = self._run.checks[self._subject] = self._run.safe(str(error))
+        fault, cause = f"{self._subject}: {error}", self._run.safe(str(error))
+        self._run.problem(fault)
+        if not (isinstance(error, Rejected) and self._has_delivered):  # or the message is to blame
+            self.fault, self._run.checks[self._subject] = fault, cause
         if isinstance(error, Unusable):
             self._run.urgent.add(self._subject)
         return cause
 
     def _note_success(self) -> None:
+        self._has_delivered = True
         self.fault = self._run.checks[self._subject] = ""

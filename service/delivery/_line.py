@@ -73,6 +73,8 @@ class Line:
         if not receipt.counts_up:
             return []
         ids, post_id = self._ids(), int(receipt.post_id)
+        if not was_found and post_id <= max(ids.known, default=0):
+            ids = _Ids()  # the name now belongs to a new chat
         sent = ids.sent if was_found else (*ids.sent, post_id)
         ids = _Ids((*ids.known, post_id)[-_IDS_KEPT:], sent[-_IDS_KEPT:])
         return [_IDS.put(self.channel.address, ids, _KEPT_SECONDS)]

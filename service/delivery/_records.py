@@ -64,6 +64,10 @@ class Records:
         reason = f"{job.work.reason}; it may have arrived, so it is not sent again ({why})"
         self.run.problem(f"channel {job.work.channel}: “{job.event.lead.title}”: {reason}")
         self.run.news.append(("doubt", f"{job.work.channel}: {job.event.lead.title} ({why})"))
+        assert job.work.message
+        post_ids = (*job.work.post_ids, "")
+        if len(post_ids) < len(self.line.channel.render(job.work.message)):  # the rest goes on
+            return self.save(job.changed(state=State.WRITTEN, post_ids=post_ids, reason=reason))
         return self.save(job.changed(state=State.UNKNOWN, reason=reason), "unknown")
 
     def show(self, job: Job) -> None:

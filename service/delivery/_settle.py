@@ -1,6 +1,7 @@
 """Finds out what became of a send that had no clear outcome."""
 
 from channels._channel import CannotTell, Receipt, SendError
+from service._time import OutOfTime
 from service.delivery._records import Records
 from service.pipeline._queue import Job
 
@@ -25,10 +26,11 @@ def settle(records: Records, job: Job) -> Job:
         receipt = line.in_turn(look, lambda error: None)
     except CannotTell as why:
         return _unsettled(records, job, run.safe(str(why)))
-    except SendError as error:
+    except (SendError, OutOfTime) as error:
         if run.now - work.doubted_at < job.channel.max_age_hours * 3600:
             raise
-        return records.given_up(job, run.safe(f"it could not be looked for in time: {error}"))
+        cause = str(error) or "the passes had no time"
+        return records.given_up(job, run.safe(f"it could not be looked for in time: {cause}"))
     if receipt:
         return records.arrived(job, receipt, len(parts))
     return records.held(job, f"{work.reason}; it was looked for, and had not arrived")

@@ -19,7 +19,7 @@ _FIXES = {
 
 def check_store(services: Services, deadline: Deadline) -> Finding:
     store, url = services.store, services.settings.store.url
-    file = store._path if isinstance(store, SqliteStore) else None
+    file = store.path if isinstance(store, SqliteStore) else None
     if file and not _is_writable(file):
         return failure(f"{file} cannot be written", {"": _FIXES[""]})
     if file and not file.exists():  # opening it would create it

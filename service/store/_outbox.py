@@ -78,7 +78,7 @@ class Work:
     written_at: float = 0
     message: Message | None = None
     post_ids: tuple[str, ...] = ()
-    """One for each part delivered."""
+    """One for each part delivered; "" for a part that may not have been."""
 
     @property
     def id(self) -> str:

@@ -44,7 +44,7 @@ class SqliteStore:
     """A file, opened at first use; with no path, a scratch store in memory."""
 
     def __init__(self, path: Path | None, prefix: str, clock: Callable[[], float]) -> None:
-        self._path = path
+        self.path = path
         self._prefix = prefix
         self._clock = clock
         self._lock = threading.Lock()
@@ -111,13 +111,13 @@ class SqliteStore:
                 self._connection = self._connection or self._connect()
                 yield self._connection
         except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"the SQLite file {self._path} cannot be used: {error}") from error
+            raise StoreError(f"the SQLite file {self.path} cannot be used: {error}") from error
 
     def _connect(self) -> sqlite3.Connection:
-        if self._path:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+        if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(
-            self._path or ":memory:", timeout=10, isolation_level=None, check_same_thread=False
+            self.path or ":memory:", timeout=10, isolation_level=None, check_same_thread=False
         )
         connection.executescript(_SCHEMA)
         return connection

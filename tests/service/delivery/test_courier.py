@@ -127,7 +127,7 @@ def test_a_killed_pass_loses_nothing_and_doubles_nothing(world, victim):
         service.process.kill()
         return HANG_UP
 
-    world.settings["lease_seconds"] = 1
+    world.settings["lease_seconds"] = 3
     world.hot_list(METRO, QUAKE)
     service = world.serve()
     world.search.fault, world.telegram.faults = (kill, []) if victim == "search" else (None, [kill])

@@ -1,3 +1,4 @@
+import itertools
 import json
 import time
 
@@ -192,3 +193,81 @@ def test_a_post_that_always_breaks_the_connection_blocks_no_other(world):
     world.run()
     world.run(hours_later=13)
     assert (ours(world), world.outcomes(METRO)[-1]) == ([FIRST, QUAKE], "expired")
+
+
+def _limit_forwards(world, every, seconds):
+    handle, count = world.telegram.handle, itertools.count(1)
+
+    def limited(call):
+        if "forward" in call.path and next(count) % every == 0:
+            return refusal(429, "Too Many Requests", retry_after=seconds)
+        return handle(call)
+
+    world.telegram.handle = limited
+
+
+def test_a_search_goes_on_after_a_short_flood_wait(world):
+    _limit_forwards(world, every=12, seconds=1)
+    world.telegram.faults = [unclear(world, False)]
+    world.hot_list(METRO)
+    world.run()
+    assert ours(world) == [FIRST, METRO]
+
+
+def test_a_search_that_never_finds_time_ends_with_an_outcome(world):
+    _limit_forwards(world, every=1, seconds=900)
+    world.telegram.faults = [unclear(world, False)]
+    world.hot_list(METRO)
+    world.run()
+    world.run(hours_later=13)
+    assert world.outcomes(METRO)[-1] == "unknown"
+
+
+def test_a_post_stays_in_doubt_while_the_bot_is_out_of_the_channel(world):
+    def kick(call):
+        world.telegram.kicked_from.add(CHANNEL)
+        return HANG_UP
+
+    world.telegram.faults = [kick]
+    world.hot_list(METRO)
+    world.run()
+    world.telegram.kicked_from.clear()
+    world.run()
+    assert ours(world) == [FIRST, METRO]
+
+
+def test_a_new_channel_under_the_old_name_is_searched_by_its_own_ids(world):
+    world.telegram.last_ids[CHANNEL] = 500
+    world.hot_list(ROCKET)
+    world.run()
+    world.telegram.posts.clear()
+    world.telegram.last_ids[CHANNEL] = 0
+    world.hot_list(QUAKE)
+    world.run()
+    world.telegram.faults = [unclear(world, True)]
+    world.hot_list(METRO)
+    world.run()
+    assert ours(world) == [QUAKE, METRO]
+
+
+def test_a_part_that_cannot_be_looked_for_does_not_end_the_rest(world):
+    world.models.write = lambda data: json.dumps(
+        {"summary": "据报道，涉及街区。" * 1000, "sources": [1]}
+    )
+    _protect(world)
+    world.telegram.faults = [None, unclear(world, True)]
+    world.hot_list(QUAKE)
+    assert "may have arrived" in " ".join(world.run().outputs["problems"])
+    assert ours(world)[1:] == ["(1/3)", "(2/3)", "(3/3)"]
+
+
+def test_one_refused_message_does_not_mark_a_working_channel_as_down(world):
+    def picky(call):
+        is_refused = call.form["chat_id"] == CHANNEL and "地铁" in call.form["text"]
+        return refusal(400, "Bad Request: odd") if is_refused else world.telegram.handle(call)
+
+    world.settings["alerts"]["after_failures"] = 1
+    world.telegram.faults = [picky] * 20
+    world.hot_list(QUAKE, METRO)
+    world.run()
+    assert (ours(world), world.telegram.posts_in(OPERATOR)) == ([FIRST, QUAKE], [])
