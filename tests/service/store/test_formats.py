@@ -1,0 +1,59 @@
+"""`formats/` holds what each released format wrote, from invented news. Never rewrite a file there.
+
+Each store has told three events and a digest, and a fourth event is waiting for its turn.
+"""
+
+import sqlite3
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from service.store._backup import read_backup, restore
+from service.store._digests import EDITIONS, edition_id
+from service.store._format import FORMAT_MARK
+from service.store._lease import between_passes
+from tests.world.telegram import CHANNEL, OPERATOR
+
+FORMATS = Path(__file__).parent / "formats"
+QUAKE, ROCKET, BANK = "澄川县发生4.8级地震", "星槎三号卫星发射成功", "望舒银行宣布降息"
+ENTRY = {"title": "云杉汽车召回十万辆", "link": "https://example.org/recall"}
+
+
+@pytest.fixture(autouse=True)
+def _as_when_it_was_written(world):
+    world.now = datetime.fromisoformat("2030-03-05T09:00:00+08:00").timestamp()
+    world.settings["digests"] = [{"name": "daily", "at": "08:30"}]
+    world.hot_list(QUAKE, ROCKET, BANK)
+    world.feed(ENTRY)
+
+
+def goes_on_where_it_stopped(world):
+    assert (world.outcomes(QUAKE), world.outcomes(BANK)) == (["posted"], ["held"])
+    edition = EDITIONS.get(world.runner().services.store, edition_id("daily", "2030-03-05"))
+    assert len(edition.items) == 3
+    report = world.run()
+    assert (report.status, report.outputs["problems"]) == ("succeeded", [])
+    assert (world.telegram.headlines(CHANNEL), world.telegram.posts_in(OPERATOR)) == ([BANK], [])
+
+
+def test_the_current_format_has_its_files():
+    assert {file.suffix for file in FORMATS.glob(f"{FORMAT_MARK.value}.*")} == {".sql", ".jsonl"}
+
+
+@pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda file: file.name)
+def test_a_sqlite_file_opens(world, dump):
+    database = sqlite3.connect(world.folder / "store.db")
+    database.executescript(dump.read_text(encoding="utf-8"))
+    database.close()
+    goes_on_where_it_stopped(world)
+
+
+@pytest.mark.usefixtures("on_each_store")
+@pytest.mark.parametrize("backup", sorted(FORMATS.glob("*.jsonl")), ids=lambda file: file.name)
+def test_a_backup_opens(world, backup):
+    store = world.runner().services.store
+    keys = read_backup(backup.read_text(encoding="utf-8").splitlines(), world.now)
+    with between_passes(store, 10, 10) as lease:
+        restore(store, keys, lease, replace=False)
+    goes_on_where_it_stopped(world)
