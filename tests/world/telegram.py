@@ -119,7 +119,7 @@ class Telegram(Server):
         return [post.headline for post in self.posts_in(chat)]
 
     def answer(self, call):
-        if not call.body:  # the caller withheld it, or died
+        if len(call.body) < int(call.headers.get("Content-Length", 0)):  # withheld, or it died
             return HANG_UP
         fault = self.faults.pop(0) if self.faults else self.intercept
         if fault:
