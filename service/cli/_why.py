@@ -34,7 +34,7 @@ def why(text: str, as_json: bool) -> None:
         run = onlooker(wire(settings, sys.stdout))
         events, ledger = find_events(run, text), list(read_ledger(run.store))
         lives = [life_of(run, event) for event in events[:_EVENTS_SHOWN] if not as_json]
-    ids = {event.id for event in events}
+    ids = {event_id for event in events for event_id in event.ids}
     # A digest has no event, nor has an item whose event is gone.
     loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
     if as_json:
@@ -82,7 +82,7 @@ def _listed(settings: "Settings", mention: "Mention") -> Iterator[str]:
         return f"{datetime.fromtimestamp(moment, settings.zone):%m-%d %H:%M}"
 
     yield f"[{mention.source}] {mention.title}"
-    ranks = " → ".join(f"#{rank} {local(at)[6:]}" for at, rank in mention.ranks)
+    ranks = " → ".join(f"#{rank} {local(at)}" for at, rank in mention.ranks)
     yield f"  first seen {local(mention.first_seen)}" + f"; {ranks}" * bool(ranks)
     if mention.joined:
         score = f" (score {mention.similarity:.2f})" if mention.similarity else ""

@@ -10,7 +10,7 @@ from service.sources._reader import Reader
 from service.sources._ways import Way, ways_to
 from service.store._sources import Checkpoint, Health, RouteHealth
 
-_ELSEWHERE = "add an [[aggregators]] entry to fall back on"
+_ELSEWHERE = "(for a hot list) add an [[aggregators]] entry to fall back on"
 _FIXES = {
     "through the proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
     UNREACHABLE: "check the network and any `url`; a site that is blocked here needs a `proxy`",

@@ -72,7 +72,8 @@ def merge(run: Pass, event_id: str, other_id: str) -> Event:
     reason = f"merged from {other.id} by the operator"
     moved = tuple(replace(mention, joined=reason, similarity=None) for mention in other.mentions)
     story = tuple(member for member in event.story if member != other.id)
-    event = replace(event, mentions=event.mentions + moved, story=story)
+    absorbed = (*event.absorbed, other.id, *other.absorbed)
+    event = replace(event, mentions=event.mentions + moved, story=story, absorbed=absorbed)
     writes = [*_saving(run, event), *repoint(run.store, moved, event.id)]
     writes += [Delete(EVENTS.key(other.id)), RemoveMember(EVENT_INDEX, other.id)]
     ours, theirs = _works(run, event), _works(run, other)
@@ -129,7 +130,8 @@ def _works(run: Pass, event: Event) -> dict[str, Work]:
 
 def _progress(work: Work) -> tuple[bool, ...]:
     is_out = bool(work.post_ids) or work.state in (State.SENDING, State.DOUBTED, State.UNKNOWN)
-    return is_out, work.is_told, work.state == State.PENDING
+    is_dismissed = work.state == State.DISMISSED
+    return is_out, is_dismissed, work.is_told, work.forced, work.state == State.PENDING
 
 
 def _refooted(run: Pass, work: Work, event: Event) -> Work:

@@ -69,6 +69,7 @@ def life_of(run: Pass, event: Event) -> Life:
     store, channels = run.store, run.settings.channels
     works = work_for(store, [channel.name for channel in channels], [event.id])
     since = event.first_seen
+    decisions = (d for i in event.ids for d in read_ledger(store, since, i) if d.event == i)
     return Life(
         event=event,
         category=run.category(event),
@@ -77,8 +78,8 @@ def life_of(run: Pass, event: Event) -> Life:
             for c in channels
             if (key := work_id(c.name, event.id)) in works
         ],
-        decisions=[d for d in read_ledger(store, since, event.id) if d.event == event.id],
-        calls=list(read_calls(store, since, event.id)),
+        decisions=sorted(decisions, key=lambda decision: decision.at),
+        calls=[call for event_id in event.ids for call in read_calls(store, since, event_id)],
         relatives=list(EVENTS.load(store, event.relatives).values()),
     )
 
@@ -86,7 +87,8 @@ def life_of(run: Pass, event: Event) -> Life:
 def _fate(run: Pass, channel: ChannelSettings, work: Work, event: Event) -> Fate:
     language, job = channel.language or run.settings.language, job_for(channel, work, event)
     job = job.changed(headline=work.headline or best_headline(job.event))
-    writing = WRITINGS.get(run.store, writing_id(event.id, language, job.unseen_sources))
+    ids = (writing_id(event_id, language, job.unseen_sources) for event_id in event.ids)
+    writing = next(iter(WRITINGS.load(run.store, ids).values()), None)
     is_searched = writing is not None
     writing = writing or Writing(tuple(evidence_for(run, job, (), language)))
     preview = compose(run, job.event, writing, language)

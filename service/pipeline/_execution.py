@@ -136,6 +136,7 @@ class Execution:
         with self._stage("write"):
             write(run, jobs, hits)
         with self._stage("deliver"):
+            carry_out_orders(run)  # one given while the model wrote may stop a post
             deliver(run)
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)

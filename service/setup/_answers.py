@@ -6,7 +6,7 @@ from service.config._load import ConfigError, validated
 from service.config._models import OLLAMA_URL
 from service.config._settings import Settings
 
-_CHAT_LINK = re.compile(r"(?:https?://)?t\.me/(?:s/)?([a-z]\w+)/?", re.IGNORECASE)
+_CHAT_LINK = re.compile(r"^(?:https?://)?t\.me/(?:s/)?([a-z]\w+)(?:/\d+)?/?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,7 +48,9 @@ class Guide:
             raise ConfigError("a chat needs --bot-token, or HOTBRIEF_TELEGRAM__TOKEN")
         # No question can mend the other flags, so their faults come first.
         replace(answers, bot_token="", chat="", alert_chat="").settings()
-        answers = self._settle(answers, answers.bot_token, _ask_bot, self._check_bot)
+        answers = self._settle(
+            answers, answers.bot_token, partial(_ask_bot, answers.proxy), self._check_bot
+        )
         if answers.bot_token:
             answers = self._chats(answers)
         else:
@@ -147,10 +149,10 @@ class Guide:
         return self._settle(answers, answers.model, ask, partial(_check_model, pulled))
 
 
-def _ask_bot(answers: Answers) -> Answers:
+def _ask_bot(given_proxy: str, answers: Answers) -> Answers:
     token = _prompt("Bot token from @BotFather (hidden; Enter for no bot)", hide_input=True)
     if not token:
-        return replace(answers, bot_token="", proxy="")
+        return replace(answers, bot_token="", proxy=given_proxy)
     keep = f"keeps {masked_address(answers.proxy)}, - drops it" if answers.proxy else "for none"
     proxy = _prompt(f"Proxy for Telegram and search, as http://127.0.0.1:7890 (Enter {keep})")
     return replace(answers, bot_token=token, proxy="" if proxy == "-" else proxy or answers.proxy)

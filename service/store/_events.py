@@ -47,8 +47,14 @@ class Event:
     """What makes it a follow-up."""
     resembles: tuple[str, ...] = ()
     """Events that are close, but not close enough to merge."""
+    absorbed: tuple[str, ...] = ()
+    """Events that the operator merged into it. Their records keep their ids."""
     triaged_as: str | None = None
     """The category that a model gave it; "" if the model could not tell."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.absorbed)
 
     @property
     def titles(self) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 
 from service.api._app import create_app
 from service.editorial._lexicon import CATEGORIES
+from service.operator._life import find_events, life_of, onlooker
 from service.store._outbox import State
 from service.store._protocol import Claim, Delete
 from tests.world.programs import TRIGGER_TOKEN
@@ -185,3 +186,30 @@ def test_every_word_has_both_languages_and_the_choice_is_kept(world):
     assert all(len(pair) == 2 and all(pair) for pair in words.values())
     browser = Browser(world)
     assert ["事件" in browser.get(path) for path in ("/", "/?lang=zh", "/")] == [False, True, True]
+
+
+def test_a_dismissal_given_while_the_model_writes_stops_the_post(world, listed):
+    world.channel["max_per_day"] = 40
+    browser, write = Browser(world), world.models.write
+    world.models.write = lambda data: browser.order("dismiss", listed[QUAKE]) and write(data)
+    world.run()
+    assert (len(world.telegram.headlines()), world.outcomes(QUAKE)[-1]) == (1, "dismissed")
+
+
+def test_a_dismissal_outlasts_a_merge(world, listed):
+    browser = Browser(world)
+    browser.order("dismiss", listed[GOSSIP])
+    browser.order("merge", listed[GOSSIP], other=listed[QUAKE])
+    world.channel |= {"max_per_day": 40, "categories": "all"}
+    world.run()
+    assert len(world.telegram.headlines()) == 1
+
+
+def test_a_merged_event_keeps_the_history_of_both(world, listed):
+    browser = Browser(world)
+    [posted] = [decision for decision in world.decisions() if decision.outcome == "posted"]
+    browser.order("merge", listed[QUAKE], other=listed[METRO])
+    run = onlooker(browser.runner.services)
+    life = life_of(run, find_events(run, QUAKE)[0])
+    assert posted in life.decisions
+    assert life.calls

@@ -160,3 +160,14 @@ def test_it_never_overwrites(init, telegram, tmp_path):
         assert "never overwritten" in result.stderr
     assert (file.read_text(), link.exists(), telegram.calls) == ("mine", False, [])
     assert "cannot be written" in init(before=["--config", file / "config.toml"]).stderr
+
+
+def test_a_link_to_a_post_names_its_channel(init):
+    assert init(*FLAGS, "--chat", "https://t.me/news/12").exit_code == 0
+    assert written().channels[0].chat == CHANNEL
+
+
+def test_a_proxy_given_as_a_flag_is_kept_without_a_bot(init):
+    result = init("--proxy", "http://127.0.0.1:7890", "--no-checks", typed=["", "", ""])
+    assert result.exit_code == 0
+    assert written().search[0].proxy
