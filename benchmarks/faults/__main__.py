@@ -5,6 +5,8 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import click
@@ -12,8 +14,6 @@ import click
 from benchmarks.faults import crashes, freezes, replicas, year
 from benchmarks.faults._audit import BREACHES, breaches
 from benchmarks.faults._rig import STORES
-
-_RETENTION_DAYS = 14
 
 _store = click.option("--store", type=click.Choice(STORES), required=True)
 _seed = click.option("--seed", default=1)
@@ -69,14 +69,18 @@ def run_freezes(**options: Any) -> None:
 
 @main.command("year", help=year.__doc__)
 @_store
-@click.option("--days", type=click.IntRange(min=90), default=365)
+@click.option("--days", type=click.IntRange(min=60), default=365)
 @_seed
-def run_year(**options: Any) -> None:
-    days = year.run(passes_a_day=24, retention_days=_RETENTION_DAYS, **options)
-    early, late = days[30:60], days[-30:]
+def run_year(store: str, days: int, seed: int) -> None:
+    installation = partial(year.run, store, passes_a_day=24, retention_days=14, seed=seed)
+    old, young = installation(days), installation(60)
+    first_days = list(islice(old, days - 60))
+    # Early and late days take turns, so that both meet the same load on the machine.
+    young_days, last_days = zip(*zip(young, old, strict=True), strict=True)
+    early, late = young_days[30:], last_days[30:]
     before, after, growth = year.means(early), year.means(late), year.growth(early, late)
     counts: Counter[str] = Counter()
-    for day in days:
+    for day in (*first_days, *last_days):
         counts.update(day.counts)
     _show("Days 31 to 60", before)
     _show("The last 30 days", after)

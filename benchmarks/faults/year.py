@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
 from statistics import mean
@@ -38,7 +38,9 @@ class Day:
     counts: Counter[str]
 
 
-def run(store: str, days: int, passes_a_day: int, retention_days: int, seed: int) -> list[Day]:
+def run(
+    store: str, days: int, passes_a_day: int, retention_days: int, seed: int
+) -> Generator[Day, None, None]:
     with rigged(store, str(seed)) as rig:
         world = rig.world
         world.telegram.last_ids[CHANNEL] = 100_000  # so that ids gain no digit
@@ -75,7 +77,7 @@ def run(store: str, days: int, passes_a_day: int, retention_days: int, seed: int
             return Day(figures, sizes, counts)
 
         try:
-            return [day() for _ in range(days)]
+            yield from (day() for _ in range(days))
         finally:
             runner.services.store.close()
 

@@ -44,7 +44,7 @@ def test_a_holder_that_was_frozen_sends_and_commits_nothing():
 
 @pytest.mark.parametrize("store", STORES)
 def test_the_store_stops_growing_at_retention(store):
-    days = year.run(store, days=24, passes_a_day=3, retention_days=7, seed=1)
+    days = list(year.run(store, days=24, passes_a_day=3, retention_days=7, seed=1))
     assert max(year.growth(days[11:17], days[17:]).values()) < year.MOST_GROWTH
     assert year.growth(days[:3], days[3:6])["ledger"] > year.MOST_GROWTH
     assert not any(day.counts["keys without an expiry"] for day in days)
