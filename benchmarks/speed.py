@@ -25,6 +25,8 @@ from tests.world.sites import hot_list, rss
 LISTS, ROWS, ENTRIES = 11, 50, 20
 DELAY_SECONDS = 0.2
 PASSES = 5
+# On a slow core, the first pass over 1,000 feeds outlasts the default budgets.
+BUDGETS = {"pass_seconds": 600, "fetch": {"timeout_seconds": 60}}
 
 
 def body_of(path: str) -> bytes:
@@ -105,7 +107,7 @@ def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float,
             stack.callback(redis.stop)
         server = {"port": 0, "token": TRIGGER_TOKEN}
         settings = {"server": server, "store": {"url": url}, "sources": sources, "search": []}
-        (folder / "config.toml").write_text(to_toml(settings))
+        (folder / "config.toml").write_text(to_toml(settings | BUDGETS))
         service = Service(folder / "config.toml")
         stack.callback(service.stop)
         seconds = []
