@@ -34,3 +34,4 @@ class AlertSettings(Section):
     degraded_hours: _Hours = 3
     backlog_hours: _Hours = 2
     silent_hours: _Hours = 24
+    no_trigger_minutes: Annotated[float, Field(ge=0)] | None = None

@@ -20,7 +20,9 @@ from service.config._fields import (
 
 
 class SearchSettings(Section):
-    kind: Annotated[Literal["duckduckgo", "searxng", "tavily"], Folded] = "duckduckgo"
+    kind: Annotated[Literal["duckduckgo", "searxng", "tavily", "bocha", "zhipu"], Folded] = (
+        "duckduckgo"
+    )
     url: BaseUrl | None = None
     api_key: Secret = NO_SECRET
     proxy: Proxy = None
@@ -31,8 +33,8 @@ class SearchSettings(Section):
     def _require_access(self) -> Self:
         if self.kind == "searxng" and not self.url:
             raise ValueError("set `url` to the address of your SearXNG")
-        if self.kind == "tavily" and not self.api_key:
-            raise ValueError("set `api_key` to your Tavily key")
+        if self.kind in ("tavily", "bocha", "zhipu") and not self.api_key:
+            raise ValueError(f"set `api_key` to your {self.kind.title()} key")
         return self
 
 
