@@ -5,6 +5,8 @@ import click
 
 from service.cli._shared import BadConfiguration, configure, stop_on_signals
 
+_log = logging.getLogger(__name__)
+
 
 @click.command()
 def serve() -> None:
@@ -12,6 +14,8 @@ def serve() -> None:
     from service._wiring import wire
     from service.api import _server
     from service.pipeline._runner import Runner
+    from service.store._format import check_format
+    from service.store._protocol import StoreError, Unsupported
 
     settings = configure(logging.INFO)
     if not settings.server.token:
@@ -21,6 +25,12 @@ def serve() -> None:
         )
     runner = Runner(wire(settings, sys.stdout))
     stop_on_signals(runner.stop)
+    try:
+        check_format(runner.services.store)
+    except Unsupported as error:
+        raise BadConfiguration(str(error)) from None
+    except StoreError as error:  # it may be up by the first pass
+        _log.warning("%s", error)
     try:
         _server.serve(runner)
     except (OSError, ValueError) as error:

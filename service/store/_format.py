@@ -8,7 +8,8 @@ FORMAT_MARK = Put("format", str(_VERSION), seconds=3650 * 86_400)
 
 
 def check_format(store: Store) -> None:
-    [found] = store.values([FORMAT_MARK.key])
+    # A Redis Cluster passes for a plain Redis until it is asked for keys of two slots.
+    found, _ = store.values([FORMAT_MARK.key, "unused"])
     check_version(found or FORMAT_MARK.value, "the store")
 
 

@@ -10,6 +10,10 @@ class StoreError(Exception):
     """The store cannot be used."""
 
 
+class Unsupported(StoreError):
+    """It is a kind of server that cannot hold the store, so waiting will not help."""
+
+
 class Conflict(StoreError):
     """A batch wrote nothing, because its guard or one of its claims belongs to someone else."""
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import redis
 from redis.backoff import ConstantBackoff
+from redis.exceptions import AskError, ClusterCrossSlotError, ClusterDownError
 from redis.retry import Retry
 
 from service.store._protocol import (
@@ -23,6 +24,7 @@ from service.store._protocol import (
     Renew,
     StoreError,
     TrimMembers,
+    Unsupported,
     Write,
 )
 
@@ -149,4 +151,13 @@ def _as_store_error() -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:
+        if _is_from_cluster(error):
+            fix = "set `store.url` to a Redis with cluster mode off"
+            raise Unsupported(f"Redis Cluster is not supported: {fix}") from error
         raise StoreError(f"Redis cannot be used: {error}") from error
+
+
+def _is_from_cluster(error: redis.RedisError) -> bool:
+    """Told by its refusals, because a hosted Redis may not allow INFO."""
+    is_about_slots = isinstance(error, AskError | ClusterCrossSlotError | ClusterDownError)
+    return is_about_slots or "not allowed in cluster mode" in str(error)  # of SELECT

@@ -6,6 +6,7 @@ from service.store._lease import LEASE_KEY, Lease
 from service.store._protocol import Claim, Conflict, Put
 from service.store._redis import RedisStore
 from service.store._sqlite import SqliteStore
+from tests.world.programs import RedisServer, eventually, free_port
 
 
 def test_a_claim_is_a_literal_set_nx_ex(redis_server):
@@ -37,3 +38,43 @@ def test_a_store_of_a_later_format_is_refused(world):
     world.hot_list("青岚市地铁5号线开通")
     assert "upgrade hotbrief" in world.run().error
     assert world.telegram.posts == []
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """One node, which serves no slot yet."""
+    server = RedisServer(tmp_path, "--cluster-enabled", "yes", "--cluster-port", str(free_port()))
+    yield server
+    server.stop()
+
+
+def test_a_redis_cluster_is_refused_by_name_even_without_info(world, cluster):
+    command = cluster.client.execute_command
+    command("CLUSTER", "ADDSLOTS", *range(16_384))
+    eventually(lambda: "cluster_state:ok" in command("CLUSTER", "INFO"))
+    command("ACL", "SETUSER", "default", "-info")
+    world.settings["store"]["url"] = cluster.url
+    world.hot_list("青岚市地铁5号线开通")
+    for name, status in (("doctor", 1), ("run", 1), ("serve", 2)):
+        done = world.cli(name)
+        assert done.returncode == status
+        assert "Redis Cluster is not supported" in done.stdout + done.stderr
+    assert (world.telegram.posts, cluster.client.dbsize()) == ([], 0)
+
+
+@pytest.mark.parametrize("database", ["0", "1"])
+def test_a_cluster_that_refuses_in_other_words_is_named_too(world, cluster, database):
+    world.settings["store"]["url"] = cluster.url.removesuffix("0") + database
+    world.hot_list("青岚市地铁5号线开通")
+    assert "Redis Cluster is not supported" in world.run().error
+
+
+def test_serve_starts_while_redis_is_down_and_needs_no_info(world, redis_server):
+    world.settings["store"]["url"] = redis_server.url
+    world.hot_list("青岚市地铁5号线开通")
+    redis_server.stop()
+    service = world.serve()
+    assert service.trigger()["status"] == "failed"
+    redis_server.start()
+    redis_server.client.execute_command("ACL", "SETUSER", "default", "-info")
+    assert service.trigger()["status"] == "succeeded"
