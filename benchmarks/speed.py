@@ -6,15 +6,15 @@ Needs Linux and redis-server. The method is in docs/sources.md.
 import argparse
 import asyncio
 import json
-import multiprocessing
 import re
 import socket
 import statistics
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
+from ipaddress import ip_address
 from pathlib import Path
 
 import httpx
@@ -23,8 +23,12 @@ from tests.world.programs import TRIGGER_TOKEN, RedisServer, Service, to_toml
 from tests.world.sites import hot_list, rss
 
 LISTS, ROWS, ENTRIES = 11, 50, 20
+FEW, MANY = 100, 1000
+STORES = ("sqlite", "redis")
+FIRST_HOST = ip_address("127.1.0.1")
 DELAY_SECONDS = 0.2
 PASSES = 5
+LEAST_SPEED, MOST_MEGABYTES, MOST_GROWTH = 25, 130, 11
 # On a slow core, the first pass over 1,000 feeds outlasts the default budgets.
 BUDGETS = {"pass_seconds": 600, "fetch": {"timeout_seconds": 60}}
 
@@ -46,13 +50,13 @@ def body_of(path: str) -> bytes:
     return rss(*entries)
 
 
-def serve(listeners: dict[str, socket.socket], restamped: bool) -> None:
+async def serve(listener: socket.socket, bodies: dict[str, bytes]) -> None:
     """Sends no validators, so every pass downloads every body."""
-    bodies = {path: body_of(path) for path in listeners}
 
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        body = bodies[(await reader.readuntil(b"\r\n\r\n")).split()[1].decode()]
-        if restamped:
+        path, _, query = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode().partition("?")
+        body = bodies[path]
+        if query == "restamped":
             stamp = f"<channel><lastBuildDate>{time.time()}</lastBuildDate>"
             body = body.replace(b"<channel>", stamp.encode())
         await asyncio.sleep(DELAY_SECONDS)
@@ -60,33 +64,36 @@ def serve(listeners: dict[str, socket.socket], restamped: bool) -> None:
         writer.write(head.encode() + body)
         writer.close()
 
-    async def forever() -> None:
-        for listener in listeners.values():
-            await asyncio.start_server(answer, sock=listener)
-        await asyncio.Event().wait()
-
-    asyncio.run(forever())
+    server = await asyncio.start_server(answer, sock=listener, backlog=len(bodies))
+    await server.serve_forever()
 
 
-@contextmanager
-def sites(feeds: int, restamped: bool = False) -> Iterator[list[dict[str, str]]]:
-    """The settings of sources that another process serves, each on its own address."""
-    paths = [f"/weibo/{n}" for n in range(LISTS)] + [f"/feed/{n}" for n in range(feeds)]
-    listeners = {
-        path: socket.create_server((f"127.1.{n // 250}.{n % 250 + 1}", 0))
-        for n, path in enumerate(paths)
-    }
-    server = multiprocessing.get_context("fork").Process(target=serve, args=(listeners, restamped))
-    server.start()
-    try:
-        yield [
-            {"name": path, "kind": path.split("/")[1], "url": "http://{}:{}".format(*at) + path}
-            for path, at in ((path, listener.getsockname()) for path, listener in listeners.items())
-        ]
-    finally:
-        server.kill()
-        for listener in listeners.values():
-            listener.close()
+def paths(feeds: int) -> list[str]:
+    return [f"/weibo/{n}" for n in range(LISTS)] + [f"/feed/{n}" for n in range(feeds)]
+
+
+def start_sites(feeds: int) -> int:
+    """The port of a server that is a thread, so that it ends when this process does."""
+    # Bound to the loopback device, one socket answers at all of 127.0.0.0/8 and to no network.
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+    listener.bind(("", 0))
+    listener.listen()
+    serving = serve(listener, {path: body_of(path) for path in paths(feeds)})
+    threading.Thread(target=asyncio.run, args=(serving,), daemon=True).start()
+    return int(listener.getsockname()[1])
+
+
+def sources_at(port: int, feeds: int, query: str = "") -> list[dict[str, str]]:
+    """Their settings. Each has its own host, so none waits for the limit on requests to one."""
+    return [
+        {
+            "name": path,
+            "kind": path.split("/")[1],
+            "url": f"http://{FIRST_HOST + number}:{port}{path}{query}",
+        }
+        for number, path in enumerate(paths(feeds))
+    ]
 
 
 def one_by_one(sources: list[dict[str, str]]) -> float:
@@ -122,23 +129,37 @@ def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float,
         return seconds[0], statistics.median(seconds[1:]), peak
 
 
+def measure(store: str, name: str, sources: list[dict[str, str]]) -> tuple[float, float]:
+    first, quiet, peak = in_service(sources, store)
+    print(f"{store:7}{name:14} first {first:5.2f} s, quiet {quiet:.2f} s, {peak:.0f} MB")
+    return quiet, peak
+
+
 def main() -> int:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    missed = False
-    with sites(100) as few, sites(100, restamped=True) as restamped, sites(1000) as many:
-        serial = one_by_one(few)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--feeds", type=int, choices=(FEW, MANY), help="only this size")
+    parser.add_argument("--store", choices=STORES, help="only this store")
+    parser.add_argument("--restamped", action="store_true", help="only restamped feeds")
+    only = parser.parse_args()
+    everything = not (only.feeds or only.restamped)
+    port = start_sites(MANY)
+    few = sources_at(port, FEW)
+    serial = one_by_one(few) if everything or only.feeds == FEW else None
+    if serial:
         print(f"one by one: {serial:.1f} s")
-        for store in ("sqlite", "redis"):
-            runs = {"100 feeds": few, "100 restamped": restamped, "1000 feeds": many}
-            figures = {name: in_service(sources, store) for name, sources in runs.items()}
-            for name, (first, quiet, peak) in figures.items():
-                print(
-                    f"{store:7}{name:14} first {first:5.2f} s, quiet {quiet:.2f} s, {peak:.0f} MB"
-                )
-            _, quiet, peak = figures["100 feeds"]
-            speed, growth = serial / quiet, figures["1000 feeds"][1] / quiet
-            print(f"{store:7}{speed:.1f} times one by one; 1000 feeds take {growth:.1f} times 100")
-            missed |= speed < 20 or growth > 11 or peak > 150
+    missed = False
+    for store in [only.store] if only.store else STORES:
+        if serial:
+            quiet, peak = measure(store, f"{FEW} feeds", few)
+            print(f"{store:7}{serial / quiet:.1f} times as fast as one by one")
+            missed |= serial / quiet < LEAST_SPEED or peak > MOST_MEGABYTES
+        if everything or only.restamped:
+            measure(store, f"{FEW} restamped", sources_at(port, FEW, "?restamped"))
+        if everything or only.feeds == MANY:
+            slow, _ = measure(store, f"{MANY} feeds", sources_at(port, MANY))
+        if everything:
+            print(f"{store:7}{MANY} feeds take {slow / quiet:.1f} times as long as {FEW}")
+            missed |= slow / quiet > MOST_GROWTH
     return missed
 
 

@@ -26,7 +26,7 @@ _MOST_CALM_PASSES = 20
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["benchmarks.faults._warm"])
-_starting = threading.Lock()  # `start` also reaps, which two threads must not do at once
+_reaping = threading.Lock()  # `start` and `is_alive` reap, which two threads must not do at once
 
 
 class Verdict(Enum):
@@ -45,7 +45,7 @@ class Child:
             theirs,
         )
         self._process = _FORKS.Process(target=_run_pass, args=arguments, daemon=True)
-        with _starting, theirs:
+        with _reaping, theirs:
             self._process.start()
 
     def follow(self, at: Callable[[str], Verdict] = lambda place: Verdict.GO_ON) -> Report | None:
@@ -62,8 +62,10 @@ class Child:
         return report
 
     def signal(self, number: int) -> None:
-        assert self._process.pid
-        os.kill(self._process.pid, number)
+        """Nothing is sent once it has exited, as its id may be another process's by then."""
+        with _reaping, suppress(ProcessLookupError):
+            if self._process.pid and self._process.is_alive():
+                os.kill(self._process.pid, number)
 
 
 def drain(rig: Rig) -> None:

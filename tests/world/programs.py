@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -17,12 +18,21 @@ import redis
 HOTBRIEF = str(Path(sys.executable).with_name("hotbrief"))
 TRIGGER_TOKEN = "a-long-trigger-secret"
 
+# Linux takes the thread that started a program for its parent, so that thread must last.
+_parent = ThreadPoolExecutor(1)
+
 
 def require(program):
     """Skip without the program, except in CI."""
     if path := shutil.which(program):
         return path
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+def launch(command, **options):
+    """A `Popen` that cannot outlive this process, however this process ends."""
+    tether = [sys.executable, "-IS", Path(__file__).with_name("tether.py"), str(os.getpid())]
+    return _parent.submit(subprocess.Popen, [*tether, *command], **options).result()
 
 
 def free_port():
@@ -60,7 +70,7 @@ class RedisServer:
     def start(self):
         options = f"--bind 127.0.0.1 --port {self._port} --appendonly yes".split()
         command = [require("redis-server"), *options, *self._options]
-        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        self._process = launch(command, stdout=subprocess.DEVNULL)
         eventually(self._answers)
 
     def stop(self, how=signal.SIGTERM):
@@ -85,7 +95,7 @@ class Service:
         self._log = config_file.with_name(f"serve-{time.monotonic_ns()}.log")
         with self._log.open("w") as log:
             command = [HOTBRIEF, "--config", config_file, "serve"]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            self.process = launch(command, stdout=log, stderr=log)
         try:
             self.url = eventually(self._address, 120)[1]
         except BaseException:
