@@ -4,12 +4,12 @@ import json
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.world.programs import TRIGGER_TOKEN, require
+from tests.world.qinglong import run_task
 from tests.world.server import Answer
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -21,42 +21,48 @@ def program(folder, name, body):
     (folder / name).chmod(0o755)
 
 
+def run_program(command, folder, variables):
+    environ = variables | {"HOME": str(folder), "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(command, env=environ, capture_output=True, text=True, timeout=120)
+
+
 def crontab(folder, variables):
     text = (DEPLOY / "crontab").read_text(encoding="utf-8")
     assert tuple(re.findall(r"^(\w+)=", text, re.MULTILINE)) == VARIABLES
     [command] = re.findall(r"^(?:[\d*/,-]+ ){5}(.+)", text, re.MULTILINE)
     assert "%" not in command  # cron would end the command there
-    return ["sh", "-c", command], variables
+    return run_program(["sh", "-c", command], folder, variables)
+
+
+def qinglong_tasks():
+    return re.findall(r"(?m)^task .+", (DEPLOY / "qinglong/README.md").read_text("utf-8"))
 
 
 def pasted_task(folder, variables):
-    """The panel gives the line to a shell, and only then does `task` load the variables."""
-    text = (DEPLOY / "qinglong/README.md").read_text(encoding="utf-8")
-    [command] = re.findall(r"^task .+", text, re.MULTILINE)
-    assignments = " ".join(f"{name}={value}" for name, value in variables.items())
-    program(folder, "task", f'exec env {assignments} "$@"')
-    return ["sh", "-c", command], {}
+    url, token = variables.values()
+    line = qinglong_tasks()[0].replace("http://127.0.0.1:8080", url)
+    return run_task(line.replace("the-value-of-server.token", token), folder, variables)
 
 
 def script(folder, variables):
-    # Without site-packages, because the panel has none of ours.
-    return [sys.executable, "-S", DEPLOY / "qinglong/hotbrief_trigger.py"], variables
+    return run_task(qinglong_tasks()[1], folder, variables)
+
+
+@pytest.fixture
+def home(tmp_path):
+    folder = tmp_path / "scheduler"
+    folder.mkdir()
+    # The real curl. The last --retry-delay counts.
+    program(folder, "curl", f'exec "{require("curl")}" "$@" --retry-delay 1')
+    return folder
 
 
 @pytest.fixture(params=[crontab, pasted_task, script])
-def trigger(request, tmp_path):
+def trigger(request, home):
     """Gives the finished process, and the body of each answer that it got."""
-    home = tmp_path / "scheduler"
-    home.mkdir()
-    # The real curl. The last --retry-delay counts.
-    program(home, "curl", f'exec "{require("curl")}" "$@" --retry-delay 1')
 
-    def run(service, without=None, token=TRIGGER_TOKEN):
-        variables = dict(zip(VARIABLES, (service.url, token), strict=True))
-        variables.pop(without, None)
-        command, environ = request.param(home, variables)
-        environ |= {"HOME": str(home), "PATH": f"{home}{os.pathsep}{os.environ['PATH']}"}
-        done = subprocess.run(command, env=environ, capture_output=True, text=True, timeout=120)
+    def run(service, token=TRIGGER_TOKEN):
+        done = request.param(home, dict(zip(VARIABLES, (service.url, token), strict=True)))
         output = done.stdout + "".join(f.read_text("utf-8") for f in home.glob("*.jsonl"))
         return done, [json.loads(line) for line in output.splitlines()]
 
@@ -80,14 +86,19 @@ def test_a_failed_pass_is_retried_twice_and_exits_non_zero(world, trigger):
     assert "HTTP 404" in answers[-1]["data"]["error"]
 
 
-def test_a_missing_variable_or_a_wrong_token_runs_no_pass(world, trigger):
+def test_a_wrong_token_runs_no_pass(world, trigger):
     world.hot_list("青岚市地铁5号线开通")
-    service = world.serve()
-    for variable in VARIABLES:
-        done, answers = trigger(service, without=variable)
-        assert done.returncode != 0
-        assert variable in done.stderr
-        assert answers == []
-    done, [answer] = trigger(service, token="not-the-token")
+    done, [answer] = trigger(world.serve(), token="not-the-token")
     assert (done.returncode, answer["code"]) == (22, "unauthorized")
     assert world.sites.calls == []
+
+
+@pytest.mark.parametrize("scheduler", [crontab, script])
+@pytest.mark.parametrize("missing", VARIABLES)
+def test_a_missing_variable_is_named_and_nothing_is_called(sites, home, scheduler, missing):
+    variables = dict(zip(VARIABLES, (sites.url, TRIGGER_TOKEN), strict=True))
+    del variables[missing]
+    done = scheduler(home, variables)
+    assert done.returncode != 0
+    assert missing in done.stderr
+    assert (done.stdout, sites.calls) == ("", [])

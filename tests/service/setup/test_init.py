@@ -53,14 +53,17 @@ def test_flags_alone_write_a_private_file_that_loads(init, telegram, models):
 
 def test_the_printed_triggers_are_the_shipped_ones(init):
     printed = init(*FLAGS).stdout.splitlines()
-    crontab = (DEPLOY / "crontab").read_text("utf-8")
-    crontab = crontab.replace(
-        "the-value-of-server.token", written().server.token.get_secret_value()
+    token = written().server.token.get_secret_value()
+    crontab, readme = (
+        (DEPLOY / name).read_text("utf-8").replace("the-value-of-server.token", token)
+        for name in ("crontab", "qinglong/README.md")
     )
-    task = re.findall(r"(?m)^task .+", (DEPLOY / "qinglong/README.md").read_text("utf-8"))
-    shipped = [line for line in crontab.splitlines() if not line.startswith("#")] + task
+    task, script = re.findall(r"(?m)^task .+", readme)
+    shipped = [line for line in crontab.splitlines() if not line.startswith("#")] + [task]
     assert [line for line in printed if line in shipped] == shipped
     assert len(shipped) == 4
+    assert [line for line in printed if line.startswith("task ")] == [task]
+    assert any(script in line for line in printed)
 
 
 def test_the_guide_finds_chats_and_models_and_asks_again_after_a_fault(init, telegram):
