@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, parseaddr
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 import httpx
 
@@ -24,6 +25,33 @@ from channels._one_way import OneWay
 
 _SUBJECT_LENGTH = 200
 _SEVEN_BIT = SMTP.clone(cte_type="7bit")
+_LOGIN_FIX = (
+    "check `username` and `password`, which for QQ Mail and many others "
+    "is an authorisation code (授权码) or an app password"
+)
+
+
+class _Smtp(smtplib.SMTP):
+    """`login` tries each way to log in, and tells only of the last. A hang-up would hide why."""
+
+    _refusals: tuple[smtplib.SMTPAuthenticationError, ...] = ()
+
+    def auth(self, *arguments: Any, **options: Any) -> tuple[int, bytes]:
+        try:
+            return super().auth(*arguments, **options)
+        except smtplib.SMTPAuthenticationError as refusal:
+            self._refusals += (refusal,)
+            raise
+
+    def login(self, *arguments: Any, **options: Any) -> tuple[int, bytes]:
+        try:
+            return super().login(*arguments, **options)
+        except OSError as fault:  # a lasting refusal says more than a passing one
+            raise max(self._refusals, key=attrgetter("smtp_code"), default=fault) from None
+
+
+class _SmtpOverTls(_Smtp, smtplib.SMTP_SSL):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,17 +119,15 @@ class Email(OneWay):
         except smtplib.SMTPDataError as error:
             raise self._refusal(error.smtp_code, error.smtp_error) from None
         except smtplib.SMTPAuthenticationError as error:  # its text may repeat the login
-            raise self._refusal(error.smtp_code, "", "check `username` and `password`") from None
+            raise self._refusal(error.smtp_code, "", _LOGIN_FIX) from None
         except smtplib.SMTPNotSupportedError as error:
             raise Unusable(f"{error} Check `security`, `port` and `username`") from None
 
     def _connect(self) -> smtplib.SMTP:
         if self.security == "tls":
             context = httpx.create_ssl_context()
-            return smtplib.SMTP_SSL(
-                self.host, self.port, timeout=self.timeout_seconds, context=context
-            )
-        return smtplib.SMTP(self.host, self.port, timeout=self.timeout_seconds)
+            return _SmtpOverTls(self.host, self.port, timeout=self.timeout_seconds, context=context)
+        return _Smtp(self.host, self.port, timeout=self.timeout_seconds)
 
     def _introduce(self, smtp: smtplib.SMTP) -> None:
         if self.security == "starttls":

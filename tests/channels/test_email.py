@@ -114,6 +114,22 @@ def test_a_letter_that_cannot_go_names_the_fix(server, changes, kind, fix):
     assert (failed, fix in said, server.letters) == (kind, True, [])
 
 
+@pytest.mark.parametrize("security", ["starttls", "tls", "none"])
+@pytest.mark.parametrize(
+    ("last_words", "kind", "words"),
+    [
+        ("535 Login fail. Account is abnormal", Unusable, "授权码"),
+        (f"550 {PASSWORD} is locked\r\n421 Closing", Unusable, "`password`"),
+        ("454 Try later", NotSent, "454"),
+    ],
+)
+def test_a_login_that_is_refused_with_a_hang_up_is_still_refused(security, last_words, kind, words):
+    with MailServer(security) as server:
+        server.last_words = last_words
+        failed, said = failure(server, password="mistyped")
+    assert (failed, words in said, "`host`" in said) == (kind, True, False)
+
+
 def test_a_closed_port_is_not_sent(server):
     assert failure(server, port=free_port())[0] is NotSent
 

@@ -11,10 +11,13 @@ AUTHORITY = trustme.CA()
 
 
 class MailServer:
-    """aiosmtpd with real TLS. `replies[verb]` is a reply, or an async function that gives one."""
+    """aiosmtpd with real TLS. `replies[verb]` is a reply, or an async function that gives one.
+
+    With `last_words`, it says them to a wrong login and hangs up, as QQ Mail does.
+    """
 
     def __init__(self, security="starttls", name="127.0.0.1"):
-        self.envelopes, self.replies = [], {}
+        self.envelopes, self.replies, self.last_words = [], {}, ""
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         AUTHORITY.issue_cert(name).configure_cert(context)
         self.security = security
@@ -50,6 +53,10 @@ class MailServer:
 
     def _log_in(self, server, session, envelope, mechanism, given):
         is_known = (given.login.decode(), given.password.decode()) == (USERNAME, PASSWORD)
+        if self.last_words and not is_known:
+            server.transport.write(f"{self.last_words}\r\n".encode())
+            server.transport.close()
+            return AuthResult(success=False, handled=True)
         return AuthResult(success=is_known, handled=False)
 
     async def handle_MAIL(self, server, session, envelope, address, options):  # noqa: N802
