@@ -21,9 +21,13 @@ from channels._http import refusal
 from channels._layout import one_line
 
 _BOTS = re.compile("Feishu|DingTalk|WeCom")
-_BUSY = {-1, 11232, 45009, 130101, 410100}
+_BUSY = {-1, 11232, 45009, 660026}
+# Feishu's 9499 is both a rate limit and a bad request, so only its words tell.
+_BUSY_WORDS = re.compile("too many request", re.IGNORECASE)
 _BUSY_SECONDS = 60
-_NO_BOT = {19001, 93000, 300001, 300005, 400013, 400101, 400102, 400106}
+_BLOCKED = {130101, 410100}
+_BLOCKED_SECONDS = 600
+_NO_BOT = {19001, 19007, 93000, 300001, 300005, 400013, 400101, 400102, 400106}
 _GUARDED = {19021, 19022, 19024, 310000}
 
 
@@ -89,10 +93,12 @@ class Watch:
         for secret in re.findall(r"[\w-]{8,}", self.url.partition("://")[2]):
             words = words.replace(secret, "***")
         said = one_line(f"{self.whom} says {code} {words}")[:200]
-        if code in _BUSY:
+        if code in _BLOCKED:
+            return NotSent(said, _BLOCKED_SECONDS)
+        if code in _BUSY or (code and _BUSY_WORDS.search(words)):
             return NotSent(said, _BUSY_SECONDS)
         if code in _NO_BOT:
-            return Unusable(f"{said}: check `url`, and that the bot is still in its group")
+            return Unusable(f"{said}: check `url`, and that the bot is enabled and in its group")
         if code in _GUARDED:
             return Unusable(f"{said}: check the bot's security settings")
         return Rejected(said) if code else None

@@ -109,6 +109,7 @@ def test_scraped_text_mentions_nobody(chats, service, options):
         ("feishu", {"code": 11232, "msg": "frequency limited"}, NotSent),
         ("feishu", {"code": 19021, "msg": "sign match fail"}, Unusable),
         ("feishu", Answer({"code": 9499, "msg": "Bad Request"}, 400), Rejected),
+        ("feishu", {"code": 19007, "msg": "Bot Not Enabled"}, Unusable),
         ("feishu", Answer(status=502), OutcomeUnknown),
         ("feishu", HANG_UP, OutcomeUnknown),
         ("slack", Answer("no_service", 404), Unusable),
@@ -120,6 +121,21 @@ def test_a_failure_says_whether_it_may_have_arrived(chats, caplog, service, answ
     chats.fault = answer
     assert type(failure(service)) is kind
     assert TOKEN not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("service", "answer", "seconds"),
+    [
+        ("dingtalk", {"errcode": 660026, "errmsg": "sending too many messages per minute"}, 60),
+        ("dingtalk", {"errcode": 410100, "errmsg": "send too fast"}, 600),
+        ("dingtalk", {"errcode": 130101, "errmsg": "send too fast"}, 600),
+        ("feishu", Answer({"code": 9499, "msg": "too many request"}, 400), 60),
+    ],
+)
+def test_a_rate_limit_says_how_long_to_wait(chats, service, answer, seconds):
+    chats.fault = answer
+    error = failure(service)
+    assert (type(error), error.retry_after_seconds) == (NotSent, seconds)
 
 
 def test_a_send_that_reached_one_of_two_rooms_is_not_repeated(chats):
