@@ -27,6 +27,7 @@ from channels._channel import (
     Permit,
     Rejected,
     SendError,
+    Unexplained,
     Unusable,
     always,
 )
@@ -36,12 +37,22 @@ warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
 
 _tls_context = cache(httpx.create_ssl_context)
 _BAD_MARKUP = ("parse entities", "entities_too_long")
+_BAD_MESSAGE = ("too long", "too_long", "empty", "utf-8", "message to ", "message can't be")
+_FIND_CHAT = "check `chat`, and add the bot to it"
+_PROMOTE = "make the bot an administrator that may post"
 _CHAT_FIXES = {
-    "chat not found": "check `chat`, and add the bot to it",
+    "chat not found": _FIND_CHAT,
+    "peer_id_invalid": _FIND_CHAT,
     "thread not found": "check `topic`",
     "topic_closed": "reopen the topic",
-    "rights": "make the bot an administrator that may post",
-    "chat_write_forbidden": "make the bot an administrator that may post",
+    "rights": _PROMOTE,
+    "no write access": _PROMOTE,
+    "chat_write_forbidden": _PROMOTE,
+    "chat_send_plain_forbidden": _PROMOTE,
+    "chat_admin_required": _PROMOTE,
+    "member list is inaccessible": _PROMOTE,
+    "chat_restricted": "check in Telegram why the chat, or the bot in it, is restricted",
+    "frozen_method_invalid": "check with @BotFather whether the bot is frozen",
 }
 
 Method = Callable[..., Awaitable[Any]]
@@ -49,6 +60,10 @@ Method = Callable[..., Awaitable[Any]]
 
 
 class Unchanged(Rejected):
+    pass
+
+
+class BadToken(Unusable):
     pass
 
 
@@ -143,7 +158,7 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
             seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
             return NotSent(f"Telegram asks to wait {seconds:g} s", seconds)
         case error.InvalidToken():
-            return Unusable("Telegram refuses the bot token: check `telegram.token` and `api_url`")
+            return BadToken("Telegram refuses the bot token: check `telegram.token` and `api_url`")
         case error.Forbidden():
             return Unusable(f"Telegram says {said!r}: add the bot to the chat, or start it")
         case error.ChatMigrated():
@@ -161,10 +176,13 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
 
 
 def _refusal(description: str) -> SendError:
+    said = f"Telegram says {description!r}"
     for mark, fix in _CHAT_FIXES.items():
         if mark in description:
-            return Unusable(f"Telegram says {description!r}: {fix}")
+            return Unusable(f"{said}: {fix}")
     if "message is not modified" in description:
         return Unchanged(description)
-    kind = BadMarkup if any(mark in description for mark in _BAD_MARKUP) else Rejected
-    return kind(f"Telegram says {description!r}")
+    for kind, marks in ((BadMarkup, _BAD_MARKUP), (Rejected, _BAD_MESSAGE)):
+        if any(mark in description for mark in marks):
+            return kind(said)
+    return Unexplained(said)

@@ -31,6 +31,10 @@ class Rejected(SendError):
     """The destination refused this part, and may well take others."""
 
 
+class Unexplained(Rejected):
+    """In words that we do not know, so the fault may as well be the chat's."""
+
+
 class OutcomeUnknown(SendError):
     """The part may have arrived. Sending again could double it."""
 

@@ -12,6 +12,9 @@ from channels._message import Message
 from channels._telegram_html import to_parts, to_plain
 from channels._telegram_probe import Probe
 
+# Links show a forum's General topic under this id, but Telegram refuses it as a thread.
+_GENERAL_TOPIC = 1
+
 
 @dataclass(frozen=True, kw_only=True)
 class Telegram:
@@ -33,7 +36,8 @@ class Telegram:
         reply = (
             ReplyParameters(int(reply_to), allow_sending_without_reply=True) if reply_to else None
         )
-        method = partial(Bot.send_message, message_thread_id=self.topic, reply_parameters=reply)
+        thread = None if self.topic == _GENERAL_TOPIC else self.topic
+        method = partial(Bot.send_message, message_thread_id=thread, reply_parameters=reply)
         post = self._publish(method, part, permit)
         return Receipt(str(post.message_id), counts_up=post.chat.type == "channel")
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from telegram import Bot
 
-from channels._bot_api import BotApi, Method
+from channels._bot_api import BadToken, BotApi, Method
 from channels._channel import (
     CannotTell,
     Moved,
@@ -31,8 +31,6 @@ _MOST_IDS = 100
 # With no later post to stop at, this many missing in a row are taken for the channel's end.
 _RUN_OF_MISSING = 20
 _SHORT_WAIT_SECONDS = 5
-# These stop the channel too. Once they are mended, the search can be made.
-_CHANNEL_FAULTS = ("the channel chat", "bot token")
 
 
 class _Unforwardable(Exception):
@@ -50,29 +48,35 @@ class Probe:
         if trail.before is None:
             raise CannotTell("the chat is not a channel, or no earlier post in it is known")
         wanted = {_bare(to_shown(part)), _bare(to_plain(part))}
-        end, missing, has_unreadable = trail.after, 0, False
+        end, missing, has_unread = trail.after, 0, False
         for message_id in range(trail.before + 1, trail.before + 1 + _MOST_IDS):
             if message_id == end or (end is None and missing == _RUN_OF_MISSING):
-                if has_unreadable and not self._can_forward(trail.others):
-                    raise CannotTell("the channel's content is protected")
+                if has_unread:
+                    self._require_readable(trail.others)
                 return None
             try:
                 text = "" if message_id in trail.others else self._read(message_id)
             except _Unforwardable:
-                text, has_unreadable = "", True
+                text, has_unread = "", True
             if text and _bare(text) in wanted:
                 return message_id
             missing = missing + 1 if text is None else 0
+            has_unread |= text is None
         raise CannotTell(f"more than {_MOST_IDS} messages have come since")
 
-    def _can_forward(self, own_ids: tuple[int, ...]) -> bool:
-        """By the newest of our own posts that has not been deleted."""
-        with suppress(_Unforwardable):
-            return any(self._read(own_id) is not None for own_id in reversed(own_ids))
-        return False
+    def _require_readable(self, own_ids: tuple[int, ...]) -> None:
+        """By the newest of our own posts that has not been deleted.
+
+        Telegram says "not found" of every id when the bot may not read the channel.
+        """
+        try:
+            if all(self._read(own_id) is None for own_id in reversed(own_ids)):
+                raise CannotTell("the bot's earlier posts are not found either")
+        except _Unforwardable:
+            raise CannotTell("the channel's content is protected") from None
 
     def _read(self, message_id: int) -> str | None:
-        """None if there is no such message."""
+        """None if Telegram finds no such message."""
         forward = partial(
             Bot.forward_message,
             chat_id=self.reading_chat,
@@ -83,8 +87,9 @@ class Probe:
         try:
             copy = self._patiently(forward, self.permit)
         except (Unusable, Moved) as error:
-            if any(mark in str(error) for mark in _CHANNEL_FAULTS):
-                raise Unusable(str(error)) from error
+            # These stop the channel too. Once they are mended, the search can be made.
+            if isinstance(error, BadToken) or "the channel chat" in str(error):
+                raise
             raise CannotTell(f"nothing can be forwarded to `alerts.chat`: {error}") from error
         except Rejected as error:
             if "to forward not found" in str(error):

@@ -19,7 +19,6 @@ _TEST = {
 }
 _TELEGRAM_FIXES = {
     "wait|rate-limit": "try again in a minute",
-    "inaccessible": "make the bot an administrator that may post",
     "": "check `chat`, `telegram.api_url` and `telegram.proxy`",
 }
 _FIXES = {"": "check its address, its credentials and its `proxy`"}

@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from channels._bot_api import BotApi
-from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError
+from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
 from channels._message import Link, Message
 from channels._telegram import Telegram
 from tests.world.programs import free_port
@@ -43,6 +43,29 @@ def test_each_send_is_one_call_and_gives_the_posts_id(bot, telegram):
 def test_a_post_goes_to_its_forum_topic(bot, telegram):
     replace(bot, chat=FORUM, topic=TOPIC).send("Tides")
     assert telegram.posts_in(FORUM)[0].form["message_thread_id"] == str(TOPIC)
+
+
+def test_a_post_to_the_general_topic_names_no_thread(bot, telegram):
+    replace(bot, chat=FORUM, topic=1).send("Tides")
+    assert telegram.headlines(FORUM) == ["Tides"]
+
+
+@pytest.mark.parametrize(
+    ("description", "fix"),
+    [
+        ("CHAT_RESTRICTED", "restricted"),
+        ("CHAT_ADMIN_REQUIRED", "administrator"),
+        ("CHAT_SEND_PLAIN_FORBIDDEN", "administrator"),
+        ("PEER_ID_INVALID", "`chat`"),
+        ("FROZEN_METHOD_INVALID", "@BotFather"),
+        ("have no write access to the chat", "administrator"),
+    ],
+)
+def test_a_refusal_that_bars_the_whole_chat_names_the_fix(bot, telegram, description, fix):
+    telegram.barred[CHANNEL] = description
+    error = failure(bot)
+    assert isinstance(error, Unusable)
+    assert fix in str(error).rpartition(": ")[2]
 
 
 @pytest.mark.parametrize("fault", [BAD_MARKUP, refusal(400, "Bad Request: ENTITIES_TOO_LONG")])

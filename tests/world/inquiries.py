@@ -51,6 +51,9 @@ class InquiredTelegram(Telegram):
             return {"ok": True, "result": self.chats[chat]}
         if call.form.get("user_id") != str(BOT["id"]):
             return refusal(400, "Bad Request: user not found")
+        is_administrator = self.members[chat]["status"] == "administrator"
+        if self.chats[chat]["type"] == "channel" and not is_administrator:
+            return refusal(400, "Bad Request: member list is inaccessible")
         return {"ok": True, "result": {"user": BOT, **self.members[chat]}}
 
 

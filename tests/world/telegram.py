@@ -98,7 +98,8 @@ class Post:
 class Telegram(Server):
     """Each of `faults` meets one call: an answer to give, None, or `fault(call) -> answer`.
 
-    `intercept`, if set, is the fault for every other call.
+    `intercept`, if set, is the fault for every other call. `barred[chat]` is the 400 that every
+    send there gets. `outside` holds the public channels that the bot is not in.
     """
 
     def __init__(self):
@@ -108,6 +109,8 @@ class Telegram(Server):
         self.faults = []
         self.intercept = None
         self.kicked_from = set()
+        self.outside = set()
+        self.barred = {}
         self.moved = {}
         self.is_protected = False
         self._lock = threading.Lock()
@@ -142,6 +145,8 @@ class Telegram(Server):
         chat = form.get("chat_id")
         if {chat, form.get("from_chat_id")} & self.kicked_from:
             return refusal(403, "Forbidden: bot was kicked from the channel chat")
+        if chat in self.outside:
+            return refusal(403, "Forbidden: bot is not a member of the channel chat")
         if chat in self.moved:
             description = "Bad Request: group chat was upgraded to a supergroup chat"
             return refusal(400, description, migrate_to_chat_id=int(self.moved[chat]))
@@ -171,7 +176,8 @@ class Telegram(Server):
     def _forward(self, form):
         if form["chat_id"] not in _CHAT_TYPES:
             raise Refused("chat not found")
-        if not (post := self._find(form["from_chat_id"], int(form["message_id"]))):
+        post = self._find(form["from_chat_id"], int(form["message_id"]))
+        if not post or post.chat in self.outside:
             raise Refused("message to forward not found")
         if self.is_protected or not post.text:
             raise Refused("the message can't be forwarded")
@@ -187,6 +193,9 @@ class Telegram(Server):
         chat = form.get("chat_id")
         if chat not in _CHAT_TYPES:
             raise Refused("chat not found")
+        if chat in self.barred:
+            raise Refused(self.barred[chat])
+        # General, which a forum's links show as topic 1, is no thread either.
         if "message_thread_id" in form and (chat, form["message_thread_id"]) != (FORUM, str(TOPIC)):
             raise Refused("message thread not found")
         text, links = accept(form.get("text", ""), form.get("parse_mode"))

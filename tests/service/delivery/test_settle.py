@@ -236,6 +236,21 @@ def test_a_post_stays_in_doubt_while_the_bot_is_out_of_the_channel(world):
     assert ours(world) == [FIRST, METRO]
 
 
+def test_a_post_is_not_taken_for_absent_while_our_own_are_not_found_either(world):
+    def leave(call):
+        world.telegram.handle(call)
+        world.telegram.outside.add(CHANNEL)
+        return HANG_UP
+
+    world.telegram.faults = [leave]
+    world.hot_list(QUAKE)
+    world.run()
+    world.telegram.outside.clear()
+    world.run()
+    assert (ours(world), world.outcomes(QUAKE)) == ([FIRST, QUAKE], ["unknown"])
+    assert any(QUAKE in notice.text for notice in world.telegram.posts_in(OPERATOR))
+
+
 def test_a_new_channel_under_the_old_name_is_searched_by_its_own_ids(world):
     world.telegram.last_ids[CHANNEL] = 500
     world.hot_list(ROCKET)
