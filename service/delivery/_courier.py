@@ -4,9 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from channels._channel import NotSent, OutcomeUnknown, Receipt, Rejected, SendError, Unusable
+from channels._channel import (
+    NotSent,
+    OutcomeUnknown,
+    Receipt,
+    Rejected,
+    SendError,
+    Unexplained,
+    Unusable,
+)
 from service._time import OutOfTime
 from service.config._channels import ChannelSettings
+from service.delivery._blame import blames_chat
 from service.delivery._line import Line
 from service.delivery._records import Records
 from service.delivery._settle import settle
@@ -105,8 +114,7 @@ class Courier:
         try:
             receipt = self._line.in_turn(send, wait)
         except Rejected as error:
-            self._rejected.add(job.work.id)
-            return records.rejected(job, self._note(error))
+            return self._refused(job, error)
         except OutcomeUnknown as error:
             return records.doubted(job, self._note(error))
         except NotSent as error:
@@ -114,6 +122,14 @@ class Courier:
             raise
         self._note_success()
         return records.arrived(job, receipt, len(parts))
+
+    def _refused(self, job: Job, error: Rejected) -> Job:
+        """The others are tried even if the chat is blamed, as one that arrives clears it."""
+        self._rejected.add(job.work.id)
+        if isinstance(error, Unexplained) and blames_chat(self._run, job.work):
+            fault = Unusable(f"{error} to one post after another: check the chat and its bot")
+            return self._records.spared(job, self._note(fault))
+        return self._records.rejected(job, self._note(error))
 
     def _settle(self, jobs: list[Job]) -> bool:
         """Whether any was settled."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from channels._channel import Receipt
 from channels._layout import as_text, lay_out
+from service.delivery._blame import clearing_chat
 from service.delivery._line import Line
 from service.pipeline._novelty import note_push
 from service.pipeline._pass import Pass
@@ -31,6 +32,7 @@ class Records:
         if is_whole:
             self.show(job)  # first, so that it counts even if the store is gone
         writes = [*self.line.noting(receipt, job.work.state == State.DOUBTED), self.line.pause()]
+        writes.append(clearing_chat(job.work))
         if not is_whole:
             return self.save(job.changed(state=State.WRITTEN), writes=writes)
         outcome, reason = _as_told(job)
@@ -52,6 +54,11 @@ class Records:
                 ("failed", f"{job.work.channel}: {job.event.lead.title} ({cause})")
             )
         return self.save(job, "held" if state == State.WRITTEN else "failed", [self.line.pause()])
+
+    def spared(self, job: Job, cause: str) -> Job:
+        """The chat is to blame. Only a first try counts, so that newer posts go before it."""
+        self.run.commit([self.line.pause()])
+        return self.held(job.changed(rejections=job.work.rejections or 1), cause)
 
     def doubted(self, job: Job, cause: str) -> Job:
         """The chat then rests, so that a post which is only late comes before any other."""
