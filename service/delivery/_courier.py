@@ -37,10 +37,7 @@ class Courier:
         self._records = Records(run, self._line)
         self._subject = f"channel {channel.name}"
         self._jobs = {job.work.id: job for job in open_jobs(run, channel)}
-        self._rejected: set[str] = set()
-        self._has_delivered = False
-        self.fault = ""
-        """The last, if nothing has arrived since."""
+        self._sends = run.sends[channel.name]
 
     def deliver(self) -> Iterator[None]:
         """Yields after each message."""
@@ -69,7 +66,7 @@ class Courier:
         doubted = {job.event.id for job in self._in_state(State.DOUBTED)}
 
         def is_due(work: Work) -> bool:
-            if work.id in self._rejected or work.reply_to in doubted:
+            if work.id in self._sends.rejected or work.reply_to in doubted:
                 return False
             hours = channel.quiet.hours_since(work.since, run.local_time)
             is_quiet = channel.quiet.holds(run.local_time) and not work.forced
@@ -125,7 +122,7 @@ class Courier:
 
     def _refused(self, job: Job, error: Rejected) -> Job:
         """The others are tried even if the chat is blamed, as one that arrives clears it."""
-        self._rejected.add(job.work.id)
+        self._sends.rejected.add(job.work.id)
         if isinstance(error, Unexplained) and blames_chat(self._run, job.work):
             fault = Unusable(f"{error} to one post after another: check the chat and its bot")
             return self._records.spared(job, self._note(fault))
@@ -189,12 +186,13 @@ class Courier:
     def _note(self, error: SendError) -> str:
         fault, cause = f"{self._subject}: {error}", self._run.safe(str(error))
         self._run.problem(fault)
-        if not (isinstance(error, Rejected) and self._has_delivered):  # or the message is to blame
-            self.fault, self._run.checks[self._subject] = fault, cause
+        is_message_at_fault = isinstance(error, Rejected) and self._sends.has_delivered
+        if not is_message_at_fault:
+            self._sends.fault, self._run.checks[self._subject] = fault, cause
         if isinstance(error, Unusable):
             self._run.urgent.add(self._subject)
         return cause
 
     def _note_success(self) -> None:
-        self._has_delivered = True
-        self.fault = self._run.checks[self._subject] = ""
+        self._sends.has_delivered = True
+        self._sends.fault = self._run.checks[self._subject] = ""

@@ -14,9 +14,13 @@ def deliver(run: Pass) -> None:
         by_address[run.services.channels[channel.name].address].append(Courier(run, channel))
     with ThreadPoolExecutor(_CHATS_AT_ONCE) as pool:
         list(pool.map(_take_turns, by_address.values()))
-    faults = [courier.fault for couriers in by_address.values() for courier in couriers]
-    if any(faults) and not run.posts:
-        run.fail(f"nothing could be delivered: {'; '.join(filter(None, faults))}", alerting=False)
+
+
+def judge_delivery(run: Pass) -> None:
+    """Once the pass has nothing more to send."""
+    faults = [sends.fault for sends in run.sends.values() if sends.fault]
+    if faults and not run.posts:
+        run.fail(f"nothing could be delivered: {'; '.join(faults)}", alerting=False)
 
 
 def _take_turns(couriers: list[Courier]) -> None:

@@ -14,7 +14,7 @@ from service._wiring import Services
 from service.alerts._stage import alert
 from service.config._fields import suggestion
 from service.config._settings import Settings
-from service.delivery._stage import deliver
+from service.delivery._stage import deliver, judge_delivery
 from service.digest._stage import Asked, digest_if_due
 from service.operator._orders import carry_out_orders
 from service.pipeline._enrich import enrich
@@ -141,6 +141,7 @@ class Execution:
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)
             carry_out_orders(run)
+        judge_delivery(run)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:

@@ -3,8 +3,9 @@
 import logging
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 
@@ -29,6 +30,17 @@ _TRIAGE_ENDS_BY = 0.45
 _log = logging.getLogger(__name__)
 
 
+@dataclass
+class Sends:
+    """How one channel's sends have fared. A pass delivers again after it has made a digest."""
+
+    rejected: set[str] = field(default_factory=set)
+    """The work that has had its try."""
+    has_delivered: bool = False
+    fault: str = ""
+    """The last, if nothing has arrived since."""
+
+
 class Pass:
     def __init__(
         self, services: Services, store: Store, lease: Claim, dry_run: bool, stop: threading.Event
@@ -45,6 +57,7 @@ class Pass:
         self.models = Gateway(self)
         self.counts: Counter[str] = Counter()
         self.posts: list[dict[str, str]] = []
+        self.sends: defaultdict[str, Sends] = defaultdict(Sends)
         self.decisions: list[Decision] = []
         self.problems: list[str] = []
         self.news: list[tuple[str, str]] = []
