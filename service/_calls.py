@@ -26,6 +26,7 @@ class CallError(Exception):
 
     def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
         super().__init__(f"HTTP {status}: {cause}" if status else cause)
+        self.cause = cause
         self.status = status
         self.retry_after = retry_after
 
@@ -101,7 +102,7 @@ async def request_json(options: dict[str, Any], method: str, url: str, **details
     if not response.is_success:
         wait = response.headers.get("Retry-After", "")
         raise CallError(
-            _readable(body[:4096]), response.status_code, float(wait) if wait.isdecimal() else 0
+            _readable(body[:8192]), response.status_code, float(wait) if wait.isdecimal() else 0
         )
     try:
         return json.loads(body)

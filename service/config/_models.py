@@ -1,9 +1,10 @@
+import re
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from prompts._wording import TASKS
 from service.config._fields import (
@@ -26,6 +27,23 @@ _MAX_WORDING_BYTES = 8000
 _Preference = Annotated[str, Field(max_length=300)]
 
 
+def _effort(value: object) -> bool | str:
+    efforts = {"true": True, "false": False} | {word: word for word in ("low", "medium", "high")}
+    if (word := str(value).lower()) not in efforts:
+        raise ValueError('write true, false, "low", "medium" or "high"')
+    return efforts[word]
+
+
+def _duration(value: object) -> float | str:
+    """Ollama takes a number of seconds, or a text with units; but no text without them."""
+    text = str(value).lower().replace(" ", "")
+    if re.fullmatch(r"-?\d{1,9}(\.\d+)?", text, re.ASCII):
+        return float(text)
+    if not re.fullmatch(r"-?(\d+(\.\d+)?[hms])+", text, re.ASCII):
+        raise ValueError('write a time such as "30m" or "2h", or -1 to keep the model loaded')
+    return text
+
+
 class ModelSettings(Section):
     kind: Annotated[Literal["ollama", "openai"], Folded] = "ollama"
     name: str
@@ -36,6 +54,8 @@ class ModelSettings(Section):
     timeout_seconds: Seconds = 90
     concurrency: Annotated[Positive, Field(le=100)] | None = None
     context_tokens: Positive = 8192
+    think: Annotated[Literal["low", "medium", "high"] | bool, PlainValidator(_effort)] = False
+    keep_alive: Annotated[float | str | None, PlainValidator(_duration)] = None
     response_format: Annotated[Literal["json_object", "json_schema", "none"], Folded] = (
         "json_object"
     )

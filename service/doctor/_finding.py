@@ -10,7 +10,9 @@ Status = Literal["ok", "untested", "warning", "failure"]
 
 UNREACHABLE = "cannot be reached|unreachable|connecting to|connection refused"
 # Many of our errors end in their own fix.
-_OWN_FIX = re.compile(r"(.+)[:;] ((?:check|add|make|set|reopen|raise|upgrade|from China) .+)", re.S)
+_OWN_FIX = re.compile(
+    r"(.+)[:;] ((?:check|add|make|set|reopen|raise|upgrade|top up|from China) .+)", re.S
+)
 
 
 @dataclass(frozen=True)

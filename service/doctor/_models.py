@@ -94,11 +94,10 @@ def _fixes(model: ModelSettings) -> dict[str, str]:
     if model.kind == "ollama":
         missing = f"run `ollama pull {shlex.quote(model.name)}`, or correct its `name` or `url`"
     return {
-        "HTTP 402|balance|quota|credit|余额|额度": "top up the account",
-        "HTTP 40[13]": "correct its `api_key`",
+        "HTTP 403": "correct its `api_key`",
         "HTTP 404|not found|not exist|no longer": missing,
-        "HTTP 429": "wait, or lower its `concurrency`",
+        "HTTP 429": "wait, or lower its `concurrency`; if it lasts, top up the account",
         "no answer in": "raise its `timeout_seconds`, or use a smaller model",
-        "cut off|reasoning|invalid answer|empty": "turn its thinking off, or try another model",
+        "cut off|reasoning|invalid answer|empty": "lower its thinking, or try another model",
         "": "check its `url` and `name`, and the host's own log",
     }

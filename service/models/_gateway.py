@@ -4,29 +4,30 @@ import logging
 import threading
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
-from http import HTTPStatus
 from typing import Any, Protocol
 
 from prompts._prompt import Answer, Prompt
-from service._calls import CallError, TimedOut, call
+from scrapers._text import one_line
+from service._calls import CallError, TimedOut
 from service._time import Deadline, OutOfTime
-from service.config._models import ModelSettings
 from service.config._secrets import Redactor
 from service.config._settings import DAY_SECONDS, Settings
-from service.models import _breaker, _ollama, _openai
-from service.models._faults import BadAnswer, Fault, classify
+from service.models import _breaker
+from service.models._client import Client
+from service.models._faults import BadAnswer, Dead, Declined, Moderated, RateLimited
 from service.models._reply import Reply
 from service.store._protocol import Store, Write
 from service.store._table import fingerprint
-from service.store._usage import OUTAGES, TOKENS, Call, Outage, call_entry
+from service.store._usage import NEEDS, OUTAGES, TOKENS, Call, Needs, Outage, call_entry
 
-_CHATS = {"ollama": _ollama.chat, "openai": _openai.chat}
 # Silence for a shorter share of the pass says nothing about a model.
 _FAIR_SHARE_OF_PASS = 0.1
-_RATE_LIMIT_PAUSES = (0, 1, 3)
+# Then they are learned again, because hosts change.
+_NEEDS_KEPT_SECONDS = 30 * DAY_SECONDS
+_QUOTED_LENGTH = 240
 
 _log = logging.getLogger(__name__)
 
@@ -56,15 +57,14 @@ class Caller(Protocol):
 
 @dataclass
 class _Model:
-    settings: ModelSettings
+    client: Client
     id: str
     outage: Outage
-    is_down: bool = False
-    """It was found so in this pass."""
+    stored_needs: Needs
     slots: threading.Semaphore = field(init=False)
-    single_file: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
+        self.settings = self.client.settings
         self.slots = threading.Semaphore(self.settings.slots)
 
 
@@ -101,7 +101,7 @@ class Gateway:
                 if is_last:
                     raise
             except CallError as error:
-                was_refused |= classify(error) is Fault.REFUSED
+                was_refused |= isinstance(error, Moderated)
         if was_refused:
             raise Refused
         return None
@@ -112,7 +112,9 @@ class Gateway:
             return []
         with self._lock:
             models = [
-                m for m in self._models if m.settings.tier in (tier, "both") and not m.is_down
+                m
+                for m in self._models
+                if m.settings.tier in (tier, "both") and not m.client.is_down
             ]
         if not (awake := [m for m in models if m.outage.rests_until <= self._run.now]):
             return models
@@ -132,7 +134,7 @@ class Gateway:
         if not model.slots.acquire(timeout=deadline.remaining):
             raise OutOfTime
         try:
-            if model.is_down or self._is_over_cap():  # perhaps since it began to wait
+            if model.client.is_down or self._is_over_cap():  # perhaps since it began to wait
                 raise BadAnswer("not asked")
             return self._call(model, prompt, deadline, event, is_last)
         finally:
@@ -146,21 +148,31 @@ class Gateway:
         event: str | None,
         is_last: bool,
     ) -> Answer:
-        reply, started = Reply("", None, 0), time.monotonic()
-        record = partial(self._record, model, prompt, event, started)
+        replies: list[Reply] = []
+        started = time.monotonic()
+        record = partial(self._record, model, prompt, event, started, replies)
         try:
-            reply = (_chat_patiently if is_last else _chat)(model, prompt, deadline)
-            answer = _parsed(reply, prompt)
+            # With another model left, a rate limit is not worth waiting for.
+            answer = model.client.ask(prompt, deadline, is_last, replies).answer(prompt.parse)
         except CallError as error:
-            record(reply, error)
+            record(error)
             raise
-        except OutOfTime:
-            seconds = time.monotonic() - started
-            is_fair = seconds >= _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds
-            record(reply, TimedOut(seconds) if is_fair else BadAnswer("the pass ran out of time"))
+        except OutOfTime as late:
+            record(self._blame(late, model, prompt, time.monotonic() - started))
             raise
-        record(reply, None)
+        record(None)
         return answer
+
+    def _blame(
+        self, late: OutOfTime, model: _Model, prompt: Prompt[Any], seconds: float
+    ) -> CallError:
+        if isinstance(late.__cause__, RateLimited):
+            return late.__cause__
+        # A model that reasons may be too slow for labels, and still write every brief.
+        is_excused = prompt.tier == "light" and model.client.needs.reasons
+        if is_excused or seconds < _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds:
+            return BadAnswer("the pass ran out of time")
+        return TimedOut(seconds)
 
     def _record(
         self,
@@ -168,15 +180,16 @@ class Gateway:
         prompt: Prompt[Any],
         event: str | None,
         started: float,
-        reply: Reply,
+        replies: list[Reply],
         error: CallError | None,
     ) -> None:
         run, name = self._run, model.settings.name
-        fault, cause = classify(error) if error else None, run.safe(str(error or ""))
-        if fault in (Fault.REQUEST, Fault.REFUSED) and prompt.tier == "light":
+        cause = self._worded(error) if error else ""
+        if isinstance(error, BadAnswer | Declined | Moderated) and prompt.tier == "light":
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
-            run.problem(f"model {name}: {error}")
+            run.problem(f"model {name}: {cause}")
+        billed = [*replies, Reply()] if isinstance(error, TimedOut) else replies
         with self._lock:
             made = Call(
                 id=f"{run.id[:8]}-{len(self.calls):04}",
@@ -185,23 +198,31 @@ class Gateway:
                 event=event,
                 model=name,
                 prompt=prompt.hash,
-                tokens=_estimate(prompt, reply) if isinstance(error, TimedOut) else reply.tokens,
+                tokens=sum(_tokens(prompt, reply) for reply in billed),
                 seconds=round(time.monotonic() - started, 2),
                 error=cause or None,
             )
-            self.calls.append((made, run.redact(reply.content)))
-            if fault is not Fault.REFUSED and self.checks.get(f"model {name}") != "":
+            self.calls.append((made, run.redact(replies[-1].content) if replies else ""))
+            if not isinstance(error, Moderated) and self.checks.get(f"model {name}") != "":
                 self.checks[f"model {name}"] = cause
-            if reply.tokens or fault in (Fault.PASSING, Fault.DEAD):
-                model.outage = _breaker.after(model.outage, fault, cause, run.now)
-                model.is_down = model.outage.rests_until > run.now
+            if replies and isinstance(error, BadAnswer | Moderated | None):
+                model.outage, model.client.is_down = Outage(), False
+            elif error and not isinstance(error, BadAnswer | Moderated):
+                model.outage = _breaker.after(model.outage, error, cause, event, run.now)
+                model.client.is_down = model.outage.rests_until > run.now
             run.commit(
                 [
                     call_entry(made, run.now, run.settings.retention_seconds),
                     TOKENS.put(self._day, self._spent_earlier + self.tokens, 2 * DAY_SECONDS),
                     OUTAGES.put(model.id, model.outage, DAY_SECONDS),
+                    *_learned(model),
                 ]
             )
+
+    def _worded(self, error: CallError) -> str:
+        """A host's words are cut, so that the fix after them is not."""
+        fix = f"; {error.fix}" if isinstance(error, Dead) and error.fix else ""
+        return one_line(self._run.safe(str(error)), _QUOTED_LENGTH) + fix
 
     def _is_over_cap(self) -> bool:
         with self._lock:
@@ -224,48 +245,21 @@ class Gateway:
         configured = self._run.settings.models
         # A model whose address or key was corrected starts afresh.
         ids = [fingerprint(m.model_dump_json(), m.api_key.get_secret_value()) for m in configured]
-        outages = OUTAGES.load(self._run.store, ids)
+        outages, needs = OUTAGES.load(self._run.store, ids), NEEDS.load(self._run.store, ids)
+        clients = (Client(m, needs.get(i, Needs())) for m, i in zip(configured, ids, strict=True))
         return [
-            _Model(m, i, outages.get(i, Outage())) for m, i in zip(configured, ids, strict=True)
+            _Model(client, i, outages.get(i, Outage()), client.needs)
+            for client, i in zip(clients, ids, strict=True)
         ]
 
 
-def _chat(model: _Model, prompt: Prompt[Any], deadline: Deadline) -> Reply:
-    settings = model.settings
-    reply = call(
-        partial(_CHATS[settings.kind], settings, prompt), settings.timeout_seconds, deadline
-    )
-    return replace(reply, tokens=reply.tokens if reply.tokens > 0 else _estimate(prompt, reply))
+def _learned(model: _Model) -> list[Write]:
+    before, model.stored_needs = model.stored_needs, model.client.needs
+    is_new = model.stored_needs != before
+    return [NEEDS.put(model.id, model.stored_needs, _NEEDS_KEPT_SECONDS)] if is_new else []
 
 
-def _chat_patiently(model: _Model, prompt: Prompt[Any], deadline: Deadline) -> Reply:
-    """With no other model left, requests that meet a rate limit go on one at a time."""
-    try:
-        return _chat(model, prompt, deadline)
-    except CallError as error:
-        refusal = error
-    refused_at = time.monotonic()
-    if refusal.status != HTTPStatus.TOO_MANY_REQUESTS:
-        raise refusal
-    with model.single_file:
-        for pause in _RATE_LIMIT_PAUSES:
-            if refusal.status != HTTPStatus.TOO_MANY_REQUESTS or model.is_down:
-                break
-            deadline.sleep(refused_at + max(pause, refusal.retry_after) - time.monotonic())
-            try:
-                return _chat(model, prompt, deadline)
-            except CallError as error:
-                refusal, refused_at = error, time.monotonic()
-    raise refusal
-
-
-def _estimate(prompt: Prompt[Any], reply: Reply) -> int:
+def _tokens(prompt: Prompt[Any], reply: Reply) -> int:
     """A host that reports no usage, or never finishes, must not escape the cap."""
-    return len((prompt.system + prompt.data + reply.content).encode()) // 3
-
-
-def _parsed(reply: Reply, prompt: Prompt[Answer]) -> Answer:
-    try:
-        return prompt.parse(reply.answer())
-    except (ValueError, RecursionError) as error:
-        raise BadAnswer(f"invalid answer ({error})") from error
+    size = len((prompt.system + prompt.data + reply.content).encode(errors="replace"))
+    return reply.tokens if reply.tokens > 0 else size // 3

@@ -1,4 +1,4 @@
-"""What is kept about models: their outages, the day's tokens, and the ledger of calls."""
+"""What is kept about models: outages, needs, the day's tokens, and the ledger of calls."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +19,22 @@ class Outage:
     rests: int = 0
     rests_until: float = 0
     cause: str = ""
+    limited_at: float = 0
+    """The last pass in which a rate limit counted as a failure."""
+    declined: tuple[str, ...] = ()
+    """The events in a row whose requests the host refused, for no reason that we know."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """How a request must differ from the usual one, for this model at its host."""
+
+    reasons: bool = False
+    without: tuple[str, ...] = ()
+    thinking_off: bool = False
+    cap_field: str = "max_tokens"
+    ceiling: int = 0
+    """The highest cap that the host takes, if it has refused one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +52,7 @@ class Call:
 
 
 OUTAGES = Table("outage", Outage)
+NEEDS = Table("needs", Needs)
 TOKENS = Table("tokens", int)
 """By local date."""
 _JSON = TypeAdapter(Call)

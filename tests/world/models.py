@@ -4,6 +4,19 @@ from tests.world.server import Answer, Server
 
 MODEL = "writer"
 API_KEY = "sk-stand-in-key"
+REASONING = '先打个草稿：{"summary": "草稿不可发布。", "sources": [1]}'
+
+
+def gemini_limit(quota, seconds=17.3, limit=10):
+    """Its 429 is an array, and reads like a dead account whatever the quota."""
+    message = (
+        "You exceeded your current quota, please check your plan and billing details.\n"
+        f"* Quota exceeded for metric: generate_content_free_tier_requests, limit: {limit}\n"
+        f"Please retry in {seconds}s."
+    )
+    details = [{"violations": [{"quotaId": f"GenerateRequests{quota}PerModel-FreeTier"}]}]
+    error = {"code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details}
+    return Answer([{"error": error}], 429)
 
 
 def faithful(data):
@@ -23,7 +36,8 @@ class Models(Server):
     """Ollama at /api/chat and an OpenAI-compatible host at /v1.
 
     `write` turns a brief's data into content, and `label` answers one entry of a light task.
-    `fault`, if set, answers every call.
+    `fault`, if set, answers every call. A model with `reasoning_tokens` spends them first, out of
+    the request's cap, whatever the request says about thinking.
     """
 
     def __init__(self):
@@ -32,6 +46,7 @@ class Models(Server):
         self.label = lambda entry: "unsure"
         self.line = faithful_line
         self.finish_reason = "stop"
+        self.reasoning_tokens = 0
         self.fault = None
 
     def answer(self, call):
@@ -53,17 +68,32 @@ class Models(Server):
             return Answer({"error": f"model '{body['model']}' not found"}, 404)
         if body.get("stream", True):
             return Answer({"error": "the stand-in does not stream"}, 400)
-        counts = {"prompt_eval_count": 100, "eval_count": 20}
-        end = {"done": True, "done_reason": self.finish_reason}
-        return {"model": MODEL, "message": self._message(body), **end, **counts}
+        if isinstance(keep := body.get("keep_alive"), str) and keep[-1] not in "hms":
+            return Answer({"error": f'time: missing unit in duration "{keep}"'}, 400)
+        message, reason, tokens = self._generate(body, body["options"]["num_predict"], "thinking")
+        counts = {"prompt_eval_count": 100, "eval_count": tokens}
+        return {"model": MODEL, "message": message, "done": True, "done_reason": reason, **counts}
 
     def _openai(self, body):
         if body["model"] != MODEL:
             return Answer({"error": {"message": "Model Not Exist"}}, 404)
         if "response_format" in body and "json" not in str(body["messages"]).lower():
             return Answer({"error": {"message": "Prompt must contain the word 'json'"}}, 400)
-        choice = {"message": self._message(body), "finish_reason": self.finish_reason}
-        return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+        cap = body.get("max_tokens") or body["max_completion_tokens"]
+        message, reason, tokens = self._generate(body, cap, "reasoning_content")
+        details = {"reasoning_tokens": min(cap, self.reasoning_tokens)}
+        usage = {"prompt_tokens": 100, "completion_tokens": tokens}
+        return {
+            "choices": [{"message": message, "finish_reason": reason}],
+            "usage": usage | {"completion_tokens_details": details},
+        }
+
+    def _generate(self, body, cap, reasoning_field):
+        """The message, why it ended, and its tokens."""
+        reasoning = {reasoning_field: REASONING} if self.reasoning_tokens else {}
+        if (tokens := self.reasoning_tokens + 20) > cap:
+            return {"role": "assistant", "content": "", **reasoning}, "length", cap
+        return self._message(body) | reasoning, self.finish_reason, tokens
 
     def _message(self, body):
         data = json.loads(body["messages"][1]["content"])

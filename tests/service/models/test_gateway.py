@@ -10,15 +10,17 @@ import pytest
 
 from prompts._brief import brief_prompt
 from prompts._wording import Wording
+from service._calls import CallError
 from service._time import Deadline, OutOfTime
 from service._wiring import wire
 from service.config._models import ModelSettings
 from service.config._settings import Settings
+from service.models._faults import interpreted
 from service.models._gateway import Refused
 from service.pipeline._pass import Pass
 from service.store._protocol import Claim
 from service.store._sqlite import SqliteStore
-from tests.world.models import API_KEY, MODEL, Models
+from tests.world.models import API_KEY, MODEL, Models, gemini_limit
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer
 
@@ -139,6 +141,16 @@ def test_giving_way_to_a_host_has_an_end(models):
         f"{DRAFT} No, better:</think>{BRIEF}",
         f"```json\n{BRIEF}\n```",
         f"<think>```json\n{DRAFT}\n```</think>Here it is:\n```\n{BRIEF}\n```\nAnything else?",
+        f"<thought>a set {{1, 2}}, or {DRAFT}</thought>{BRIEF}",
+        f"Here: {BRIEF}",
+        f"<|begin_of_box|>{BRIEF}<|end_of_box|>",
+        f"[THINK]{DRAFT}[/THINK]{BRIEF}",
+        f"◁think▷{DRAFT}◁/think▷[{BRIEF}]",
+        f"<|channel|>analysis<|message|>{DRAFT}<|end|><|channel|>final<|message|>{BRIEF}",
+        f'<think>{{"summary": "a draft, broken off</think>{BRIEF}',
+        f"First try: {DRAFT}\nBetter: {BRIEF}",
+        f'{BRIEF} (a footnote: {{"confidence": 1}})',
+        f"{BRIEF}<reasoning>or {DRAFT}?</reasoning>",
     ],
 )
 def test_reasoning_and_fences_are_removed(models, kind, content):
@@ -159,9 +171,14 @@ def test_a_brief_may_quote_a_tag_or_a_fence(models):
         (f"<think>{DRAFT}", "stop", "only reasoning"),
         (f"Well. <think>```json\n{DRAFT}\n```", "stop", "only reasoning"),
         (f"<think>{DRAFT}</think>", "stop", "empty"),
+        (f"<thought>{DRAFT}</thought>Sorry.", "stop", "invalid answer"),
+        (f"First try: {DRAFT} Better: {BRIEF[:-1]}", "stop", "invalid answer"),
+        (f'First try: {DRAFT} Better: {{"summary": ""}}', "stop", "invalid answer"),
+        pytest.param('{"a":' * 50_000, "stop", "far longer", id="endless"),
         (None, "stop", "empty"),
         (BRIEF, "length", "cut off"),
         ("", "content_filter", "moderation"),
+        ("", "sensitive", "moderation"),
         ("Model writer is no longer available", "stop", "no longer available"),
         ("Sorry, I cannot help with that.", "stop", "invalid answer"),
     ],
@@ -275,9 +292,11 @@ def test_a_model_that_hangs_leaves_time_for_the_next(models):
         assert run.models.ask(PROMPT, within(4)).summary == FACT
 
 
-def test_a_host_that_filled_ollamas_default_window_is_not_trusted(models):
-    models.fault = {"choices": [{"message": {"content": BRIEF}}], "usage": {"prompt_tokens": 4096}}
-    assert "cut the prompt" in ask(model(models, "openai"))[1]
+@pytest.mark.parametrize("prompt_tokens", [2048, 4096])
+def test_a_prompt_of_a_round_size_is_no_sign_of_a_cut(models, prompt_tokens):
+    usage = {"prompt_tokens": prompt_tokens}
+    models.fault = {"choices": [{"message": {"content": BRIEF}}], "usage": usage}
+    assert ask(model(models, "openai")) == (FACT, "")
 
 
 def test_retry_after_is_honoured(models):
@@ -290,6 +309,71 @@ def test_retry_after_is_honoured(models):
     models.fault = limit_once
     assert ask(model(models, "openai")) == (FACT, "")
     assert times[1] - times[0] >= 1
+
+
+def test_a_wait_that_only_the_hosts_words_name_is_honoured(models):
+    times = []
+
+    def limit_once(call):
+        times.append(time.monotonic())
+        return models.handle(call) if times[1:] else gemini_limit("PerMinute", seconds=1.2)
+
+    models.fault = limit_once
+    assert ask(model(models, "openai")) == (FACT, "")
+    assert times[1] - times[0] >= 1.2
+
+
+@pytest.mark.parametrize(
+    ("words", "seconds"),
+    [
+        ("Please try again in 1m30.5s. Visit the docs", 90.5),
+        ("Please try again in 250ms.", 0.25),
+        ("please retry after 20 seconds", 20),
+        ('"retryDelay": "17s"', 17),
+        ("Try again in a while", 0),
+    ],
+)
+def test_a_wait_is_read_from_any_wording(words, seconds):
+    assert interpreted(CallError(words, 429)).retry_after == seconds
+
+
+def test_content_in_parts_is_joined_without_its_thinking(models):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": DRAFT}]}
+    parts = [thinking, *({"type": "text", "text": text} for text in (BRIEF[:9], BRIEF[9:]))]
+    models.fault = {"choices": [{"message": {"content": parts}, "finish_reason": "stop"}]}
+    assert ask(model(models, "openai")) == (FACT, "")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "the input length exceeds the context length",
+        "request (9000 tokens) exceeds the available context size (8192 tokens)",
+    ],
+)
+def test_a_prompt_that_ollama_finds_too_long_names_the_setting(models, error):
+    models.fault = Answer({"error": error}, 400)
+    assert "`context_tokens`" in ask(model(models, "ollama"))[1]
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"), [("30m", "30m"), ("1H 30m", "1h30m"), ("-1", -1), (0, 0)]
+)
+def test_ollama_is_told_how_long_to_keep_the_model_only_if_that_is_set(models, written, sent):
+    assert ask(model(models, "ollama", keep_alive=written)) == ask(model(models, "ollama"))
+    assert [call.json.get("keep_alive") for call in models.calls] == [sent, None]
+
+
+def test_a_model_that_is_told_to_think_has_room_from_the_start(models):
+    models.reasoning_tokens = 3000
+    assert ask(model(models, "ollama", think="Low")) == (FACT, "")
+    assert [call.json["think"] for call in models.calls] == ["low"]
+
+
+@pytest.mark.parametrize("setting", [{"think": "hard"}, {"keep_alive": "a while"}])
+def test_a_value_that_ollama_would_refuse_is_refused_at_the_start(models, setting):
+    with pytest.raises(ValueError, match="write"):
+        model(models, "ollama", **setting)
 
 
 def test_a_long_wait_on_the_last_model_is_left_for_the_next_pass(models):

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from service.store._usage import read_calls
-from tests.world.models import API_KEY, MODEL, Models
+from tests.world.models import API_KEY, MODEL, Models, gemini_limit
 from tests.world.server import Answer
 from tests.world.telegram import CHANNEL, OPERATOR
 
@@ -14,6 +14,10 @@ TITLES = ["青岚地铁开通", "澄川发生地震", "星槎卫星升空", "望
 
 def completion(content):
     return {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}
+
+
+def refusal(status, code, message):
+    return Answer({"error": {"code": code, "message": message}}, status)
 
 
 @pytest.fixture
@@ -64,6 +68,46 @@ def test_a_busy_model_rests_after_its_second_failed_request(first, next_story):
     assert [next_story() and len(first.calls) for _ in range(3)] == [2, 4, 4]
 
 
+@pytest.mark.parametrize(
+    ("fault", "fix"),
+    [
+        (refusal(400, "Arrearage", "make sure your account is in good standing."), "top up"),
+        (refusal(403, "AllocationQuota.FreeTierOnly", "It has been exhausted."), "top up"),
+        (refusal(429, "1113", "余额不足或无可用资源包,请充值。"), "top up"),
+        (refusal(400, 400, "API key not valid. " + "Pass a valid one. " * 40), "`api_key`"),
+        (refusal(400, 400, "User location is not supported for the API use."), "`proxy`"),
+        (gemini_limit("PerDay"), "the day's quota"),
+        (gemini_limit("PerMinute", limit=0), "the day's quota"),
+    ],
+)
+def test_a_dead_account_rests_at_once_with_its_fix(first, next_story, fault, fix):
+    first.fault = fault
+    assert fix in next_story().error
+    assert fix in next_story(0.1).error
+    assert len(first.calls) == 1
+
+
+def test_a_limit_whose_end_the_host_names_never_rests_the_model(world, first, next_story):
+    first.fault = gemini_limit("PerMinute")
+    assert [next_story() and len(first.calls) for _ in range(4)] == [1, 2, 3, 4]
+    assert all(map(was_written, world.telegram.posts_in(CHANNEL)))
+
+
+def test_a_quota_is_taken_for_a_rate_limit_until_it_lasts(world, first, next_story):
+    first.fault = quota = refusal(429, "insufficient_quota", "You exceeded your current quota")
+    world.hot_list("东屿大桥通车", "北麓机场扩建", "西塘水库放水")
+    world.run()
+    first.fault = None
+    assert next_story(0.1).status == "succeeded"
+    first.fault = quota
+    assert ["is resting" in next_story(0.1).error for _ in range(3)] == [False, False, True]
+
+
+def test_a_refusal_in_unknown_words_rests_the_model_once_it_meets_every_story(first, next_story):
+    first.fault = refusal(403, "E77", "Talk to your account manager.")
+    assert [next_story() and len(first.calls) for _ in range(5)] == [1, 2, 3, 4, 4]
+
+
 def test_the_only_model_is_tried_even_while_it_rests(world, next_story):
     world.models.fault = Answer({"error": "model 'writer' not found"}, 404)
     next_story()
@@ -79,6 +123,10 @@ def test_the_only_model_is_tried_even_while_it_rests(world, next_story):
         Answer({"error": {"message": "Your input was flagged"}}, 403),
         completion("As a language model, I cannot help; that is not available to me."),
         Answer("Forbidden", 403),
+        Answer({"error": {"code": "sensitive_words_detected"}}, 500),
+        {"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]},
+        {"choices": [{"message": {"content": ""}, "finish_reason": "sensitive"}]},
+        {"choices": [{"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}]},
         completion("抱歉，我无法回答这个问题。"),
     ],
 )
