@@ -1,1 +1,1 @@
-"""The alert stage: tells the operator what is wrong, once, and when it is over."""
+"""Tells the operator what is wrong, once, and when it is over."""

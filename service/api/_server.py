@@ -10,6 +10,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
+from service.alerts._lookout import Lookout
 from service.api._app import MAX_BODY_BYTES, create_app
 from service.api._dify import error_body
 from service.pipeline._runner import Runner
@@ -46,6 +47,7 @@ def serve(runner: Runner) -> None:
     threading.Thread(target=server.run, name="http", daemon=True).start()
     port = getattr(server, "effective_port", settings.port)
     _log.info("listening on http://%s:%s", settings.host, port)
+    Lookout(runner.services).start(runner.stop)
     runner.stop.wait()
     runner.wait()
     server.task_dispatcher.shutdown(cancel_pending=False)
