@@ -29,6 +29,30 @@ services:
         bind:
           create_host_path: false
 
+  # Starts a pass every ten minutes. With cron or Qinglong, put HOTBRIEF_TIMER=0 in .env.
+  trigger:
+    image: curlimages/curl
+    restart: unless-stopped
+    init: true  # as process 1, the shell would ignore SIGTERM
+    deploy:
+      replicas: ${HOTBRIEF_TIMER:-1}
+    depends_on:
+      hotbrief:
+        condition: service_healthy
+    environment:
+      HOTBRIEF_URL: http://hotbrief:8080
+      HOTBRIEF_TOKEN: ${HOTBRIEF_SERVER__TOKEN:?set it to a long secret in deploy/.env}
+    entrypoint: [sh, -c]
+    # --noproxy, because Docker hands its client's proxy to every container.
+    command:
+      - |
+        while true; do
+          curl -sS --fail-with-body --max-time 180 --retry 2 --retry-delay 20 --retry-connrefused \
+            --noproxy '*' -X POST -H "Authorization: Bearer $$HOTBRIEF_TOKEN" \
+            "$$HOTBRIEF_URL/v1/workflows/run?strict=true"
+          sleep 600
+        done
+
   redis:
     image: redis:7-alpine
     restart: unless-stopped

@@ -7,10 +7,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.world.programs import TRIGGER_TOKEN, require
+from tests.world.programs import TRIGGER_TOKEN, free_port, require
 from tests.world.qinglong import run_task
 from tests.world.server import Answer
+from tests.world.sites import hot_list
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 VARIABLES = ("HOTBRIEF_URL", "HOTBRIEF_TOKEN")
@@ -102,3 +104,22 @@ def test_a_missing_variable_is_named_and_nothing_is_called(sites, home, schedule
     assert done.returncode != 0
     assert missing in done.stderr
     assert (done.stdout, sites.calls) == ("", [])
+
+
+def test_the_compose_timer_calls_at_once_and_goes_on_after_a_failure(world, home):
+    timer = yaml.safe_load((DEPLOY / "compose.yaml").read_text("utf-8"))["services"]["trigger"]
+    words = [*timer["entrypoint"], *timer["command"]]
+    assert "$" not in "".join(words).replace("$$", "")  # Compose would fill it in
+    assert tuple(timer["environment"]) == VARIABLES
+    # The second pause ends the loop.
+    program(home, "sleep", 'echo "$1" >>~/pauses; [ "$(wc -l <~/pauses)" -lt 2 ] || kill $PPID')
+    pages = iter([Answer("gone", 404)] * 3)
+    world.source("weibo", "weibo", lambda call: next(pages, hot_list("青岚市地铁5号线开通")))
+
+    variables = dict(zip(VARIABLES, (world.serve().url, TRIGGER_TOKEN), strict=True))
+    variables["http_proxy"] = f"http://127.0.0.1:{free_port()}"
+    done = run_program([word.replace("$$", "$") for word in words], home, variables)
+    statuses = [json.loads(line)["data"]["status"] for line in done.stdout.splitlines()]
+    assert statuses == ["failed"] * 3 + ["succeeded"]
+    assert (home / "pauses").read_text().split() == ["600", "600"]
+    assert world.telegram.headlines() == ["青岚市地铁5号线开通"]
