@@ -76,6 +76,9 @@ class Channel(Protocol):
     @property
     def seconds_between_posts(self) -> float: ...
 
+    @property
+    def can_edit(self) -> bool: ...
+
     def render(self, message: Message) -> list[str]:
         """The parts to send, the same each time, so that a send can resume."""
 

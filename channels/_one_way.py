@@ -6,6 +6,8 @@ from channels._channel import CannotTell, Permit, Receipt, Trail, always
 class OneWay:
     """The rest of the contract, for a destination whose posts are out of reach once sent."""
 
+    can_edit = False
+
     def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
         raise CannotTell("this kind of channel cannot be read back")
 

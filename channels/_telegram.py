@@ -24,6 +24,7 @@ class Telegram:
     probe_chat: str | None = None
     """Where copies may be forwarded, to be read."""
     seconds_between_posts: float
+    can_edit = True
 
     @property
     def address(self) -> str:

@@ -140,7 +140,7 @@ def _refooted(run: Pass, work: Work, event: Event) -> Work:
     message = replace(
         work.message, listings=listings_of(run.settings, event, work.message.language)
     )
-    return replace(work, message=message, state=State.STALE, since=run.now)
+    return run.outdated(replace(work, message=message))
 
 
 def _saving(run: Pass, event: Event) -> list[Write]:

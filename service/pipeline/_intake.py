@@ -136,7 +136,7 @@ class _Intake:
             return
         updated = replace(work, message=replace(message, listings=listings))
         if work.state in (State.SENT, State.STALE):
-            updated = replace(updated, state=State.STALE, since=self.run.now)
+            updated = self.run.outdated(updated)
             if climbed and channel.climb_notices and not work.noticed:
                 updated = replace(updated, noticed=True)
                 self.writes += self.run.saving(self._notice(updated, climbed))

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 
@@ -18,7 +18,7 @@ from service.models._gateway import Gateway
 from service.store._digests import DIGEST_PREFIX
 from service.store._events import Event, Mention
 from service.store._ledger import Decision, ledger_entry
-from service.store._outbox import Work, posts_key, save_work
+from service.store._outbox import State, Work, posts_key, save_work
 from service.store._protocol import Claim, Store, Write
 
 PASSES = "passes"
@@ -115,6 +115,11 @@ class Pass:
 
     def saving(self, work: Work) -> list[Write]:
         return save_work(work, self.settings.retention_seconds)
+
+    def outdated(self, post: Work) -> Work:
+        """Its footer has changed, so it awaits an edit where its channel can make one."""
+        can_edit = self.services.channels[post.channel].can_edit
+        return replace(post, state=State.STALE if can_edit else State.SENT, since=self.now)
 
     def decision(
         self,

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from service.config._load import ConfigError, load_settings
+from service.operator._orders import Order, submit
+from service.store._outbox import unfinished_work
 from tests.world.chats import TOKEN, URLS, Chats
 from tests.world.mail import PASSWORD, MailServer, hang_up, trust_the_authority
 from tests.world.programs import to_toml
@@ -71,6 +73,22 @@ def test_channels_differ_while_an_event_is_searched_once(world, mail, chats):
     world.hot_list(DIKE, METRO, name="other")
     report = world.run(hours_later=1)
     assert (report.status, len(mail.letters), len(chats.texts)) == ("succeeded", 1, 1)
+
+
+@pytest.mark.parametrize("change", ["listed again", "merged"])
+def test_a_one_way_channel_owes_no_edit(world, chats, change):
+    world.settings["channels"].clear()
+    add(world, "apprise", url=URLS["wecom"], seconds_between_posts=0)
+    world.hot_list(METRO, DIKE)
+    events = [post["event"] for post in world.run().outputs["posts"]]
+    world.settings["channels"][0]["seconds_between_posts"] = 600
+    services = world.runner().services
+    if change == "merged":
+        submit(services, Order(action="merge", event=events[0], other=events[1]))
+    else:
+        world.hot_list(METRO, DIKE, name="other")
+        world.run()
+    assert (unfinished_work(services.store, "apprise"), len(chats.texts)) == ([], 2)
 
 
 def test_a_doubtful_webhook_is_sent_again_under_its_key(world):
