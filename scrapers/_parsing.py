@@ -44,6 +44,8 @@ def read_items(scraper: Scraper, page: Page) -> list[Item]:
 
 def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
     """Any hot list may come through an aggregator, whose answer is known by its shape."""
+    if scraper.parse is _feed.parse and rsshub.SIGNATURE in page.body:
+        return rsshub.parse_feed if scraper.subscription else rsshub.parse
     if scraper.subscription:
         return scraper.parse
     if page.is_json and isinstance(answer := page.json(), dict):
@@ -52,8 +54,6 @@ def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
         if answer.keys() >= dailyhot.SHAPE:
             return dailyhot.parse
     if _RSS.match(page.body) and any(route.url.startswith("rsshub:") for route in scraper.routes):
-        return rsshub.parse
-    if scraper.parse is _feed.parse and rsshub.SIGNATURE in page.body:  # a feed set `ranked`
         return rsshub.parse
     return scraper.parse
 

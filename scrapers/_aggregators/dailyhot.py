@@ -7,11 +7,13 @@ from scrapers._rows import checked, dig, heat, ranked
 from scrapers._scraper import Scraper
 
 SHAPE = {"code", "name", "data"}
+# Routes with a cache of their own, which `cache=false` does not get past.
+_CACHE_SECONDS = {"github": 24 * 3600}
 
 
 def parse(page: Page) -> Iterator[Item]:
     answer = checked(page, "code", 200)
-    refuse_stale(page, answer.get("updateTime"))
+    refuse_stale(page, answer.get("updateTime"), _CACHE_SECONDS.get(str(answer["name"]), 0))
     # No dates: some of its routes make `timestamp` out of an id.
     return ranked(
         Item(

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from scrapers._aggregators._age import refuse_stale
@@ -8,7 +9,13 @@ from scrapers._rows import dig, heat, ranked
 from scrapers._scraper import Scraper
 
 SHAPE = {"status", "items"}
-_STREAM_ENDINGS = ("-quick", "-telegraph", "-share", "-news")
+# The ids that newsnow types as `hottest`, which its reply does not say. Any other is a stream:
+# taken for a ranking, it would make each newest row the hottest.
+_RANKING = re.compile(
+    r"baidu|bilibili|coolapk|douban|douyin|freebuf|github|hackernews|hupu|ifeng|iqiyi|juejin"
+    r"|kuaishou|nowcoder|producthunt|qqvideo|smzdm|sspai|steam|tencent|thepaper|tieba|toutiao"
+    r"|weibo|xueqiu|zhihu|.+-(hot|rank|renqi|trending).*"
+)
 
 
 def parse(page: Page) -> Iterator[Item]:
@@ -24,7 +31,7 @@ def parse(page: Page) -> Iterator[Item]:
         )
         for row in answer["items"]
     )
-    return items if str(answer.get("id")).endswith(_STREAM_ENDINGS) else ranked(items)
+    return ranked(items) if _RANKING.fullmatch(str(answer.get("id"))) else items
 
 
 SCRAPER = Scraper(parse=parse)

@@ -53,11 +53,12 @@ def _relayed(source: SourceSettings, routes: list[Route], settings: Settings) ->
     for number, instance in enumerate(settings.aggregators, 1):
         for route in routes:
             if route.url.startswith(f"{instance.kind}:"):
-                url = resolve(route.url, instance.url, instance.access_key.get_secret_value())
+                is_stream = route.board in source.scraper.streams
+                is_ranking = not (is_stream or source.scraper.subscription)
+                key = instance.access_key.get_secret_value()
+                url = resolve(route.url, instance.url, key, is_ranking)
                 request = partial(Request, url=url, proxy=_proxy(instance, settings))
-                yield Way(
-                    f"{instance.kind}-{number}", request, route.board in source.scraper.streams
-                )
+                yield Way(f"{instance.kind}-{number}", request, is_stream)
 
 
 def _proxy(owner: SourceSettings | AggregatorSettings, settings: Settings) -> str | None:

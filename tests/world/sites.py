@@ -43,3 +43,26 @@ def newsnow(list_id, rows, updated):
 def dailyhot(name, rows, updated="2100-01-01T00:00:00.000Z"):
     """Invented from DailyHotApi's documented shape."""
     return {"code": 200, "name": name, "updateTime": updated, "fromCache": True, "data": rows}
+
+
+def newsnow_list(list_id, cached, current, now):
+    """A list whose cache is 20 minutes old, which only `latest` gets past."""
+
+    def page(call):
+        if call.query.get("latest", "false") == "false":
+            return newsnow(list_id, cached, now - 20 * 60)
+        return newsnow(list_id, current, now) | {"status": "success"}
+
+    return page
+
+
+def rsshub_route(*entries):
+    """RSSHub puts the newest `pubDate` first, unless it is told not to."""
+
+    def page(call):
+        rows = list(entries)
+        if call.query.get("sorted") != "false":
+            rows.sort(key=lambda row: row.get("pubDate", ""), reverse=True)
+        return rss(*rows).replace(b"<channel>", b"<channel><generator>RSSHub</generator>")
+
+    return page
