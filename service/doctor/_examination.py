@@ -12,7 +12,7 @@ from service._wiring import Services
 from service.doctor._destinations import destination_checks
 from service.doctor._finding import Check, Finding, Status
 from service.doctor._models import model_checks
-from service.doctor._search import search_checks
+from service.doctor._search import search_checks, with_suggestion
 from service.doctor._settings import settings_findings
 from service.doctor._sources import source_checks
 from service.doctor._store import check_store
@@ -37,16 +37,21 @@ class Result:
 def examine(services: Services, send: bool) -> list[Result]:
     """Changes no state, and posts only with `send`."""
     settings = services.settings
+    searches = list(search_checks(services))
     checks = [
         Check("store", partial(check_store, services)),
         *destination_checks(services, send),
-        *search_checks(services),
+        *searches,
         *model_checks(services),
         *source_checks(services),  # last, so that hundreds of feeds keep no other check waiting
     ]
     turns = max(1, sum(model.kind == "ollama" for model in settings.models))
     deadline = Deadline(time.monotonic() + turns * settings.pass_seconds, threading.Event())
-    done = dict(in_parallel(partial(_run, deadline), checks, _WORKERS, deadline))
+    done: dict[Check, tuple[Finding, float | None]] = dict.fromkeys(checks, (_LATE, None))
+    done.update(in_parallel(partial(_run, deadline), checks, _WORKERS, deadline))
+    if searches and all(done[check][0].status == "failure" for check in searches):
+        last, seconds = done[searches[-1]]
+        done[searches[-1]] = with_suggestion(last, settings.search), seconds
     working = {check.subject for check, (finding, _) in done.items() if finding.status == "ok"}
 
     def result(subject: str, route: str, found: Finding, seconds: float | None) -> Result:
@@ -59,7 +64,7 @@ def examine(services: Services, send: bool) -> list[Result]:
 
     return [
         *(result(s, "", found, None) for s, found in settings_findings(settings, services.clock())),
-        *(result(c.subject, c.route, *done.get(c, (_LATE, None))) for c in checks),
+        *(result(c.subject, c.route, *done[c]) for c in checks),
     ]
 
 

@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -9,18 +10,20 @@ from service.config._search import SearchSettings
 from service.doctor._finding import Check, Finding, failure
 from service.search._chain import Engine
 from service.search._query import Query
+from service.search._vendor import Refused
 
 # Something that is in every week's news.
 _WORDS = {"zh": "天气预报", "en": "weather forecast"}
 _FIXES = {
     "search.formats": "change that on your SearXNG, and restart it",
     "HTTP 40[13]": "correct its `api_key`",
-    "HTTP 4(29|32|33)": "wait or raise your quota; on SearXNG, turn the limiter off",
+    "HTTP 429": "wait or raise your quota; on SearXNG, turn the limiter off",
     "no results": "try again later, set its `proxy`, or add another [[search]] engine",
     "no answer": "set its `proxy`, or raise its `timeout_seconds`",
     "engines": "on your SearXNG, enable engines that it can reach",
     "": "check its `url`, and that the service is up",
 }
+_WITHOUT_A_PROXY = ("bocha", "zhipu")
 
 
 def search_checks(services: Services) -> Iterator[Check]:
@@ -30,9 +33,20 @@ def search_checks(services: Services) -> Iterator[Check]:
         yield Check(f"search {engine.name}", partial(_ask, search, engine, query))
 
 
+def with_suggestion(finding: Finding, searches: Sequence[SearchSettings]) -> Finding:
+    """For when no engine answers, as the default one does not in mainland China."""
+    tried = {search.kind for search in searches}
+    if not (kinds := " or ".join(f'"{kind}"' for kind in _WITHOUT_A_PROXY if kind not in tried)):
+        return finding
+    other = f"or add a [[search]] with kind = {kinds}, for mainland China without a proxy"
+    return replace(finding, fix=f"{finding.fix}; {other}")
+
+
 def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadline) -> Finding:
     try:
         count = len(engine.backend(query, deadline))
+    except Refused as error:
+        return Finding("failure", error.cause, error.fix)
     except CallError as error:
         return failure(str(error), _FIXES, search.proxy or search.url or "")
     if not count:

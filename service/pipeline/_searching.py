@@ -1,5 +1,6 @@
 """Runs a pass's searches: cached, side by side, and around the engines that rest."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -48,6 +49,7 @@ def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[
             record = _Found(tuple(found[name]))
             run.commit([_SEARCHES.put(_id(queries[name].text), record, _CACHE_SECONDS)])
     _report(run, chain)
+    _report_accounts(run, chain)
     if writes := _health_after(run, chain, health):
         run.commit(writes)
     return found
@@ -69,7 +71,8 @@ def _id(words: str) -> str:
 
 def _rest(run: Pass, health: Health) -> str:
     until = datetime.fromtimestamp(health.rests_until, run.settings.zone)
-    return f"resting until {until:%H:%M} after {health.failures} failed passes ({health.error})"
+    passes = f"{health.failures} failed pass{'es' * (health.failures != 1)}"
+    return f"resting until {until:%H:%M} after {passes} ({health.error})"
 
 
 def _report(run: Pass, chain: Chain) -> None:
@@ -81,10 +84,23 @@ def _report(run: Pass, chain: Chain) -> None:
         run.checks["search"] = run.safe("; ".join(problems) or "no engine answered in time")
 
 
+def _report_accounts(run: Pass, chain: Chain) -> None:
+    """Each is a subject of alerts, known by its place so that a new key counts as a recovery."""
+    counts: Counter[str] = Counter()
+    for engine in (engine for engine in run.services.engines if engine.has_key):
+        counts[engine.name] += 1
+        subject = f"search {engine.name} {counts[engine.name]}".removesuffix(" 1")
+        if engine.id in chain.refusals or engine.id in chain.answered:
+            run.checks[subject] = run.safe(chain.refusals.get(engine.id, ""))
+            run.urgent.add(subject)
+
+
 def _health_after(run: Pass, chain: Chain, health: Mapping[str, Health]) -> list[Write]:
-    writes: list[Write] = [Delete(_HEALTH.key(name)) for name in health if name in chain.answered]
-    for name in chain.asked - chain.answered:
+    sound = chain.answered.difference(chain.refusals)  # credit can run out within a pass
+    writes: list[Write] = [Delete(_HEALTH.key(name)) for name in health if name in sound]
+    for name in chain.asked - sound:
         if fault := chain.faults.get(name):
-            worse = after_failure(health.get(name, Health()), run.safe(fault), run.now)
+            before = health.get(name, Health())
+            worse = after_failure(before, run.safe(fault), run.now, name in chain.refusals)
             writes.append(_HEALTH.put(name, worse, DAY_SECONDS))
     return writes

@@ -7,9 +7,10 @@ from functools import partial
 from service._calls import CallError
 from service._time import Deadline, Pacer
 from service.config._search import SearchSettings
-from service.search import _duckduckgo, _searxng, _tavily
+from service.search import _bocha, _duckduckgo, _searxng, _tavily, _zhipu
 from service.search._hit import Snippet
 from service.search._query import Backend, Query
+from service.search._vendor import Refused
 from service.store._table import fingerprint
 
 # Each kind's search and its default pause. Only DuckDuckGo is known to punish haste;
@@ -18,6 +19,8 @@ _KINDS = {
     "duckduckgo": (_duckduckgo.search, 2.0),
     "searxng": (_searxng.search, 0.02),
     "tavily": (_tavily.search, 0.02),
+    "bocha": (_bocha.search, 0.02),
+    "zhipu": (_zhipu.search, 0.02),
 }
 
 
@@ -28,14 +31,16 @@ class Engine:
     pacer: Pacer
     id: str = ""
     """Changes with the way to reach it, so that mending a setting ends a rest."""
+    has_key: bool = False
 
 
 def engine_for(settings: SearchSettings) -> Engine:
     search, default_pause = _KINDS[settings.kind]
     pause = settings.seconds_between_queries
     pacer = Pacer(default_pause if pause is None else pause)
-    way = (settings.url or "", settings.proxy or "", settings.api_key.get_secret_value())
-    return Engine(settings.kind, partial(search, settings), pacer, fingerprint(settings.kind, *way))
+    key = settings.api_key.get_secret_value()
+    way = fingerprint(settings.kind, settings.url or "", settings.proxy or "", key)
+    return Engine(settings.kind, partial(search, settings), pacer, way, bool(key))
 
 
 class Chain:
@@ -48,6 +53,8 @@ class Chain:
         self.asked: set[str] = set()
         self.answered: set[str] = set()
         self.faults: dict[str, str] = {}
+        self.refusals: dict[str, str] = {}
+        """The faults of accounts. Such an engine is asked no more."""
 
     def find(self, query: Query, deadline: Deadline) -> list[Snippet] | None:
         """The relevant hits of the first engine that has any. None if a fault may hide some."""
@@ -56,7 +63,9 @@ class Chain:
             try:
                 hits = self._ask(engine, query, deadline)
             except CallError as error:
-                self.faults[engine.id], is_sure = str(error), False
+                if isinstance(error, Refused):
+                    self.refusals[engine.id] = str(error)
+                self.faults[engine.id], is_sure = self.refusals.get(engine.id, str(error)), False
                 continue
             self.answered.add(engine.id)
             if relevant := list(filter(query.accepts, hits)):
@@ -69,8 +78,8 @@ class Chain:
         return [f"search {engine.name}: {self.faults[engine.id]}" for engine in failed]
 
     def _ask(self, engine: Engine, query: Query, deadline: Deadline) -> list[Snippet]:
-        if engine.id in self._resting:
-            raise CallError(self._resting[engine.id])
+        if cause := self._resting.get(engine.id) or self.refusals.get(engine.id):
+            raise CallError(cause)
         engine.pacer.wait(deadline)
         self.asked.add(engine.id)
         return engine.backend(query, deadline)

@@ -1,49 +1,78 @@
-from contextlib import suppress
-from functools import cache
+"""DuckDuckGo through ddgs, and other sites that ddgs knows when DuckDuckGo does not answer."""
+
+import time
+from functools import cache, partial
 from math import ceil
 from typing import Any
 from urllib.parse import urlsplit
 
 from service._calls import CallError
+from service._parallel import in_parallel
 from service._time import Deadline, OutOfTime
 from service.config._search import SearchSettings
 from service.search._hit import HITS_ASKED, Snippet, snippets
 from service.search._query import Query
+from service.search._ranges import dated
 
 _REGIONS = {"zh": "cn-zh", "en": "us-en"}
+# The category, the sites that are asked side by side, and the share of the timeout by which they
+# must answer. They are named, because `auto` would ask Wikipedia and others at random.
+_TURNS = (
+    ("news", ("duckduckgo",), 0.45),
+    ("text", ("duckduckgo",), 0.6),
+    ("news", ("bing", "yahoo"), 0.8),
+    ("text", ("brave", "mojeek", "yahoo"), 1),
+)
 
 
 def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[Snippet]:
-    """News first, then the web if no news is relevant."""
-    with suppress(CallError):
-        news = snippets(_ask(settings, "news", query), query.zone, "body")
-        if any(map(query.accepts, news)):
-            return news
-    if not deadline.remaining:
-        raise OutOfTime
-    return snippets(_ask(settings, "text", query), query.zone, "body", "href")
+    """News first, then the web if no news is relevant. All within one timeout."""
+    _mend_results()
+    started = time.monotonic()
+    answers: dict[str, list[Snippet]] = {}
+    cause = "blocked or unreachable; from China it needs a `proxy`"
+    for category, sites, share in _TURNS:
+        if category in answers:
+            continue
+        turn = Deadline(min(started + share * settings.timeout_seconds, deadline.at), deadline.stop)
+        ask = partial(_ask, settings, query, turn, category)
+        for site, hits in in_parallel(ask, sites, len(sites), turn):
+            if hits and any(map(query.accepts, hits)):
+                return hits
+            if hits:
+                answers[category] = hits
+            elif hits is not None and (site, category) == ("duckduckgo", "text"):
+                cause = "no results, which is also how a block looks"
+        if "text" in answers:
+            return answers["text"]
+    raise CallError(cause) if deadline.remaining else OutOfTime
 
 
-def _ask(settings: SearchSettings, category: str, query: Query) -> Any:
+def _ask(
+    settings: SearchSettings, query: Query, deadline: Deadline, category: str, site: str
+) -> list[Snippet] | None:
+    """None if the site cannot be reached or read."""
     from ddgs import DDGS
 
-    _mend_results()
     try:
         # One DDGS for each call, because its engines keep state.
-        client = DDGS(proxy=settings.proxy, timeout=ceil(settings.timeout_seconds))
+        client = DDGS(proxy=settings.proxy, timeout=ceil(deadline.remaining) or 1)
         if settings.url:
-            _redirect(client, category, settings.url)
-        return getattr(client, category)(
+            for engine in client._get_engines(category, site):
+                _redirect(engine.http_client, settings.url)
+        rows = getattr(client, category)(
             query.text,
             region=_REGIONS[query.language],
             timelimit="w",
             max_results=HITS_ASKED,
-            backend="duckduckgo",  # `auto` would ask Wikipedia and others at random
+            backend=site,
         )
     except Exception as error:  # an odd row escapes ddgs as any kind of error
-        if "No results" in str(error):
-            raise CallError("no results, which is also how a block looks") from error
-        raise CallError("blocked or unreachable; from China it needs a `proxy`") from error
+        return [] if "No results" in str(error) else None
+    if site == "bing":  # ddgs reads its "3 hours ago" as three days
+        rows = [row | {"date": None} for row in rows]
+    hits = snippets(rows, query.zone, "body", "url" if category == "news" else "href")
+    return dated(hits) if site == "mojeek" else hits  # it has no time range
 
 
 @cache
@@ -60,10 +89,9 @@ def _mend_results() -> None:
     BaseResult.__setattr__ = store  # type: ignore[assignment]
 
 
-def _redirect(client: Any, category: str, base: str) -> None:
-    """Point the engine at another base address, for which ddgs has no option."""
-    [engine] = client._get_engines(category, "duckduckgo")
-    request = engine.http_client.request
-    engine.http_client.request = lambda method, url, **options: request(
+def _redirect(client: Any, base: str) -> None:
+    """Point an engine's HTTP client at another base address, for which ddgs has no option."""
+    request = client.request
+    client.request = lambda method, url, **options: request(
         method, base + (urlsplit(url).path or "/"), **options
     )

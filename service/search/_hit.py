@@ -12,8 +12,8 @@ HITS_ASKED = 8
 TITLE_LENGTH = 200
 SNIPPET_LENGTH = 400
 ARTICLE_LENGTH = 2000
-# DuckDuckGo's, SearXNG's and Tavily's.
-_DATE_KEYS = ("date", "publishedDate", "published_date")
+# DuckDuckGo's, SearXNG's, Tavily's and Zhipu's.
+_DATE_KEYS = ("date", "publishedDate", "published_date", "publish_date")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +27,15 @@ class Snippet:
     published: date | None = None
 
 
-def snippets(rows: Any, zone: tzinfo, text_key: str, url_key: str = "url") -> list[Snippet]:
+def snippets(
+    rows: Any, zone: tzinfo, text_key: str, url_key: str = "url", site_key: str = "source"
+) -> list[Snippet]:
     """Clean a backend's rows, dropping those with no text or no usable link."""
     if not isinstance(rows, list):
         raise CallError("the answer holds no list of results")
     found = []
     for row in (row for row in rows if isinstance(row, dict)):
-        fields = (row.get(key) for key in ("title", text_key, url_key, "source"))
+        fields = (row.get(key) for key in ("title", text_key, url_key, site_key))
         title, text, link, site = (field if isinstance(field, str) else "" for field in fields)
         if (url := clean_link(link)) and (text := one_line(text, SNIPPET_LENGTH)):
             stated = (read_day(row.get(key), zone) for key in _DATE_KEYS)

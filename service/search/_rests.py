@@ -11,14 +11,14 @@ _LONGEST_REST_SECONDS = 2 * 3600
 @dataclass(frozen=True)
 class Health:
     failures: int = 0
-    """Passes in a row in which it answered no query."""
+    """Passes in a row in which it answered no query, or refused the account."""
     error: str = ""
     rests_until: float = 0
 
 
-def after_failure(health: Health, error: str, now: float) -> Health:
+def after_failure(health: Health, error: str, now: float, is_refusal: bool) -> Health:
     failures = health.failures + 1
-    if (rests := failures - _FAILURES_BEFORE_A_REST) < 0:
+    if (rests := failures - (1 if is_refusal else _FAILURES_BEFORE_A_REST)) < 0:
         return Health(failures, error)
     seconds = min(_FIRST_REST_SECONDS * 2 ** min(rests, 10), _LONGEST_REST_SECONDS)
     return Health(failures, error, now + seconds)

@@ -257,7 +257,7 @@ def test_an_empty_answer_is_cached_unless_an_engine_failed(world, desk):
         broken.fault = None
         desk.evidence()
         desk.evidence()
-    assert world.search.queries == [METRO, METRO]
+    assert world.search.queries == [METRO] * 4  # twice for this week, and twice for any time
     assert desk.run.checks == {}
 
 
@@ -287,7 +287,7 @@ def test_an_engine_that_answers_some_queries_does_not_rest(world, desk):
     )
     for n in range(4):
         desk.each(*desk.events(METRO, f"{BRIDGE}{n}小时"))
-    assert len(world.search.calls) == 8
+    assert sum("time_range" in call.query for call in world.search.calls) == 8
 
 
 def test_a_mended_key_ends_a_rest(world, desk):

@@ -1,51 +1,19 @@
-import threading
 import time
 from datetime import date
-from zoneinfo import ZoneInfo
 
 import pytest
 
-from service._time import Deadline, OutOfTime
-from service.config._search import SearchSettings
-from service.search._chain import Chain, engine_for
+from service._time import OutOfTime
 from service.search._hit import SNIPPET_LENGTH
-from service.search._query import Query, as_words
 from tests.world.programs import free_port
-from tests.world.search import TAVILY_KEY, Search, about
+from tests.world.search import KEYS, Search, about, site_asked
 from tests.world.server import HANG_UP, Answer
 
 METRO = "青岚市地铁5号线开通"
 RECIPE = {"title": "今日菜谱", "text": "番茄炒蛋的做法。", "url": "https://food.example/"}
 ENCODED = "https://paper.example/a%2Fb%20c?q=R%26D&gbk=%B5%D8%CC%FA&p=5%25"
 
-each_kind = pytest.mark.parametrize("kind", ["duckduckgo", "searxng", "tavily"])
-
-
-@pytest.fixture
-def problems():
-    return []
-
-
-@pytest.fixture
-def engine(search):
-    def engine(kind, **settings):
-        usual = {"url": search.url, "api_key": TAVILY_KEY, "seconds_between_queries": 0}
-        return engine_for(SearchSettings(kind=kind, **usual | settings))
-
-    return engine
-
-
-@pytest.fixture
-def look(problems):
-    def look(*engines, title=METRO, seconds=60):
-        deadline = Deadline(time.monotonic() + seconds, threading.Event())
-        chain = Chain(engines, {})
-        query = Query((as_words(title),), date(2030, 3, 1), ZoneInfo("Asia/Shanghai"))
-        hits = chain.find(query, deadline)
-        problems.extend(chain.problems)
-        return hits
-
-    return look
+each_kind = pytest.mark.parametrize("kind", ["duckduckgo", "searxng", *KEYS])
 
 
 @each_kind
@@ -53,7 +21,7 @@ def test_a_hit_keeps_its_text_and_its_link_as_written(search, engine, look, prob
     search.articles = lambda query: [about(query)[0] | {"url": ENCODED}]
     [hit] = look(engine(kind))
     assert (hit.title, hit.text, hit.url) == (METRO, about(METRO)[0]["text"], ENCODED)
-    assert hit.site == ("晨报" if kind == "duckduckgo" else "paper.example")
+    assert hit.site == ("paper.example" if kind in ("searxng", "tavily") else "晨报")
     assert problems == []
 
 
@@ -177,7 +145,7 @@ def test_engines_are_tried_in_order_until_one_is_relevant(search, engine, look, 
         broken.fault, vague.articles = Answer(status=404), lambda query: [RECIPE]
         servers = (broken, vague, search, spare)
         assert look(*(engine("searxng", url=server.url) for server in servers))
-        assert [len(server.calls) for server in servers] == [1, 1, 1, 0]
+        assert [len(server.calls) for server in servers] == [1, 2, 1, 0]
     assert len(problems) == 1
 
 
@@ -223,7 +191,7 @@ def test_a_hit_must_share_the_titles_terms(search, engine, look, title, text, re
     ids=lambda text: text[:12],
 )
 def test_a_title_is_searched_as_words_and_not_as_syntax(search, engine, look, title, query):
-    look(engine("searxng"), title=title)
+    look(engine("tavily"), title=title)
     assert search.queries == [query]
 
 
@@ -233,6 +201,9 @@ def test_a_title_is_searched_as_words_and_not_as_syntax(search, engine, look, ti
         ("duckduckgo", 1898787600, date(2030, 3, 4)),  # still the 3rd in UTC
         ("searxng", "2030-03-04T01:00:00", date(2030, 3, 4)),
         ("tavily", "Sun, 03 Mar 2030 17:00:00 GMT", date(2030, 3, 4)),
+        ("bocha", "2030-03-04T01:00:00+08:00", date(2030, 3, 4)),
+        ("zhipu", "2030-03-04", date(2030, 3, 4)),
+        ("zhipu", "", None),
         ("searxng", "last week", None),
         ("searxng", "9999-12-31T23:00:00Z", None),
         ("tavily", {"year": 2030}, None),
@@ -247,3 +218,63 @@ def test_duckduckgo_asks_the_web_when_its_news_is_old(search, engine, look):
     search.articles = lambda query: [about(query)[0] | {"date": 1500000000}]
     search.web_pages = lambda query: [about(query)[0] | {"url": ENCODED}]
     assert [hit.url for hit in look(engine("duckduckgo"))] == [ENCODED]
+
+
+@pytest.mark.parametrize("status", [202, 403, 429])
+@pytest.mark.parametrize("site", ["bing", "yahoo news", "brave", "yahoo"])
+def test_other_sites_stand_in_for_a_blocked_duckduckgo(search, engine, look, site, status):
+    search.duckduckgo_fault = Answer("", status)
+    search.elsewhere[site] = about
+    [hit] = look(engine("duckduckgo"))
+    # Undated, though ddgs makes Bing's "45 minutes ago" a day 45 days ago.
+    assert (hit.url, hit.published) == (about(METRO)[0]["url"], None)
+
+
+def test_mojeek_has_no_time_range_so_its_hits_need_a_date(search, engine, look):
+    dated = about(METRO)[0] | {"url": "https://a.example/2030/03/02/metro"}
+    search.duckduckgo_fault = Answer("", 202)
+    search.elsewhere["mojeek"] = lambda query: [*about(query), dated]
+    assert [hit.url for hit in look(engine("duckduckgo"))] == [dated["url"]]
+
+
+def test_every_site_is_asked_at_the_configured_address(search, engine, look):
+    search.duckduckgo_fault = Answer("", 202)
+    with Search() as proxy:  # it sees each request, wherever that was to go
+        proxy.fault = search.answer
+        assert look(engine("duckduckgo", proxy=proxy.url)) is None
+    assert all(call.target.startswith(search.url) for call in proxy.calls)
+    sites = {"bing", "yahoo news", "brave", "mojeek", "yahoo"}
+    assert set(map(site_asked, proxy.calls)) == {None, *sites}
+
+
+def test_a_duckduckgo_that_hangs_leaves_time_for_the_others(search, engine, look):
+    search.duckduckgo_fault = lambda call: Answer(search.drip())
+    search.elsewhere["bing"] = about
+    assert look(engine("duckduckgo", timeout_seconds=2))
+
+
+def test_sites_that_all_hang_share_one_timeout(search, engine, look, problems):
+    search.fault = lambda call: Answer(search.drip())
+    # With a timeout for each, the deadline would come first, and raise.
+    assert look(engine("duckduckgo", timeout_seconds=1), seconds=3.5) is None
+    assert "`proxy`" in problems[0]
+
+
+@pytest.mark.parametrize("kind", ["searxng", "bocha"])
+@pytest.mark.parametrize("this_week", [[], [RECIPE]])
+def test_without_a_time_range_only_dated_hits_are_kept(search, engine, look, kind, this_week):
+    search.articles = lambda query: this_week
+    search.any_time = lambda query: [
+        about(query)[0] | {"url": f"https://a.example/{n}", "date": day}
+        for n, day in enumerate((None, "2019-07-12", "2030-03-02"))
+    ]
+    assert [hit.url for hit in look(engine(kind))] == ["https://a.example/2"]
+
+
+def test_searxngs_other_engines_are_asked_when_the_first_did_not_answer(search, engine, look):
+    row = {"title": METRO, "url": "https://a.example/2030/03/02/", "content": METRO}
+    search.fault = lambda call: {
+        "results": [] if "time_range" in call.query else [row],
+        "unresponsive_engines": [["bing news", "CAPTCHA"]],
+    }
+    assert [hit.url for hit in look(engine("searxng"))] == [row["url"]]

@@ -1,0 +1,28 @@
+from service._time import Deadline
+from service.config._search import SearchSettings
+from service.search._hit import HITS_ASKED, Snippet, snippets
+from service.search._query import Query
+from service.search._vendor import Vendor
+
+_LONGEST_QUERY = 70
+_ZHIPU = Vendor(
+    host="https://open.bigmodel.cn",
+    path="/api/paas/v4/web_search",
+    shape=("search_result", "id", "created"),
+    bad_key=(401, *range(1000, 1005)),
+    no_credit=(402, 1113),
+    no_hits=(1703,),
+)
+
+
+def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[Snippet]:
+    body = {
+        "search_query": query.text[:_LONGEST_QUERY],
+        "search_engine": "search_std",
+        "search_intent": False,
+        "count": HITS_ASKED,
+        "search_recency_filter": "oneWeek",
+        "content_size": "medium",
+    }
+    rows = _ZHIPU.post(settings, body, deadline).get("search_result") or []
+    return snippets(rows, query.zone, "content", "link", "media")
