@@ -17,7 +17,14 @@ from service.cli._shared import BadConfiguration
 @click.option("--chat", help="The channel: @name, its t.me link, or its numeric id.")
 @click.option("--alert-chat", help="Your own numeric id, for alerts.")
 @click.option("--model", help="An Ollama model, to write the briefs.")
-@click.option("--proxy", envvar="HOTBRIEF_TELEGRAM__PROXY", help="For Telegram and search.")
+@click.option(
+    "--search",
+    type=click.Choice(["duckduckgo", "bocha", "zhipu"], case_sensitive=False),
+    help="The search engine. The last two work in mainland China without a proxy.",
+)
+@click.option("--search-key", help="Your Bocha or Zhipu API key.")
+@click.option("--search-url", help="The search engine's address.")
+@click.option("--proxy", envvar="HOTBRIEF_TELEGRAM__PROXY", help="For Telegram and DuckDuckGo.")
 @click.option("--telegram-url", envvar="HOTBRIEF_TELEGRAM__API_URL", help="The Bot API's address.")
 @click.option("--ollama-url", help="Ollama's address.")
 @click.option("--language", help="Of posts: zh or en.")
@@ -29,7 +36,7 @@ from service.cli._shared import BadConfiguration
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Bring over the platforms, feeds and keywords in this TrendRadar folder.",
 )
-@click.option("--no-checks", is_flag=True, help="Call neither Telegram nor Ollama.")
+@click.option("--no-checks", is_flag=True, help="Call no other service.")
 @click.option("--no-input", is_flag=True, help="Ask nothing, as when there is no terminal.")
 @click.pass_obj
 def init(

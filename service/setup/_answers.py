@@ -6,6 +6,8 @@ from service.config._load import ConfigError, validated
 from service.config._models import OLLAMA_URL
 from service.config._settings import Settings
 
+KEYED_ENGINES = ("bocha", "zhipu")
+"""They want a key, and work in mainland China without a proxy."""
 _CHAT_LINK = re.compile(r"^(?:https?://)?t\.me/(?:s/)?([a-z]\w+)(?:/\d+)?/?$", re.IGNORECASE)
 
 
@@ -17,6 +19,9 @@ class Answers:
     chat: str = ""
     alert_chat: str = ""
     model: str = ""
+    search: str = ""
+    search_key: str = field(default="", repr=False)
+    search_url: str = ""
     proxy: str = field(default="", repr=False)
     telegram_url: str = ""
     ollama_url: str = OLLAMA_URL
@@ -39,6 +44,7 @@ class Answers:
                 channels=chat and [{"kind": "telegram", "chat": chat}],
                 alerts=_given(chat=self.alert_chat),
                 models=[{"name": self.model, "url": self.ollama_url}],
+                search=[_given(kind=self.search, api_key=self.search_key, url=self.search_url)],
             )
         )
 

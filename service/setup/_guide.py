@@ -1,7 +1,7 @@
 """Asks for what the flags left out, and checks each answer."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,8 +15,9 @@ from service.config._load import ConfigError
 from service.config._secrets import Redactor, masked_address
 from service.doctor._bot import bot_name, recent_chats, require_posting
 from service.doctor._finding import failure
-from service.setup._answers import Answers
+from service.setup._answers import KEYED_ENGINES, Answers
 from service.setup._ollama import pulled_models
+from service.setup._search import try_search
 
 _Step = Callable[[Answers], Answers]
 _FINDING_CHATS = (
@@ -24,12 +25,17 @@ _FINDING_CHATS = (
     "For alerts, also send the bot /start from your own account."
 )
 # Errors name settings, but here the user has flags.
-_FLAGS = {
+_BOT_FLAGS = {
     "`telegram.token` and `api_url`": "--bot-token and --telegram-url",
     "`telegram.api_url`": "--telegram-url",
     "`telegram.proxy`": "--proxy",
-    "`url` and `proxy`": "that it runs, and --ollama-url",
     "`chat`": "its name or id",
+}
+_OLLAMA_FLAGS = {"`url` and `proxy`": "that it runs, and --ollama-url"}
+_SEARCH_FLAGS = {"`url` and `proxy`": "the network, and --search-url", "`api_key`": "--search-key"}
+_ENGINES = {
+    "duckduckgo": "needs no key, but a proxy in mainland China",
+    **dict.fromkeys(KEYED_ENGINES, "needs an API key, and no proxy in mainland China"),
 }
 
 
@@ -46,6 +52,9 @@ class Guide:
         """Raises `ConfigError` or `CheckFailed`, unless it can ask again."""
         if not answers.bot_token and (answers.chat or answers.alert_chat) and not self.asks:
             raise ConfigError("a chat needs --bot-token, or HOTBRIEF_TELEGRAM__TOKEN")
+        if answers.search_key and answers.search not in KEYED_ENGINES:
+            raise ConfigError("--search-key needs --search bocha, or --search zhipu")
+        flags, answers = answers, replace(answers, search="", search_key="")
         # No question can mend the other flags, so their faults come first.
         replace(answers, bot_token="", chat="", alert_chat="").settings()
         answers = self._settle(
@@ -56,7 +65,7 @@ class Guide:
         else:
             answers = replace(answers, chat="", alert_chat="")
             click.echo("With no bot, posts go to the terminal.")
-        return self._model(answers)
+        return self._search(self._model(answers), flags)
 
     def _settle(
         self, answers: Answers, given: str, ask: _Step, check: Callable[[Answers], None]
@@ -132,7 +141,7 @@ class Guide:
         if self.checks:
             url = str(answers.settings().models[0].url)
             try:
-                with _calling(answers, f"Ollama at {masked_address(url)}", url):
+                with _calling(answers, f"Ollama at {masked_address(url)}", url, _OLLAMA_FLAGS):
                     pulled = pulled_models(url)
             except CheckFailed as error:
                 if answers.model:
@@ -148,6 +157,24 @@ class Guide:
 
         return self._settle(answers, answers.model, ask, partial(_check_model, pulled))
 
+    def _search(self, answers: Answers, flags: Answers) -> Answers:
+        """Last, and never the only question, for scripts that know only the others."""
+        answers = replace(answers, search=flags.search, search_key=flags.search_key)
+        if not flags.search and all((flags.bot_token, flags.chat, flags.alert_chat, flags.model)):
+            return answers
+        if self.asks and flags.search and not flags.search_key:
+            answers = _ask_search_key(answers)
+        return self._settle(answers, flags.search, _ask_search, self._check_search)
+
+    def _check_search(self, answers: Answers) -> None:
+        if answers.search not in ("", *_ENGINES):
+            raise ConfigError(f"choose one of {', '.join(_ENGINES)}")
+        settings = answers.settings()
+        if self.checks and answers.search in KEYED_ENGINES:
+            with _calling(answers, answers.search.title(), answers.search_url, _SEARCH_FLAGS):
+                try_search(settings)
+            click.echo(f"{answers.search.title()} accepts the key.")
+
 
 def _ask_bot(given_proxy: str, answers: Answers) -> Answers:
     token = _prompt("Bot token from @BotFather (hidden; Enter for no bot)", hide_input=True)
@@ -156,6 +183,25 @@ def _ask_bot(given_proxy: str, answers: Answers) -> Answers:
     keep = f"keeps {masked_address(answers.proxy)}, - drops it" if answers.proxy else "for none"
     proxy = _prompt(f"Proxy for Telegram and search, as http://127.0.0.1:7890 (Enter {keep})")
     return replace(answers, bot_token=token, proxy="" if proxy == "-" else proxy or answers.proxy)
+
+
+def _ask_search(answers: Answers) -> Answers:
+    _show("Search engines", [f"{kind}: {needs}" for kind, needs in _ENGINES.items()])
+    try:
+        kind = _choose("Search engine (a number above; Enter for duckduckgo)", list(_ENGINES))
+    except click.Abort as abort:
+        # The end of input is no reason to lose the other answers, as Ctrl-C is.
+        if answers.search or not isinstance(abort.__context__, EOFError):
+            raise
+        kind = ""
+    return _ask_search_key(replace(answers, search=kind.lower(), search_key=""))
+
+
+def _ask_search_key(answers: Answers) -> Answers:
+    if answers.search not in KEYED_ENGINES:
+        return answers
+    key = _prompt(f"{answers.search.title()} API key (hidden)", hide_input=True)
+    return replace(answers, search_key=key)
 
 
 def _check_model(pulled: Sequence[str] | None, answers: Answers) -> None:
@@ -168,15 +214,20 @@ def _check_model(pulled: Sequence[str] | None, answers: Answers) -> None:
 
 
 @contextmanager
-def _calling(answers: Answers, subject: str = "", url: str = "") -> Iterator[None]:
+def _calling(
+    answers: Answers,
+    subject: str = "",
+    url: str | None = None,
+    flags: Mapping[str, str] = _BOT_FLAGS,
+) -> Iterator[None]:
     settings = answers.settings()
     try:
         yield
     except (SendError, CallError) as error:
-        dialled = url or settings.telegram.proxy or settings.telegram.api_url
+        dialled = (settings.telegram.proxy or settings.telegram.api_url) if url is None else url
         found = failure(Redactor(settings)(str(error)), {"": "check it, or try again"}, dialled)
         text = ": ".join(filter(None, (subject, one_line(found.detail, 300), one_line(found.fix))))
-        for setting, flag in _FLAGS.items():
+        for setting, flag in flags.items():
             text = text.replace(setting, flag)
         raise CheckFailed(text) from None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import tomli_w
 
 from service.config._settings import Settings
+from service.setup._answers import KEYED_ENGINES
 from service.setup._trendradar import Imported
 
 _PROXY = "http://127.0.0.1:7890"
@@ -14,6 +15,7 @@ def config_text(settings: Settings, token: str, imported: Imported, keyword_file
     blocks = (
         _general(settings, token),
         _telegram(settings, keyword_file),
+        _search(settings),
         _briefs(settings),
         _sources(settings, imported),
     )
@@ -53,11 +55,23 @@ def _telegram(settings: Settings, keyword_file: str) -> Iterator[str]:
     yield _offer("chat", settings.alerts.chat, "123456")
 
 
+def _search(settings: Settings) -> Iterator[str]:
+    [search] = settings.search
+    yield "\n# Finds the evidence for each post. Several engines are tried in order.\n[[search]]"
+    yield _set(kind=search.kind)
+    if search.url:
+        yield _set(url=search.url)
+    if search.kind in KEYED_ENGINES:
+        yield _set(api_key=search.api_key.get_secret_value())
+    else:
+        yield _offer("proxy", settings.telegram.proxy, _PROXY)
+    for kind in (kind for kind in KEYED_ENGINES if kind != search.kind):
+        yield f"\n# {kind.title()} works in mainland China without a proxy."
+        yield f'# [[search]]\n# kind = "{kind}"\n# api_key = "your-key"'
+
+
 def _briefs(settings: Settings) -> Iterator[str]:
     [model] = settings.models
-    yield "\n# Finds the evidence for each post.\n[[search]]"
-    yield _set(kind="duckduckgo")
-    yield _offer("proxy", settings.telegram.proxy, _PROXY)
     yield "\n# Writes the briefs. With no model, posts quote their evidence."
     if model.name:
         yield "[[models]]\n" + _set(kind="ollama", name=model.name, url=model.url)

@@ -11,6 +11,7 @@ from service.cli._main import main
 from service.config._load import load_settings, usual_file
 from tests.world.models import MODEL
 from tests.world.programs import free_port
+from tests.world.search import KEYS, NO_CREDIT
 from tests.world.telegram import CHANNEL, OPERATOR, TOKEN
 
 DEPLOY = Path(__file__).parents[3] / "deploy"
@@ -27,7 +28,7 @@ def init(telegram, models, monkeypatch):
         lines = "".join(f"{line}\n" for line in typed or ())
         arguments = [*before, "init", *addresses, *flags]
         result = CliRunner().invoke(main, arguments, lines, environ, catch_exceptions=False)
-        assert TOKEN not in result.output
+        assert not any(secret in result.output for secret in (TOKEN, *KEYS.values()))
         return result
 
     return run
@@ -121,6 +122,9 @@ def test_ollama_may_be_down_unless_a_model_is_named(init, monkeypatch):
         (("--proxy", "me:secret@proxy"), 2, "socks5://"),
         (("--timezone", "Mars"), 2, "not a time zone"),
         (("--port", "70000"), 2, "server.port"),
+        (("--search", "bocha"), 2, "Bocha key"),
+        (("--search", "bing"), 2, "zhipu"),
+        (("--search-key", "secret"), 2, "--search bocha"),
     ],
 )
 def test_a_fault_names_its_fix_and_writes_nothing(init, flags, status, fix):
@@ -174,3 +178,64 @@ def test_a_proxy_given_as_a_flag_is_kept_without_a_bot(init):
     result = init("--proxy", "http://127.0.0.1:7890", "--no-checks", typed=["", "", ""])
     assert result.exit_code == 0
     assert written().search[0].proxy
+
+
+@pytest.mark.parametrize("kind", ["bocha", "zhipu"])
+def test_a_keyed_engine_is_asked_once_and_written_without_the_proxy(init, search, kind):
+    flags = ("--search", kind, "--search-key", KEYS[kind], "--search-url", search.url)
+    assert init(*flags, "--proxy", f"http://127.0.0.1:{free_port()}").exit_code == 0
+    [engine] = written().search
+    assert (engine.kind, engine.url, engine.proxy) == (kind, search.url, None)
+    assert engine.api_key.get_secret_value() == KEYS[kind]
+    assert len(search.calls) == 1
+
+
+@pytest.mark.parametrize("kind", ["bocha", "zhipu"])
+def test_a_refused_key_writes_nothing_unless_checks_are_off(init, search, kind):
+    flags = ("--search", kind, "--search-url", search.url, "--search-key")
+    assert "--search-key" in init(*flags, "wrong-key").stderr
+    search.fault = NO_CREDIT[kind]
+    assert (init(*flags, KEYS[kind]).exit_code, usual_file().exists()) == (1, False)
+    search.calls.clear()
+    assert (init(*flags, KEYS[kind], "--no-checks").exit_code, search.calls) == (0, [])
+
+
+def test_duckduckgo_is_not_asked_and_the_others_are_offered_in_comments(init, search):
+    assert init("--search", "duckduckgo", "--search-url", search.url).exit_code == 0
+    assert ([engine.kind for engine in written().search], search.calls) == (["duckduckgo"], [])
+    usual_file().write_text(
+        re.sub(r"# (\[\[search]]\n)# (.+\n)# ", r"\1\2", usual_file().read_text("utf-8")), "utf-8"
+    )
+    assert [engine.kind for engine in written().search] == ["duckduckgo", "bocha", "zhipu"]
+
+
+def test_the_engine_is_asked_for_last_and_again_after_a_fault(init, search):
+    typed = ["", "", "bing", "2", "wrong-key", "Zhipu", KEYS["zhipu"]]
+    result = init("--search-url", search.url, typed=typed)
+    assert (result.exit_code, written().search[0].kind) == (0, "zhipu")
+    assert "wrong-key" not in result.output
+
+
+def test_an_engine_given_as_a_flag_leaves_only_its_key_to_ask(init, search):
+    result = init("--search", "bocha", "--search-url", search.url, typed=["", "", KEYS["bocha"]])
+    assert written().search[0].kind == "bocha"
+    assert "Search engines" not in result.stdout
+
+
+def test_the_engine_is_never_the_only_question(init):
+    result = init(*FLAGS, "--alert-chat", OPERATOR, "--model", MODEL, typed=["2"])
+    assert written().search[0].kind == "duckduckgo"
+    assert "Search engines" not in result.stdout
+
+
+def test_input_may_end_at_the_engine_question(init):
+    assert "Search engines" in init(typed=["", ""]).stdout
+    assert written().search[0].kind == "duckduckgo"
+
+
+def test_an_engine_that_cannot_be_reached_names_its_own_flag(init, monkeypatch):
+    monkeypatch.setattr("service.doctor._finding.container_fix", lambda dialled: "")
+    down = f"http://127.0.0.1:{free_port()}"
+    result = init("--search", "bocha", "--search-key", KEYS["bocha"], "--search-url", down)
+    assert result.exit_code == 1
+    assert "--search-url" in result.stderr
