@@ -62,7 +62,7 @@ def test_a_failure_exits_1_with_its_fix_and_without_secrets(world):
     done = world.cli("doctor")
     assert done.returncode == 1
     assert "failure  source weibo: blocked: HTTP 403\n         Fix: set the source's" in done.stdout
-    assert "Fix: correct its `api_key`" in done.stdout
+    assert "Fix: check its `api_key`" in done.stdout
     assert "Failures: 5." in done.stdout
     for hidden in (API_KEY, TOKEN.partition(":")[2], "\x1b"):
         assert hidden not in done.stdout + done.stderr
