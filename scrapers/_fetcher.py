@@ -1,8 +1,6 @@
 """HTTP for scrapers, bounded in time, size and requests per host."""
 
 import asyncio
-import threading
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +9,7 @@ import httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from scrapers._errors import Blocked, ScrapeError
+from scrapers._loop import shared_loop
 from scrapers._response import Passing, Response, read_response
 from scrapers._turns import Turns
 
@@ -48,34 +47,32 @@ class Fetcher:
         self._timeout_seconds = timeout_seconds
         self._transport = transport
         self._tls = tls_context()
-        self._slots: dict[str, threading.Semaphore] = {}
+        self._loop = shared_loop()
+        self._slots: dict[str, asyncio.Semaphore] = {}
 
     def fetch(self, request: Request, until: float = float("inf")) -> Response:
         """The answer, by the monotonic time `until`. Raises only `ScrapeError`."""
-        seconds = max(0, min(self._timeout_seconds, until - time.monotonic()))
-        # Not asyncio.run, which would wait for a name lookup that hangs.
-        loop = asyncio.new_event_loop()
-        try:
-            return loop.run_until_complete(self._attempts(request, seconds, until))
-        except TimeoutError:
-            raise ScrapeError(f"timed out after {seconds:.3g} s") from None
-        finally:
-            loop.run_until_complete(loop.shutdown_asyncgens())
-            loop.close()
+        return asyncio.run_coroutine_threadsafe(self._attempts(request, until), self._loop).result()
 
-    async def _attempts(self, request: Request, seconds: float, until: float) -> Response:
-        # httpx's own timeouts restart with every byte, so a slow drip would defeat them.
-        async with asyncio.timeout(seconds) as clock:
-            turns = Turns(self._slots, clock, until)
-            retrying = AsyncRetrying(
-                retry=retry_if_exception_type(Passing),
-                stop=lambda state: (
-                    state.attempt_number == _ATTEMPTS or state.upcoming_sleep >= turns.seconds_left
-                ),
-                wait=wait_exponential(multiplier=0.25),
-                reraise=True,
-            )
-            return await retrying(self._attempt, request, turns)
+    async def _attempts(self, request: Request, until: float) -> Response:
+        turns = Turns(self._slots, self._timeout_seconds, until)
+        seconds = max(0, turns.seconds_left)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(Passing),
+            stop=lambda state: (
+                state.attempt_number == _ATTEMPTS or state.upcoming_sleep >= turns.seconds_left
+            ),
+            wait=wait_exponential(multiplier=0.25),
+            reraise=True,
+        )
+        try:
+            # httpx's own timeouts restart with every byte, so a slow drip would defeat them.
+            async with turns.timed():
+                return await retrying(self._attempt, request, turns)
+        except TimeoutError:
+            if turns.is_waiting:
+                raise ScrapeError("timed out behind other requests to its host") from None
+            raise ScrapeError(f"timed out after {seconds:.3g} s") from None
 
     async def _attempt(self, request: Request, turns: Turns) -> Response:
         through = " through the proxy" if request.proxy else ""
@@ -89,9 +86,9 @@ class Fetcher:
                 headers=_HEADERS,
             ) as client:
                 if request.cookies_from:
-                    with turns.at(host_of(request.cookies_from)):
-                        async with client.stream("GET", request.cookies_from):
-                            pass
+                    address = request.cookies_from
+                    async with turns.at(host_of(address)), client.stream("GET", address):
+                        pass
                 return await _follow(client, request, turns)
         except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ProxyError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
@@ -120,7 +117,7 @@ async def _follow(client: httpx.AsyncClient, asked: Request, turns: Turns) -> Re
         if at_home:
             request.headers.update(asked.secrets)
         auth = (home.username, home.password) if at_home and home.userinfo else None
-        with turns.at(host_of(str(request.url))):
+        async with turns.at(host_of(str(request.url))):
             response = await client.send(request, stream=True, auth=auth)
             try:
                 if response.next_request is None:

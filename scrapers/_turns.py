@@ -1,39 +1,52 @@
-"""Bounds the requests to each host."""
+"""Bounds the requests to each host, and charges a fetch only for the time that its site takes."""
 
 import asyncio
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-
-from scrapers._errors import ScrapeError
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 _REQUESTS_PER_HOST = 6
+_TICK_SECONDS = 0.25
 
 
-@dataclass(frozen=True)
 class Turns:
-    """One fetch's turns. Waiting for one stops its clock, though not past `until`."""
+    """One fetch's turns, by the monotonic time `until`. Waiting for one stops its clock.
 
-    slots: dict[str, threading.Semaphore]
-    """By host, shared by all fetches."""
-    clock: asyncio.Timeout
-    until: float
+    The clock counts ticks of the event loop, so it also slows while parsers hold the loop up.
+    """
+
+    def __init__(self, slots: dict[str, asyncio.Semaphore], seconds: float, until: float) -> None:
+        """`slots` are by host, and shared by all fetches."""
+        self._slots = slots
+        self._seconds = seconds
+        self._until = until
+        self.is_waiting = False
 
     @property
     def seconds_left(self) -> float:
-        return (self.clock.when() or self.until) - time.monotonic()
+        return min(self._seconds, self._until - time.monotonic())
 
-    @contextmanager
-    def at(self, host: str) -> Iterator[None]:
-        """Blocks the event loop, which is this fetch's alone."""
-        slots = self.slots.setdefault(host, threading.Semaphore(_REQUESTS_PER_HOST))
-        seconds = self.seconds_left
-        if not slots.acquire(timeout=min(self.until - time.monotonic(), threading.TIMEOUT_MAX)):
-            raise ScrapeError("timed out behind other requests to its host")
-        try:
-            self.clock.reschedule(min(time.monotonic() + seconds, self.until))
+    @asynccontextmanager
+    async def timed(self) -> AsyncIterator[None]:
+        """Raises `TimeoutError` when no time is left."""
+        async with asyncio.timeout(None) as timeout:
+            clock = asyncio.create_task(self._run_down(timeout))
+            try:
+                yield
+            finally:
+                clock.cancel()
+
+    @asynccontextmanager
+    async def at(self, host: str) -> AsyncIterator[None]:
+        self.is_waiting = True
+        async with self._slots.setdefault(host, asyncio.Semaphore(_REQUESTS_PER_HOST)):
+            self.is_waiting = False
             yield
-        finally:
-            slots.release()
+
+    async def _run_down(self, timeout: asyncio.Timeout) -> None:
+        while (tick := min(_TICK_SECONDS, self.seconds_left)) > 0:
+            was_waiting = self.is_waiting
+            await asyncio.sleep(tick)
+            if not (was_waiting or self.is_waiting):
+                self._seconds -= tick
+        timeout.reschedule(0)
