@@ -32,8 +32,11 @@ _PAGE = 1000
 # A script, because MULTI cannot look before it writes. A claim that already holds our own
 # token passes, so that the batch can be repeated after a lost reply.
 _COMMIT = """
-if KEYS[1] and redis.call('GET', KEYS[1]) ~= ARGV[2] then return 0 end
-local commands = cjson.decode(ARGV[1])
+if KEYS[1] and redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
+local commands = {}
+for page = 2, #ARGV do
+    for _, command in ipairs(cjson.decode(ARGV[page])) do commands[#commands + 1] = command end
+end
 for _, command in ipairs(commands) do
     if command[1] == 'SET' and command[4] == 'NX' then
         local owner = redis.call('GET', command[2])
@@ -76,16 +79,11 @@ class RedisStore:
             return list(self._redis.zrangebyscore(self._prefix + key, low, high, withscores=True))
 
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
-        # Encoded one by one: as Python lists, a first pass's commands take tens of megabytes.
-        commands = (
-            _json([str(word) for word in command]).encode()
-            for write in writes
-            for command in _commands(write, self._prefix + write.key)
-        )
-        keys, tokens = ([self._prefix + guard.key], [guard.token]) if guard else ([], [])
-        batch = b"[%s]" % b",".join(commands)
+        keys, token = ([self._prefix + guard.key], guard.token) if guard else ([], "")
+        # A page at a time: as Python lists, a first pass's commands take tens of megabytes.
+        pages = [self._encoded(writes[at : at + _PAGE]) for at in range(0, len(writes), _PAGE)]
         with _as_store_error():
-            if not self._redis.eval(_COMMIT, len(keys), *keys, batch, *tokens):
+            if not self._redis.eval(_COMMIT, len(keys), *keys, token, *pages):
                 raise Conflict("another pass holds the lease")
 
     def entries(self) -> Iterator[Entry]:
@@ -106,6 +104,10 @@ class RedisStore:
         if server.get("maxmemory") and server.get("maxmemory_policy") != "noeviction":
             cautions.append("Redis may evict what was posted: set `maxmemory-policy noeviction`")
         return cautions
+
+    def _encoded(self, writes: Sequence[Write]) -> bytes:
+        commands = (c for write in writes for c in _commands(write, self._prefix + write.key))
+        return _json([list(map(str, command)) for command in commands]).encode()
 
     def _entries(self, keys: Sequence[str]) -> Iterator[Entry]:
         with self._redis.pipeline(transaction=False) as pipeline:

@@ -3,6 +3,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from math import ceil, inf
 from pathlib import Path
 
@@ -38,6 +39,7 @@ _REPLACE = _UPSERT + "UPDATE SET value = excluded.value, expires = excluded.expi
 _PATCH = (
     _UPSERT + "UPDATE SET value = json_patch(value, excluded.value), expires = excluded.expires"
 )
+_RENEW = "UPDATE entries SET expires = ? WHERE key IN (SELECT value FROM json_each(?))"
 
 
 class SqliteStore:
@@ -79,8 +81,13 @@ class SqliteStore:
             database.execute("DELETE FROM entries WHERE expires <= ?", (now,))
             if guard:
                 _require(database, self._prefix + guard.key, guard.token)
-            for write in writes:
-                _apply(database, write, self._prefix + write.key, now)
+            for seconds, run in groupby(writes, _renewed_for):
+                if seconds is None:
+                    for write in run:
+                        _apply(database, write, self._prefix + write.key, now)
+                else:  # in one statement, as a quiet pass is thousands of these and little else
+                    keys = [self._prefix + write.key for write in run]
+                    database.execute(_RENEW, (now + seconds, json.dumps(keys)))
 
     def entries(self) -> Iterator[Entry]:
         with self._database() as database:
@@ -128,11 +135,13 @@ def _require(database: sqlite3.Connection, key: str, token: str) -> None:
         raise Conflict("another pass holds the lease")
 
 
+def _renewed_for(write: Write) -> int | None:
+    return write.seconds if isinstance(write, Renew) else None
+
+
 def _apply(database: sqlite3.Connection, write: Write, key: str, now: float) -> None:
     run = database.execute
     match write:
-        case Renew():
-            run("UPDATE entries SET expires = ? WHERE key = ?", (now + write.seconds, key))
         case Claim():
             run(_UPSERT + "NOTHING", (key, "value", write.token, now + write.seconds))
             _require(database, key, write.token)
