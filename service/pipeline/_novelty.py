@@ -14,6 +14,8 @@ from service.store._protocol import Claim, Delete, PutFields, Renew, Store, Writ
 from service.store._sources import CHECKPOINTS, Checkpoint, checkpoint_id
 
 SEEN_SECONDS = 7 * DAY_SECONDS
+# Renewing the keys of 100 unchanged feeds is 12,000 writes, too many for every pass.
+_RENEW_AFTER_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -122,16 +124,16 @@ def _checkpoints(
     for reading in readings:
         if not (checkpoint := reading.checkpoint):
             continue
-        if not reading.items:  # a feed that is empty for a while brings its old entries back
-            for key in checkpoint.keys:
+        if reading.items:
+            keys, is_ranked = tuple(listed[reading.source.name]), reading.items[0].rank
+            ranked_at = now if is_ranked else 0
+            checkpoint = replace(checkpoint, keys=keys, ranked_at=ranked_at, renewed_at=now)
+        elif not 0 <= now - checkpoint.renewed_at < _RENEW_AFTER_SECONDS:
+            for key in checkpoint.keys:  # even if empty for a while, a feed brings its entries back
                 yield from (Renew(f"seen:{key}", SEEN_SECONDS), Renew(f"item:{key}", SEEN_SECONDS))
-        else:
-            keys, ranked_at = (
-                tuple(listed[reading.source.name]),
-                now if reading.items[0].rank else 0,
-            )
-            checkpoint = replace(checkpoint, keys=keys, ranked_at=ranked_at)
-        yield CHECKPOINTS.put(checkpoint_id(reading.source), checkpoint, SEEN_SECONDS)
+            checkpoint = replace(checkpoint, renewed_at=now)
+        seconds = SEEN_SECONDS - int(now - checkpoint.renewed_at)  # it expires with its keys
+        yield CHECKPOINTS.put(checkpoint_id(reading.source), checkpoint, seconds)
 
 
 def note_push(event: Event, now: float) -> list[Write]:

@@ -42,6 +42,8 @@ class Checkpoint:
     """Of its items, which stay seen until the source lists something else."""
     ranked_at: float = 0
     """When it last gave a ranking."""
+    renewed_at: float = 0
+    """When its keys were last given their full time."""
 
 
 HEALTH = Table("health", Health)
