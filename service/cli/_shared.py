@@ -1,13 +1,17 @@
 """What every command does the same way."""
 
+import ctypes
+import gc
 import json
 import logging
 import os
+import platform
 import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 import click
@@ -15,6 +19,8 @@ import click
 if TYPE_CHECKING:
     from service.config._settings import Settings
     from service.store._protocol import Store
+
+_M_ARENA_MAX = -8
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
@@ -29,12 +35,22 @@ def configure(log_level: int = logging.ERROR) -> "Settings":
     from service.config._load import ConfigError, load_settings
     from service.config._secrets import Redactor
 
+    _economise()
     try:
         settings = load_settings(click.get_current_context().obj, os.environ)
     except ConfigError as error:
         raise BadConfiguration(str(error)) from None
     start_logging(Redactor(settings), log_level, settings.log_format == "json")
     return settings
+
+
+@cache
+def _economise() -> None:
+    """Spare the memory and time that Python's and glibc's defaults would cost every pass."""
+    gc.freeze()  # what is imported stays, so the collector need not walk it again and again
+    if platform.libc_ver()[0] == "glibc":
+        # Threads take turns in Python, so a heap for each only keeps freed memory from the rest.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @contextmanager
