@@ -75,6 +75,7 @@ def _briefs(settings: Settings) -> Iterator[str]:
     yield "\n# Writes the briefs. With no model, posts quote their evidence."
     if model.name:
         yield "[[models]]\n" + _set(kind="ollama", name=model.name, url=model.url)
+        yield '# keep_alive = "30m"  # keeps it loaded between passes, if there is memory to spare'
     else:
         yield '# [[models]]\n# kind = "ollama"\n# name = "qwen3:8b"\n# url = "http://127.0.0.1:11434"'
 
