@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from channels._channel import OutcomeUnknown, Rejected, SendError
+from channels._channel import OutcomeUnknown, Rejected, SendError, Unexplained
 from service.alerts._routes import Route
 from service.alerts._watch import Notice
 
@@ -38,7 +38,9 @@ def send_owed(
         except SendError as error:
             complain(f"alerts.{name}: {error}")
             is_failing = not isinstance(error, Rejected)
-            if isinstance(error, OutcomeUnknown):
+            if isinstance(error, Unexplained):  # the chat may be at fault, so it is not dropped
+                yield _rested(notice, now)
+            elif isinstance(error, OutcomeUnknown):
                 # While posts go through, two tries will have arrived, and only the answers not.
                 is_enough = is_up and notice.doubtful_sends + 1 >= _PROMPT_TRIES
                 yield done if is_enough else _rested(notice, now)

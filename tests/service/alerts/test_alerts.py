@@ -282,3 +282,13 @@ def test_a_dead_store_alerts_even_if_nothing_can_be_written(world, redis_server,
     world.settings["store"]["url"] = redis_server.url
     redis_server.stop()
     assert alerts_after_each(world, 4) == [0, 0, 1, 1]
+
+
+def test_an_alert_that_meets_an_unknown_refusal_is_still_owed(world):
+    world.settings["alerts"]["after_failures"] = 1
+    world.source("weibo", "weibo", Answer("gone", 404))
+    world.telegram.faults = [refusal(400, "Bad Request: CHAT_IS_NAPPING")]
+    world.run()
+    assert world.telegram.posts_in(OPERATOR) == []
+    world.run(0.2)
+    assert "HTTP 404" in world.telegram.posts_in(OPERATOR)[0].text
