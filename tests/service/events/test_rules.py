@@ -127,6 +127,42 @@ def test_a_development_is_what_no_earlier_title_told(earlier, later, news):
     assert development(later, [earlier]) == news
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        *("笑死 星槎手机发布会翻车", "星槎手机频繁死机", "这个配色是死亡芭比粉", "当众社会性死亡"),
+        *("笑到去世", "距离世界杯还有十天", "事故发生前的监控", "热死了", "星槎17死机"),
+        *("星槎汽车取消门把手", "新规取消落户限制", "沉没成本不参与决策", "股价坠落"),
+        *("球员被抓拍", "日落网红打卡地", "如何避免职场内耗", "前锋被判越位", "不可否认的实力"),
+        *("商家拒绝道歉", "男子险些丧生", "好吃的秘诀已找到", "消防员获通报表扬"),
+        *("Nimbus phone fully charged in 9 minutes", "Rocket fired from the coast"),
+        *("Nimbus app crashes on start", "Nimbus kills its reader app", "Phone battery dies fast"),
+        *("Probe reaches Mars orbit", "Nimbus stock sinks", "Runner suffers cardiac arrest"),
+        *("Race ends in a dead heat", "Mayor quits smoking", "The deal is dead"),
+        *("Court denies bail", "Nimbus kills 3 products", "Screen has 3 dead pixels"),
+        *("Road toll cut to 5 dollars", "Delayed gratification pays", "CEO refuses to resign"),
+    ],
+)
+def test_slang_and_other_senses_of_a_word_are_no_development(title):
+    assert development(title, ["星槎 Nimbus"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("step", "titles"),
+    [
+        ("a death", "落水男童确认死亡|游客被落石砸死|Novelist Ada Quill dies|Quill dies at 90"),
+        ("an arrest", "嫌疑人已落网|Driver charged after ferry fire|Police arrest ferry owner"),
+        ("a dismissal", "涉事局长被免职|Nimbus CEO fired after outage|Minister quits over leak"),
+        ("a crash", "失联直升机确认坠毁|Missing plane crashed in hills|Stricken ferry sinks"),
+        ("a change of plan", "青岚马拉松宣布取消|星槎三号推迟发射|Nimbus cancels Friday launch"),
+        ("an inquiry", "证监会对星槎立案|Regulator opens probe into Nimbus"),
+        ("a rescue", "失联驴友已找到|Trapped miners rescued"),
+    ],
+)
+def test_an_ambiguous_word_counts_in_its_context(step, titles):
+    assert {development(title, ["笑死 Nimbus"]) for title in titles.split("|")} == {step}
+
+
 @given(st.lists(st.text("0123456789.,一二十百万人死遇难级号月日?|【】 aZ", min_size=1), max_size=4))
 def test_any_titles_can_be_placed(titles):
     assert all(event <= place for place, event in enumerate(placed(*titles)))
