@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from itertools import chain
+from heapq import heappop, heappush
 
 from channels._message import Link
 from service.config._channels import ChannelSettings
@@ -30,6 +30,7 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
         **{key: getattr(digest, key) for key in FilterSettings.model_fields}
     )
     jobs = {job.event.id: job for job in _jobs(run, reader, start, end)}
+    places = {event: place for place, event in enumerate(jobs)}
     told = _told_recently(run, digest, day)
     desk = Desk(
         channel=reader,
@@ -42,40 +43,48 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
         category_of=run.category,
     )
 
+    chosen: dict[str, Job] = {}
+    candidates: dict[str, Candidate] = {}
+
     def appraise(job: Job) -> Appraisal:
         # As it stood when it last grew: the morning's news is not staler than the evening's.
         now = datetime.fromtimestamp(job.event.last_grown, run.settings.zone)
-        return replace(desk, now=now).appraise(job)
+        alike = chosen.keys() & job.event.resembles
+        return replace(desk, now=now, told=desk.told | alike).appraise(job)
 
-    appraisals = {event: appraise(job) for event, job in jobs.items()}
-    chosen: dict[str, Job] = {}
-    candidates = []
+    def merit(event: str) -> tuple[float, float, int, str]:
+        job = jobs[event]
+        return -round(appraise(job).score.value, 4), -job.event.first_seen, places[event], event
 
-    def merit(event: str) -> tuple[float, float]:
-        return -round(appraisals[event].score.value, 4), -jobs[event].event.first_seen
-
-    def latest_first(event: str) -> list[str]:
-        # A denial or a rescue takes the place of the news that it overturns.
-        return [*(later for later in jobs[event].event.later[::-1] if later in jobs), event]
-
-    for event in dict.fromkeys(chain.from_iterable(map(latest_first, sorted(jobs, key=merit)))):
-        job, appraisal = jobs[event], appraisals[event]
+    def consider(job: Job) -> None:
+        appraisal = appraise(job)
         reason = _objection(job.event, appraisal, told, chosen)
         if not reason and len(chosen) == digest.max_items:
             reason = f"{digest.max_items} others scored higher (max_items)"
         if not reason:
-            chosen[event] = job
+            chosen[job.event.id] = job
         score = round(appraisal.score.value, 2)
-        candidates.append(
-            Candidate(event=event, title=job.event.lead.title, score=score, left_out=reason)
+        candidates[job.event.id] = Candidate(
+            event=job.event.id, title=job.event.lead.title, score=score, left_out=reason
         )
+
+    queue = sorted(map(merit, jobs))
+    while queue:
+        *_, event = before = heappop(queue)
+        if (after := merit(event)) > before:  # it resembles one that was chosen since
+            heappush(queue, after)
+            continue
+        # A denial or a rescue takes the place of the news that it overturns.
+        for member in (*jobs[event].event.later[::-1], event):
+            if member in jobs and member not in candidates:
+                consider(jobs[member])
     items = tuple(_items(run, list(chosen.values()), digest.language or run.settings.language))
     return Edition(
         name=digest.name,
         date=str(day),
         start=start,
         end=end,
-        candidates=tuple(candidates),
+        candidates=tuple(candidates.values()),
         items=items,
     )
 
@@ -111,8 +120,7 @@ def _objection(
     # A development has an event of its own, so it is not among those that were told.
     if earlier := next((other for other in (event.id, *event.later) if other in told), None):
         return f"the digest of {told[earlier]} told it"
-    related = event.story if event.is_subscribed else event.relatives
-    if near := next((chosen[other] for other in related if other in chosen), None):
+    if near := next((chosen[other] for other in event.story if other in chosen), None):
         return f"its story is told under “{near.event.lead.title}”"
     return None
 

@@ -1,5 +1,6 @@
 import json
 import time
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -11,6 +12,7 @@ from service.config._digests import DigestSettings
 from service.config._load import load_settings
 from service.digest._schedule import window
 from service.store._digests import EDITIONS, edition_id
+from service.store._events import EVENTS
 from tests.world.programs import TRIGGER_TOKEN
 from tests.world.server import Answer
 from tests.world.telegram import CHANNEL, FORUM, OPERATOR, refusal
@@ -333,3 +335,14 @@ def test_send_never_approves_what_could_not_be_read(world, today):
     assert digests(world) == []
     assert "awaits approval" in world.run().outputs["warnings"][0]
     assert (world.cli("digest", "--send").returncode, len(digests(world))) == (0, 1)
+
+
+def test_an_event_that_only_resembles_a_chosen_one_is_scored_lower_but_not_dropped(world, daily):
+    alike = "澄川县地震台迁入新址 明年启用"
+    world.hot_list(QUAKE, alike, ROCKET, BANK)
+    world.run()
+    store = world.runner().services.store
+    first, second = (EVENTS.get(store, world.decisions(t)[0].event) for t in (QUAKE, alike))
+    store.commit([EVENTS.put(second.id, replace(second, resembles=(first.id,)), 86_400)])
+    world.run(TO_MORNING)
+    assert [item.titles[0] for item in edition(world).items] == [QUAKE, ROCKET, BANK, alike]
