@@ -120,13 +120,17 @@ class BotApi:
 
     def _attempt(self, method: Method, permit: Permit) -> Any:
         progress = _Progress(permit)
+        loop = asyncio.new_event_loop()  # asyncio.run would wait for a name lookup that hangs
         try:
-            return asyncio.run(self._call(method, progress))
+            return loop.run_until_complete(self._call(method, progress))
         except Exception as fault:  # the library leaks many kinds, and any may follow a delivery
             # A relay's error page can repeat the address, which holds the token.
             secret = re.escape(self.token.rpartition(":")[2])
             said = re.sub(secret, "***", str(fault), flags=re.IGNORECASE)
             raise _classified(fault, said, progress) from None
+        finally:
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.close()
 
     async def _call(self, method: Method, progress: _Progress) -> Any:
         # A Bot serves one event loop only. Entering the request, not the Bot, skips getMe.

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ import httpx
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from scrapers._fetcher import tls_context
+from scrapers._loop import shared_loop
 from scrapers._response import MAX_BYTES
 from scrapers._text import one_line
 from service._time import Deadline, OutOfTime
@@ -51,8 +52,10 @@ def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Dea
     )
     limit = min(seconds, deadline.remaining)
     try:
-        # Not httpx's timeouts: a host that drips blank lines would defeat them.
-        return asyncio.run(asyncio.wait_for(retrying(attempt), limit))
+        # Not httpx's timeouts: a host that drips blank lines would defeat them. And not
+        # asyncio.run, which would wait for a name lookup that hangs.
+        bounded: Coroutine[Any, Any, Result] = asyncio.wait_for(retrying(attempt), limit)
+        return asyncio.run_coroutine_threadsafe(bounded, shared_loop()).result()
     except TimeoutError:
         if limit < seconds:
             raise OutOfTime from None
