@@ -91,7 +91,7 @@ class Guard(httpx.AsyncBaseTransport):
         return sorted(map(ip_address, found), key=lambda address: address.version)
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
-        # Each fetch has its own event loop, so a connection must end with its answer.
+        # Each request has its own transport, so a connection must end with its answer.
         limits = httpx.Limits(max_keepalive_connections=0)
         transport = httpx.AsyncHTTPTransport(verify=tls_context(), proxy=self._proxy, limits=limits)
         return await transport.handle_async_request(request)

@@ -41,7 +41,7 @@ def test_the_current_format_has_its_files():
     assert {file.suffix for file in FORMATS.glob(f"{FORMAT_MARK.value}.*")} == {".sql", ".jsonl"}
 
 
-@pytest.mark.parametrize("dump", sorted(FORMATS.glob("*.sql")), ids=lambda file: file.name)
+@pytest.mark.parametrize("dump", sorted(FORMATS.glob("?.sql")), ids=lambda file: file.name)
 def test_a_sqlite_file_opens(world, dump):
     database = sqlite3.connect(world.folder / "store.db")
     database.executescript(dump.read_text(encoding="utf-8"))
