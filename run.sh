@@ -34,6 +34,7 @@ test)
     shift
     install requirements-dev.txt >&2
     cd "$root"
+    unset PYTHONDONTWRITEBYTECODE # or each command that a test starts compiles the source again
     exec "$venv/bin/python" -m pytest --numprocesses 3 "$@"
     ;;
 lint)

@@ -18,13 +18,14 @@ from waitress import create_server
 
 from scrapers._fetcher import Fetcher
 from scrapers._registry import SCRAPERS
-from service._wiring import wire
 from service.api._app import create_app
 from service.config._settings import Settings
-from service.operator._life import find_events, onlooker
-from service.pipeline._execution import Request
+from service.console._routes import with_console
+from service.context._wiring import wire
+from service.operator._history import find_events, onlooker
+from service.pipeline._execution import PassRequest
 from service.pipeline._runner import Runner
-from service.replay._timeline import read_timeline
+from service.sources._timeline import read_timeline
 
 TOKEN = "benchmark"
 RUNS = 5
@@ -56,7 +57,7 @@ def filled(timeline: Path, folder: str) -> Runner:
     runner = Runner(replace(services, fetcher=Fetcher(5, httpx.MockTransport(answer))))
     for at, group in groupby(snapshots, key=lambda snapshot: snapshot.at):
         now, listed = at, {snapshot.source: snapshot.items for snapshot in group}
-        runner.start(Request()).result()
+        runner.start(PassRequest()).result()
     return runner
 
 
@@ -71,7 +72,7 @@ def main() -> None:
         run = onlooker(runner.services)
         events = find_events(run)
         largest = max(events, key=lambda event: len(event.mentions))
-        server = create_server(create_app(runner), host="127.0.0.1", port=0)
+        server = create_server(with_console(create_app(runner), runner), host="127.0.0.1", port=0)
         threading.Thread(target=server.run, daemon=True).start()
         address = f"http://127.0.0.1:{server.effective_port}"
         paths = ["/", "/events", "/events?q=中国", "/events?state=held&category=world"]

@@ -13,7 +13,7 @@ from typing import Any
 
 from service.config._settings import Settings
 from service.replay._replay import replay
-from service.replay._timeline import Snapshot, read_timeline
+from service.sources._timeline import Snapshot, read_timeline
 from service.store._ledger import Decision
 from tests.world.models import MODEL, Models
 

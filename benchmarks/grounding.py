@@ -13,7 +13,7 @@ from typing import Any
 
 from prompts._brief import Brief
 from service.grounding._check import Violation, check
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 
 CASES = Path(__file__).parent / "grounding_cases"
 SETS = ("tuning", "held-out")

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from service._wiring import wire
 from service.config._settings import Settings
-from service.pipeline._briefing import write_up
+from service.context._wiring import wire
 from service.pipeline._trial import invented_event, scratch_pass
-from service.search._hit import Snippet
+from service.stages.write._briefing import write_up
+from service.store._evidence import Snippet
 
 CASES = Path(__file__).with_name("grounding_cases")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from service.config._settings import Settings
 from service.replay._replay import replay
-from service.replay._timeline import Row, Snapshot, read_timeline
+from service.sources._timeline import Row, Snapshot, read_timeline
 
 TIMES = 10
 HAN = range(0x4E00, 0xA000)

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 import apprise
 
-from channels._apprise_watch import Watch
 from channels._attempt import Attempt
 from channels._channel import Permit, Receipt, always
 from channels._keys import key_of
 from channels._layout import lay_out
 from channels._message import Message
 from channels._one_way import OneWay
+from channels._request_observer import RequestObserver
 from channels._text_parts import to_parts
 
 # Its warnings can repeat an address with its token, and `Watch` sees more than they say.
@@ -75,7 +75,9 @@ class Apprise(OneWay):
         if not body.strip() or len(title) > service.title_maxlen:
             title, body = "", part
         attempt = Attempt(str(service.service_name), "check `url` and `proxy`", permit)
-        watch = Watch(str(service.service_name), self.url, self.proxy, attempt, self.clock)
+        watch = RequestObserver(
+            str(service.service_name), self.url, self.proxy, attempt, self.clock
+        )
 
         def notify() -> bool:
             text, whole = apprise.NotifyFormat.TEXT, apprise.OverflowMode.UPSTREAM

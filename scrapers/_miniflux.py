@@ -14,7 +14,7 @@ from scrapers._parsing import read_items
 from scrapers._rows import dig
 from scrapers._scraper import Scraper
 from scrapers._text import html_to_text
-from scrapers._visit import Bookmark, Fetch, Harvest
+from scrapers._visit import Bookmark, Fetch, VisitResult
 
 # Entries carry their full text, and an answer may not pass 10 MB: then the next size is tried.
 _PAGE_SIZES = (50, 7, 1)
@@ -37,7 +37,7 @@ def parse(page: Page) -> Iterator[Item]:
         )
 
 
-def visit(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
+def visit(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> VisitResult:
     """The entries after the bookmark, by id, which leaves no gap whatever arrives meanwhile.
 
     Past `max_entries` or a fault the rest wait for the next visit; a first visit takes the newest.
@@ -52,7 +52,9 @@ def visit(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> H
         _log.warning("Miniflux's later entries wait for the next pass: %s", error)
     ids = [int(item.guid) for item in items]
     last_id = ids[-1] if ids else mark.last_id
-    return Harvest(items or None, Bookmark(last_id=last_id, unread_ids=(*mark.unread_ids, *ids)))
+    return VisitResult(
+        items or None, Bookmark(last_id=last_id, unread_ids=(*mark.unread_ids, *ids))
+    )
 
 
 def mark_read(fetch: Fetch, request: Request, ids: Sequence[int]) -> None:

@@ -37,17 +37,17 @@ class Bookmark:
 
 
 @dataclass(frozen=True)
-class Harvest:
+class VisitResult:
     items: list[Item] | None
     """None if nothing has changed since the bookmark."""
     bookmark: Bookmark
 
 
-def visit_list(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
-    return Harvest(read_items(scraper, fetch(request).page), Bookmark())
+def visit_list(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> VisitResult:
+    return VisitResult(read_items(scraper, fetch(request).page), Bookmark())
 
 
-def visit_feed(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
+def visit_feed(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> VisitResult:
     """Parses only what has changed. No passing fault makes the source another feed."""
     read = partial(_changes, scraper, fetch, request)
     if mark.moved_to:
@@ -66,7 +66,7 @@ def visit_feed(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark)
         return _discover(read, error.page, mark.discovered)
 
 
-def _discover(read: Callable[[Bookmark], Harvest], page: Page, known: str) -> Harvest:
+def _discover(read: Callable[[Bookmark], VisitResult], page: Page, known: str) -> VisitResult:
     """The known feed stays for as long as the page declares it."""
     declared = declared_feeds(page)
     faults: list[ScrapeError] = []
@@ -81,18 +81,18 @@ def _discover(read: Callable[[Bookmark], Harvest], page: Page, known: str) -> Ha
     raise faults[0] if declared else NotAFeed(page)
 
 
-def _changes(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> Harvest:
+def _changes(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> VisitResult:
     validators = {"If-None-Match": mark.etag, "If-Modified-Since": mark.last_modified}
     headers = {**request.headers, **{name: value for name, value in validators.items() if value}}
     response = fetch(replace(request, headers=headers, moved_to=mark.moved_to))
     if response.not_modified and mark.digest:
-        return Harvest(None, replace(mark, moved_to=response.moved_to))
+        return VisitResult(None, replace(mark, moved_to=response.moved_to))
     digest = hashlib.sha256(response.page.body).hexdigest()[:20]
     items = None if digest == mark.digest else read_items(scraper, response.page)
     place = Bookmark(moved_to=response.moved_to, is_feed=mark.is_feed, discovered=mark.discovered)
     if items is not None and is_cut_off(response.page.text):
-        return Harvest(items, place)  # with validators, the rest would never be sent
-    return Harvest(
+        return VisitResult(items, place)  # with validators, the rest would never be sent
+    return VisitResult(
         items,
         replace(place, etag=response.etag, last_modified=response.last_modified, digest=digest),
     )

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.faults._rig import Rig
-from service._wiring import wire
 from service.config._settings import Settings
-from service.pipeline._execution import Busy, Request
+from service.context._wiring import wire
+from service.pipeline._execution import Busy, PassRequest
 from service.pipeline._runner import Runner
 from service.store._protocol import Claim, Store, StoreError, Write
 from service.store._reports import Report, Status
@@ -82,7 +82,7 @@ def _run_pass(settings: dict[str, Any], folder: Path, parent: Connection) -> Non
     store: Any = _Asking(services.store, parent)
     runner = Runner(replace(services, store=store, outage_file=folder / "outage.json"))
     with suppress(Busy):
-        parent.send(runner.start(Request()).result())
+        parent.send(runner.start(PassRequest()).result())
 
 
 class _Asking:

@@ -8,9 +8,9 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.faults._newsroom import Newsroom
-from service._time import wall_clock
-from service._wiring import open_store
+from service.common._timing import wall_clock
 from service.config._settings import Settings
+from service.context._wiring import open_store
 from service.store._lease import LEASE_KEY
 from service.store._outbox import Work, unfinished_work
 from service.store._protocol import Store

@@ -10,7 +10,7 @@ from statistics import mean
 
 from benchmarks.faults._rig import Rig, rigged
 from service.config._settings import DAY_SECONDS
-from service.pipeline._execution import Request
+from service.pipeline._execution import PassRequest
 from service.store._protocol import Entry
 from service.store._reports import Status
 from tests.world.telegram import CHANNEL
@@ -55,7 +55,7 @@ def run(
                 if number % ceil(passes_a_day / _TURNS_A_DAY) == 0:
                     rig.newsroom.turn()
                 started, cpu_started = time.perf_counter(), time.process_time()
-                report = runner.start(Request()).result()
+                report = runner.start(PassRequest()).result()
                 seconds += time.perf_counter() - started
                 cpu_seconds += time.process_time() - cpu_started
                 counts.update(passes=1, posts=report.outputs["posted"])

@@ -11,7 +11,6 @@ from service.api._feeds import feeds
 from service.api._metrics import StoreCollector
 from service.api._request import read_request
 from service.api._secrets import is_secret
-from service.console._routes import add_console
 from service.pipeline._execution import Busy
 from service.pipeline._runner import Runner
 from service.store._reports import Status
@@ -29,7 +28,6 @@ def create_app(runner: Runner) -> Flask:
     app.json.ensure_ascii = False  # type: ignore[attr-defined]
     app.register_error_handler(Exception, _as_dify_error)
     app.register_blueprint(feeds(runner.services))
-    add_console(app, runner)
 
     @app.before_request
     def require_token() -> None:

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import BadRequest, NotFound, Unauthorized
 
-from service._wiring import Services
 from service.api._secrets import is_secret
 from service.api._syndication import FORMATS, Feed, FeedEntry
 from service.config._digests import FeedSettings
+from service.context._wiring import Services
 from service.store._digests import Stage, editions_of
 from service.store._outbox import WORK, posts_key, work_id
 

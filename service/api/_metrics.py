@@ -7,7 +7,7 @@ from typing import Any
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from service._wiring import Services
+from service.context._wiring import Services
 from service.store._outbox import UNFINISHED, unfinished_work
 from service.store._protocol import StoreError
 from service.store._reports import Status

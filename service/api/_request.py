@@ -9,9 +9,9 @@ from werkzeug.exceptions import BadRequest
 
 from service.config._fields import Listed
 from service.config._settings import Settings
-from service.digest._request import resolve
-from service.digest._stage import Asked
-from service.pipeline._execution import Request
+from service.pipeline._execution import PassRequest
+from service.stages.digest._request import resolve
+from service.stages.digest._stage import Asked
 
 
 class _Body(BaseModel, extra="allow"):
@@ -27,7 +27,7 @@ class _Inputs(BaseModel):
     digest_date: date | None = None
 
 
-def read_request(raw: bytes, settings: Settings, today: date) -> tuple[Request, bool]:
+def read_request(raw: bytes, settings: Settings, today: date) -> tuple[PassRequest, bool]:
     """The pass that is asked for, and whether to stream it. Raises `BadRequest`."""
     try:
         body = _Body.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
@@ -42,7 +42,7 @@ def read_request(raw: bytes, settings: Settings, today: date) -> tuple[Request, 
     for key in given.keys() - _Inputs.model_fields.keys():
         if close := get_close_matches(key[:50].lower(), _Inputs.model_fields, n=1, cutoff=0.8):
             raise BadRequest(f"inputs.{key[:50]}: unknown input; did you mean `{close[0]}`?")
-    request = Request(
+    request = PassRequest(
         inputs.dry_run, tuple(inputs.sources), given, _digest(inputs, settings, today)
     )
     if complaint := request.complaint(settings):

@@ -6,14 +6,15 @@ import threading
 import time
 from typing import Any, cast
 
+from flask import Flask
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from service.alerts._lookout import Lookout
-from service.api._app import MAX_BODY_BYTES, create_app
+from service.api._app import MAX_BODY_BYTES
 from service.api._dify import error_body
 from service.pipeline._runner import Runner
+from service.stages.alert._scheduler_monitor import SchedulerMonitor
 
 _FLUSH_SECONDS = 0.2
 
@@ -32,12 +33,12 @@ class _DifyErrorTask(ErrorTask):
         super().execute()
 
 
-def serve(runner: Runner) -> None:
+def serve(app: Flask, runner: Runner) -> None:
     """Answer until `runner.stop` is set, and then until the pass in hand has answered."""
     settings = runner.services.settings.server
     HTTPChannel.error_task_class = _DifyErrorTask
     server: Any = create_server(
-        create_app(runner),
+        app,
         host=settings.host,
         port=settings.port,
         threads=8,
@@ -47,7 +48,7 @@ def serve(runner: Runner) -> None:
     threading.Thread(target=server.run, name="http", daemon=True).start()
     port = getattr(server, "effective_port", settings.port)
     _log.info("listening on http://%s:%s", settings.host, port)
-    Lookout(runner.services).start(runner.stop)
+    SchedulerMonitor(runner.services).start(runner.stop)
     runner.stop.wait()
     runner.wait()
     server.task_dispatcher.shutdown(cancel_pending=False)

@@ -18,7 +18,7 @@ def brief(title: str, language: str | None, as_json: bool) -> None:
 
     from channels._layout import as_text, lay_out
     from scrapers._text import one_line
-    from service._wiring import wire
+    from service.context._wiring import wire
     from service.pipeline._trial import try_brief
     from service.store._usage import describe
 

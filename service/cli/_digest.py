@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from service.config._digests import DigestSettings
-    from service.pipeline._pass import Pass
+    from service.context._run import Pass
     from service.store._digests import Edition
 
 
@@ -35,9 +35,9 @@ def digest(
     day: datetime | None, name: str, form: str, send: bool, force: bool, as_json: bool
 ) -> None:
     """Print a day's digest, or send it."""
-    from service._wiring import wire
-    from service.digest._request import resolve
-    from service.pipeline._pass import Pass
+    from service.context._run import Pass
+    from service.context._wiring import wire
+    from service.stages.digest._request import resolve
     from service.store._format import FORMAT_MARK, check_format
     from service.store._lease import between_passes
     from service.store._protocol import StoreError
@@ -71,7 +71,7 @@ def digest(
 
 def _usual_day(run: "Pass", wanted: "DigestSettings") -> date:
     """That of the newest draft, if one is waiting."""
-    from service.digest._opening import day_to_show
+    from service.stages.digest._opening import day_to_show
     from service.store._digests import Stage, editions_of
 
     drafts = (e for e in editions_of(run.store, wanted.name) if e.stage == Stage.DRAFT)
@@ -84,8 +84,8 @@ def _edition(
     new_pass: "Callable[[], Pass]", wanted: "DigestSettings", day: date, send: bool, afresh: bool
 ) -> "Edition":
     """The stored one, unless it is to be built afresh."""
-    from service.digest._edition import advance
-    from service.digest._opening import begin
+    from service.stages.digest._edition import advance
+    from service.stages.digest._opening import begin
     from service.store._digests import EDITIONS, Stage, edition_id, save_edition
 
     run = new_pass()
@@ -128,8 +128,8 @@ def _print(edition: "Edition", form: str) -> None:
 
 
 def _send(run: "Pass", wanted: "DigestSettings", edition: "Edition", force: bool) -> None:
-    from service.delivery._stage import deliver
-    from service.digest._release import deliveries, release
+    from service.stages.deliver._stage import deliver
+    from service.stages.digest._release import deliveries, release
     from service.store._outbox import State
 
     if not edition.items:

@@ -15,7 +15,7 @@ _COLOURS = {"ok": "green", "untested": "blue", "warning": "yellow", "failure": "
 @json_option
 def doctor(send: bool, as_json: bool) -> None:
     """Try every connection, and say how to mend what fails."""
-    from service._wiring import wire
+    from service.context._wiring import wire
     from service.doctor._examination import examine
 
     services = wire(configure(), sys.stderr)

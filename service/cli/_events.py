@@ -10,7 +10,7 @@ from service.cli._shared import configure, json_option, print_json, store_faults
 
 if TYPE_CHECKING:
     from service.config._settings import Settings
-    from service.pipeline._pass import Pass
+    from service.context._run import Pass
     from service.store._events import Event
 
 
@@ -25,8 +25,8 @@ def events(context: click.Context, search: str, limit: int, as_json: bool) -> No
     """List the latest events with their items, or split or merge them."""
     if context.invoked_subcommand:
         return
-    from service._wiring import wire
-    from service.operator._life import find_events, onlooker
+    from service.context._wiring import wire
+    from service.operator._history import find_events, onlooker
     from service.store._outbox import work_for
 
     settings = configure()
@@ -69,15 +69,15 @@ def merge(event: str, other: str) -> None:
 
 @contextmanager
 def _correcting() -> Iterator["Pass"]:
-    from service._wiring import wire
-    from service.operator._corrections import Refused, correcting
+    from service.context._wiring import wire
+    from service.operator._corrections import CorrectionError, correcting
     from service.store._protocol import StoreError
 
     services = wire(configure(), sys.stdout)
     try:
         with closing(services.store), correcting(services) as run:
             yield run
-    except (Refused, StoreError) as error:
+    except (CorrectionError, StoreError) as error:
         raise click.ClickException(services.redact(str(error))) from None
 
 

@@ -10,8 +10,8 @@ import click
 from service.cli._shared import configure, json_option, print_json, print_table
 
 if TYPE_CHECKING:
-    from service.pipeline._pass import Pass
-    from service.replay._timeline import Snapshot
+    from service.context._run import Pass
+    from service.sources._timeline import Snapshot
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
@@ -42,7 +42,7 @@ def replay(
 ) -> None:
     """Try the configuration on a timeline, by default the recorded one. Sends nothing."""
     from service.replay import _replay
-    from service.replay._timeline import TimelineError, read_timeline
+    from service.sources._timeline import TimelineError, read_timeline
 
     settings = configure()
     settings = settings.model_copy(update={"models": ()}) if no_models else settings

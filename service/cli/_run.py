@@ -18,13 +18,13 @@ _MARKS = {"succeeded": ("✓", "green"), "partial-succeeded": ("!", "yellow"), "
 @json_option
 def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
     """Run one pass."""
-    from service._wiring import wire
     from service.api._dify import blocking_body, error_body
-    from service.pipeline._execution import Busy, Request
+    from service.context._wiring import wire
+    from service.pipeline._execution import Busy, PassRequest
     from service.pipeline._runner import Runner
 
     settings = configure()
-    request = Request(dry_run, sources, {"dry_run": dry_run, "sources": list(sources)})
+    request = PassRequest(dry_run, sources, {"dry_run": dry_run, "sources": list(sources)})
     if complaint := request.complaint(settings):
         raise click.BadParameter(complaint, param_hint="--source")
     runner = Runner(wire(settings, sys.stderr if as_json else sys.stdout))

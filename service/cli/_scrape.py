@@ -68,9 +68,9 @@ def _items(settings: "Settings", source: "SourceSettings", file: Path | None) ->
     from scrapers._errors import ScrapeError
     from scrapers._fetcher import Fetcher
     from scrapers._response import MAX_BYTES
-    from service._time import wall_clock
+    from service.common._timing import wall_clock
     from service.sources._reader import Reader
-    from service.sources._ways import ways_to
+    from service.sources._routes import resolve_routes
     from service.store._sources import Checkpoint, Health
 
     reader = Reader(settings, Fetcher(settings.fetch.timeout_seconds), str, wall_clock())
@@ -78,7 +78,7 @@ def _items(settings: "Settings", source: "SourceSettings", file: Path | None) ->
         if file.stat().st_size > MAX_BYTES:
             raise ScrapeError("the file is larger than 10 MB")
         return reader.read_saved(source, file.read_bytes())
-    if not ways_to(source, settings, reader.now):
+    if not resolve_routes(source, settings, reader.now):
         need = "an [[aggregators]] entry" if source.url else "--file, --url or a source's name"
         raise click.UsageError(f"there is no address to ask: give {need}")
     result = reader.read(source, Health(), Checkpoint())

@@ -11,8 +11,10 @@ _log = logging.getLogger(__name__)
 @click.command()
 def serve() -> None:
     """Run the HTTP service that cron or Qinglong calls."""
-    from service._wiring import wire
     from service.api import _server
+    from service.api._app import create_app
+    from service.console._routes import with_console
+    from service.context._wiring import wire
     from service.pipeline._runner import Runner
     from service.store._format import check_format
     from service.store._protocol import StoreError, Unsupported
@@ -32,7 +34,7 @@ def serve() -> None:
     except StoreError as error:  # it may be up by the first pass
         _log.warning("%s", error)
     try:
-        _server.serve(runner)
+        _server.serve(with_console(create_app(runner), runner), runner)
     except (OSError, ValueError) as error:
         address = f"{settings.server.host}:{settings.server.port}"
         fix = "check `server.host` and `server.port`"

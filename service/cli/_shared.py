@@ -31,7 +31,7 @@ class BadConfiguration(click.ClickException):
 
 def configure(log_level: int = logging.ERROR) -> "Settings":
     """Load the settings and start logging with their secrets masked."""
-    from service._logging import start_logging
+    from service.common._logs import start_logging
     from service.config._load import ConfigError, load_settings
     from service.config._secrets import Redactor
 
@@ -55,8 +55,8 @@ def _economise() -> None:
 
 @contextmanager
 def reading_store(settings: "Settings") -> Iterator["Store"]:
-    from service._time import wall_clock
-    from service._wiring import open_store
+    from service.common._timing import wall_clock
+    from service.context._wiring import open_store
     from service.store._format import check_format
 
     with store_faults(settings), closing(open_store(settings, wall_clock)) as store:

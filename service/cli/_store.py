@@ -15,7 +15,7 @@ def store() -> None:
 @click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
 def export_store(file: str) -> None:
     """Write the whole store to FILE, or to standard output."""
-    from service._time import wall_clock
+    from service.common._timing import wall_clock
     from service.store._backup import export
     from service.store._lease import between_passes
 
@@ -38,7 +38,7 @@ def export_store(file: str) -> None:
 @click.option("--replace", is_flag=True, help="Discard what the store holds now.")
 def import_store(file: TextIO, replace: bool) -> None:
     """Fill the store from an exported FILE."""
-    from service._time import wall_clock
+    from service.common._timing import wall_clock
     from service.store._backup import read_backup, restore
     from service.store._lease import between_passes
 

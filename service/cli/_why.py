@@ -10,7 +10,7 @@ from service.cli._shared import configure, json_option, print_json, store_faults
 
 if TYPE_CHECKING:
     from service.config._settings import Settings
-    from service.operator._life import Fate, Life
+    from service.operator._history import ChannelStatus, EventHistory
     from service.store._events import Mention
     from service.store._ledger import Decision
 
@@ -22,9 +22,9 @@ _EVENTS_SHOWN = 10
 @json_option
 def why(text: str, as_json: bool) -> None:
     """Tell the life of the items whose title holds TEXT, with the reason for each decision."""
-    from service._titles import normalise
-    from service._wiring import wire
-    from service.operator._life import find_events, life_of, onlooker
+    from service.common._titles import normalise
+    from service.context._wiring import wire
+    from service.operator._history import find_events, history_of, onlooker
     from service.store._ledger import read_ledger
 
     if not (wanted := normalise(text)):
@@ -33,15 +33,18 @@ def why(text: str, as_json: bool) -> None:
     with store_faults(settings):
         run = onlooker(wire(settings, sys.stdout))
         events, ledger = find_events(run, text), list(read_ledger(run.store))
-        lives = [life_of(run, event) for event in events[:_EVENTS_SHOWN] if not as_json]
+        histories = [history_of(run, event) for event in events[:_EVENTS_SHOWN] if not as_json]
     ids = {event_id for event in events for event_id in event.ids}
     # A digest has no event, nor has an item whose event is gone.
     loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
     if as_json:
         print_json([asdict(d) for d in ledger if d.event in ids or d in loose])
     else:
-        blocks = [*("\n".join(_told(settings, life)) for life in lives), "\n".join(_decided(loose))]
-        more = len(events) - len(lives)
+        blocks = [
+            *("\n".join(_told(settings, history)) for history in histories),
+            "\n".join(_decided(loose)),
+        ]
+        more = len(events) - len(histories)
         blocks += [f"{more} older events match too: give more of the title."] * bool(more)
         click.echo("\n\n".join(filter(None, blocks)))
     if not (events or loose):
@@ -51,25 +54,30 @@ def why(text: str, as_json: bool) -> None:
         )
 
 
-def _told(settings: "Settings", life: "Life") -> Iterator[str]:
+def _told(settings: "Settings", history: "EventHistory") -> Iterator[str]:
     from service.store._usage import describe
 
-    event, category = life.event, life.category
+    event, category = history.event, history.category
     yield click.style(event.lead.title, bold=True)
     yield f"event {event.id}, " + (
         f"{category.name} by {category.reason}" if category else "no category"
     )
     if event.development:
         yield f"a follow-up: {event.development}"
-    evidence = dict.fromkeys(snippet for fate in life.fates for snippet in fate.writing.evidence)
+    evidence = dict.fromkeys(
+        snippet for status in history.channels for snippet in status.writing.evidence
+    )
     sections = {
         "Items": [line for mention in event.mentions for line in _listed(settings, mention)],
-        "Decisions": list(_decided(life.decisions)),
+        "Decisions": list(_decided(history.decisions)),
         "Evidence": [
             f"{snippet.site}: {snippet.text[:200]}\n  {snippet.url}" for snippet in evidence
         ],
-        "Model": [describe(call) for call in life.calls],
-        **{f"In {fate.work.channel}: {fate.work.state}": _posted(fate) for fate in life.fates},
+        "Model": [describe(call) for call in history.calls],
+        **{
+            f"In {status.work.channel}: {status.work.state}": _posted(status)
+            for status in history.channels
+        },
     }
     for heading, lines in sections.items():
         if lines:
@@ -95,9 +103,9 @@ def _decided(decisions: Iterable["Decision"]) -> Iterator[str]:
         yield f"{at} {d.outcome}{place}: [{d.source}] {d.title}\n  {d.reason}"
 
 
-def _posted(fate: "Fate") -> list[str]:
+def _posted(status: "ChannelStatus") -> list[str]:
     from channels._layout import as_text, lay_out
 
-    if not fate.work.message:
-        return [fate.work.reason or "it waits for the next pass"]
-    return [as_text(lay_out(fate.message)), fate.url]
+    if not status.work.message:
+        return [status.work.reason or "it waits for the next pass"]
+    return [as_text(lay_out(status.message)), status.url]

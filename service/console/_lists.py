@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from service.context._run import Pass
 from service.editorial._lexicon import CATEGORIES
-from service.operator._life import find_events
-from service.pipeline._pass import Pass
+from service.operator._history import find_events
 from service.store._digests import EDITION_INDEX, EDITIONS
 from service.store._events import Event, Mention
 from service.store._outbox import State, Work, work_for

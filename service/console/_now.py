@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from service.alerts._memory import stored_watch
+from service.context._run import Pass
 from service.editorial._budget import allowance
-from service.pipeline._pass import Pass
+from service.stages.alert._storage import stored_state
 from service.store._ledger import read_ledger
 from service.store._outbox import State, unfinished_work
 from service.store._reports import REPORT_INDEX, REPORTS, Report, Status
@@ -21,7 +21,7 @@ def now_page(run: Pass) -> dict[str, Any]:
     latest = [pass_id for pass_id, _ in started[::-1][:_PASSES_SHOWN]]
     reports = REPORTS.load(run.store, [*latest, *today])
     passes = [reports[pass_id] for pass_id in latest if pass_id in reports]
-    troubles = stored_watch(run.store).troubles
+    troubles = stored_state(run.store).troubles
     return {
         "health": _health(run, passes, bool(troubles)),
         "troubles": troubles,

@@ -15,13 +15,13 @@ from service.console import _access, _lists
 from service.console._chart import chart_of
 from service.console._now import now_page
 from service.console._templating import LANGUAGES, render
-from service.digest._release import deliveries
-from service.operator._corrections import Refused
-from service.operator._life import life_of, onlooker
-from service.operator._orders import ORDER, submit
-from service.pipeline._execution import Busy, Request
-from service.pipeline._pass import Pass
+from service.context._run import Pass
+from service.operator._actions import ACTION, submit
+from service.operator._corrections import CorrectionError
+from service.operator._history import history_of, onlooker
+from service.pipeline._execution import Busy, PassRequest
 from service.pipeline._runner import Runner
+from service.stages.digest._release import deliveries
 from service.store._digests import EDITIONS, Edition, edition_id
 from service.store._events import EVENTS
 from service.store._protocol import StoreError
@@ -31,10 +31,11 @@ _YEAR_SECONDS = 365 * 86_400
 console = Blueprint("console", __name__, template_folder="templates", static_folder="static")
 
 
-def add_console(app: Flask, runner: Runner) -> None:
+def with_console(app: Flask, runner: Runner) -> Flask:
     app.extensions["hotbrief"] = (runner, _access.Attempts())
     _access.use_sessions(app, runner.services.settings.server.token.get_secret_value())
     app.register_blueprint(console)
+    return app
 
 
 @console.before_request
@@ -98,7 +99,7 @@ def now() -> str:
 def run_pass() -> ResponseReturnValue:
     dry_run = "dry_run" in request.form
     try:
-        return event_stream(_runner().start(Request(dry_run, inputs={"dry_run": dry_run})))
+        return event_stream(_runner().start(PassRequest(dry_run, inputs={"dry_run": dry_run})))
     except Busy as error:
         return Response(str(error), 429, mimetype="text/plain")
 
@@ -114,7 +115,7 @@ def event(event_id: str) -> str:
     run = _look()
     if not (found := EVENTS.get(run.store, event_id)):
         raise NotFound("There is no such event: it was merged into another, or it is too old.")
-    return _page("event", life=life_of(run, found), chart=chart_of(found))
+    return _page("event", history=history_of(run, found), chart=chart_of(found))
 
 
 @console.get("/review")
@@ -123,23 +124,23 @@ def review() -> str:
 
 
 @console.post("/orders")
-def give_order() -> ResponseReturnValue:
+def take_action() -> ResponseReturnValue:
     fields = {key: request.form.get(key, "") for key in ("action", "event", "channel", "other")}
     try:
-        order = ORDER.validate_python({**fields, "items": request.form.getlist("items")})
-        is_done = submit(_runner().services, order)
+        asked = ACTION.validate_python({**fields, "items": request.form.getlist("items")})
+        is_done = submit(_runner().services, asked)
     except ValidationError:
-        raise BadRequest("That is not an order that the console gives.") from None
-    except Refused as error:
+        raise BadRequest("The console has no such action.") from None
+    except CorrectionError as error:
         raise Conflict(f"Nothing was changed: {error}.") from None
-    if is_done and order.action in ("post", "approve"):
+    if is_done and asked.action in ("post", "approve"):
         with suppress(Busy):  # then that pass sends it
-            _runner().start(Request())
+            _runner().start(PassRequest())
     # Only a path of ours, so that the form cannot lead anywhere else.
     back = request.form.get("back", "")
     back = back if re.fullmatch(r"/\w[!-~]*", back) else url_for(".review")
     return redirect(
-        f"{back}{'&' if '?' in back else '?'}done={order.action if is_done else 'queued'}", 303
+        f"{back}{'&' if '?' in back else '?'}done={asked.action if is_done else 'queued'}", 303
     )
 
 

@@ -7,14 +7,15 @@ from typing import TextIO
 import httpx
 
 from scrapers._fetcher import Fetcher
-from service._time import Deadline, Pacer, wall_clock
-from service._wiring import wire
+from service.common._timing import Deadline, Pacer, wall_clock
 from service.config._settings import Settings
-from service.pipeline._execution import Request
+from service.context._wiring import wire
+from service.pipeline._execution import PassRequest
 from service.pipeline._runner import Runner
 from service.search._chain import Engine
-from service.search._hit import Snippet, snippets
+from service.search._hit import snippets
 from service.search._query import Query
+from service.store._evidence import Snippet
 from service.store._reports import Report
 from service.store._sqlite import SqliteStore
 
@@ -44,7 +45,7 @@ def demo_passes(terminal: TextIO) -> Iterator[str | Report]:
     )
     for hot_list, caption in _PASSES:
         yield caption
-        yield Runner(replace(services, fetcher=_serving(hot_list))).start(Request()).result()
+        yield Runner(replace(services, fetcher=_serving(hot_list))).start(PassRequest()).result()
 
 
 def _serving(hot_list: str) -> Fetcher:

@@ -8,8 +8,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from telegram import Bot
 
 from channels._channel import Unusable
-from service._wiring import bot_api
 from service.config._channels import TelegramSettings
+from service.context._wiring import bot_api
 
 # The library's own types insist on fields that an older Bot API server does not send.
 warnings.filterwarnings("ignore", message=".*do_api_request")

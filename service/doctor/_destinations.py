@@ -6,12 +6,12 @@ from functools import partial
 
 from channels._channel import Channel, Moved, SendError
 from channels._message import Message
-from service._time import Deadline
-from service._wiring import Services
-from service.alerts._routes import routes_of
+from service.common._timing import Deadline
 from service.config._channels import ChannelSettings, TelegramSettings
+from service.context._wiring import Services
 from service.doctor._bot import bot_name, require_posting
 from service.doctor._finding import Check, Finding, failure
+from service.stages.alert._routes import routes_of
 
 _TEST = {
     "zh": ("hotbrief 测试消息", "这里可以收到消息。本条可以删除。"),

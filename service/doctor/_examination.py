@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scrapers._text import one_line
-from service._parallel import in_parallel
-from service._time import Deadline, OutOfTime
-from service._wiring import Services
+from service.common._parallel import in_parallel
+from service.common._timing import Deadline, OutOfTime
+from service.context._wiring import Services
 from service.doctor._destinations import destination_checks
 from service.doctor._finding import Check, Finding, Status
 from service.doctor._models import model_checks

@@ -3,7 +3,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from service._time import Deadline
+from service.common._timing import Deadline
 from service.doctor._container import container_fix
 
 Status = Literal["ok", "untested", "warning", "failure"]

@@ -8,18 +8,18 @@ from dataclasses import replace
 from functools import partial
 
 from prompts._labels import categories_prompt
-from service._time import Deadline, OutOfTime
-from service._wiring import Services
+from service.common._timing import Deadline, OutOfTime
 from service.config._models import OLLAMA_URL, ModelSettings
 from service.config._settings import Settings
+from service.context._run import Pass
+from service.context._wiring import Services
 from service.doctor._finding import Check, Finding, failure
 from service.editorial._lexicon import CATEGORIES
-from service.models._gateway import Refused
-from service.pipeline._briefing import write_up
-from service.pipeline._pass import Pass
+from service.models._faults import ModerationRefusal
 from service.pipeline._trial import invented_event, scratch_pass
-from service.search._hit import Snippet
+from service.stages.write._briefing import write_up
 from service.store._briefs import Writing
+from service.store._evidence import Snippet
 
 # In a pass, writing must end by the first share, and reading and search leave about the second.
 _WRITING_ENDS_BY = 0.8
@@ -67,7 +67,7 @@ def _check(services: Services, turn: AbstractContextManager[object], _: Deadline
 def _ask(run: Pass, model: ModelSettings) -> Writing | None:
     deadline = run.deadline(_WRITING_ENDS_BY)
     if model.tier == "light":
-        with suppress(Refused):
+        with suppress(ModerationRefusal):
             prompt = categories_prompt([_TITLE], run.settings.wording(), CATEGORIES)
             run.models.ask(prompt, deadline)
         return None

@@ -3,14 +3,14 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from service._calls import CallError
-from service._time import Deadline
-from service._wiring import Services
+from service.common._calls import CallError
+from service.common._timing import Deadline
 from service.config._search import SearchSettings
+from service.context._wiring import Services
 from service.doctor._finding import Check, Finding, failure
 from service.search._chain import Engine
 from service.search._query import Query
-from service.search._vendor import Refused
+from service.search._vendor import AccountFault
 
 # Something that is in every week's news.
 _WORDS = {"zh": "天气预报", "en": "weather forecast"}
@@ -45,7 +45,7 @@ def with_suggestion(finding: Finding, searches: Sequence[SearchSettings]) -> Fin
 def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadline) -> Finding:
     try:
         count = len(engine.backend(query, deadline))
-    except Refused as error:
+    except AccountFault as error:
         return Finding("failure", error.cause, error.fix)
     except CallError as error:
         return failure(str(error), _FIXES, search.proxy or search.url or "")

@@ -2,12 +2,12 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-from service._time import Deadline
-from service._wiring import Services
+from service.common._timing import Deadline
 from service.config._sources import SourceSettings
+from service.context._wiring import Services
 from service.doctor._finding import UNREACHABLE, Check, Finding, failure
 from service.sources._reader import Reader
-from service.sources._ways import Way, ways_to
+from service.sources._routes import ResolvedRoute, resolve_routes
 from service.store._sources import Checkpoint, Health, RouteHealth
 
 _ELSEWHERE = "(for a hot list) add an [[aggregators]] entry to fall back on"
@@ -27,7 +27,7 @@ _BARRED = RouteHealth(rests_until=inf, postponed=True)
 
 def source_checks(services: Services) -> Iterator[Check]:
     for source in services.settings.sources:
-        ways = ways_to(source, services.settings, services.clock())
+        ways = resolve_routes(source, services.settings, services.clock())
         for way in ways:
             # With the others barred, the reader cannot fail over.
             health = Health(routes={other.name: _BARRED for other in ways if other is not way})
@@ -37,7 +37,11 @@ def source_checks(services: Services) -> Iterator[Check]:
 
 
 def _read(
-    services: Services, source: SourceSettings, way: Way, health: Health, deadline: Deadline
+    services: Services,
+    source: SourceSettings,
+    way: ResolvedRoute,
+    health: Health,
+    deadline: Deadline,
 ) -> Finding:
     settings, now = services.settings, services.clock()
     reader = Reader(settings, services.fetcher, services.redact, now, deadline.at)

@@ -1,9 +1,9 @@
 import os
 from pathlib import Path
 
-from service._time import Deadline
-from service._wiring import Services
+from service.common._timing import Deadline
 from service.config._secrets import masked_address
+from service.context._wiring import Services
 from service.doctor._finding import Finding, failure
 from service.store._format import check_format
 from service.store._protocol import Renew, StoreError

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from service._titles import fold
+from service.common._titles import fold
 
 _MAX_BYTES = 1024 * 1024
 _NAMED_TERMS = 3

@@ -12,7 +12,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from service._titles import fold
+from service.common._titles import fold
 
 CATEGORIES: tuple[str, ...] = tuple(
     "tech finance policy world safety society science sports entertainment".split()

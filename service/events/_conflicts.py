@@ -5,7 +5,7 @@ from collections.abc import Set
 from itertools import takewhile
 from operator import eq
 
-from service._titles import HAN, fold, has_chinese
+from service.common._titles import HAN, fold, has_chinese
 from service.events._figures import figures_in
 from service.events._places import places_in
 from service.events._tokens import plain, tokens

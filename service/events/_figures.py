@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 
-from service._titles import HAN
+from service.common._titles import HAN
 
 _UNITS = "人名岁级度元年月日号天周届期季集场轮次例起代%"
 _SPELLED = re.compile(rf"[零一二两三四五六七八九十百千]+(?=[万亿]?[余多]?[{_UNITS}死伤])")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import fmean
 
-from service._titles import has_chinese, is_bare
+from service.common._titles import has_chinese, is_bare
 from service.events._conflicts import conflict
 from service.events._developments import without_tolls
-from service.events._memory import Memory
+from service.events._title_index import TitleIndex
 from service.events._tokens import terms_of
 from service.store._events import Event, Mention
 
@@ -67,7 +67,7 @@ class Matcher:
         terms = {title: known_terms.get(title) or terms_of(title) for title in titles}
         known_terms.clear()
         known_terms.update(terms)
-        self._events, self._now, self._memory = events, now, Memory(terms, groups, arriving)
+        self._events, self._now, self._index = events, now, TitleIndex(terms, groups, arriving)
         self._owners: dict[str, list[str]] = {}
         for event_id, mention in mentions:
             self.add(event_id, mention)
@@ -75,14 +75,14 @@ class Matcher:
     def add(self, event_id: str, mention: Mention) -> None:
         if self._is_comparable(mention):
             if mention.title not in self._owners:
-                self._memory.add(mention.title)
+                self._index.add(mention.title)
             self._owners.setdefault(mention.title, []).append(event_id)
 
     def candidates(self, mention: Mention) -> list[Candidate]:
         """The best first."""
         if not self._is_comparable(mention):
             return []
-        shortlist = self._memory.shortlist(mention.title)
+        shortlist = self._index.shortlist(mention.title)
         ids = dict.fromkeys(owner for title in shortlist for owner in self._owners[title][-3:])
         found = (
             self._compare(mention, event)
@@ -93,9 +93,7 @@ class Matcher:
 
     def is_other_story(self, mention: Mention, event: Event, strictly: bool) -> bool:
         """For a title that came under a link of the event's."""
-        likeness = {
-            m.title: self._memory.similarity(mention.title, m.title) for m in event.mentions
-        }
+        likeness = {m.title: self._index.similarity(mention.title, m.title) for m in event.mentions}
         nearest = max(likeness, key=likeness.__getitem__)
         clash = _conflict(mention.title, nearest, same_list=strictly)
         if strictly:
@@ -108,7 +106,7 @@ class Matcher:
 
     def _compare(self, mention: Mention, event: Event) -> Candidate:
         members = (event.lead, *event.mentions[1:][-_TITLES_COMPARED:])
-        likeness = {m.title: self._memory.similarity(mention.title, m.title) for m in members}
+        likeness = {m.title: self._index.similarity(mention.title, m.title) for m in members}
         nearest = max(members, key=lambda member: likeness[member.title])
         same_list = nearest.source == mention.source
         days = min(self._now - event.last_grown, MEMORY_SECONDS) / 86_400
@@ -133,12 +131,12 @@ class Matcher:
     def _threshold(self, *pair: Mention) -> float:
         if any(m.subscription or not has_chinese(m.title) for m in pair):
             return _SAME_FROM_IN_FEEDS
-        doubt = max(0, 1 - len(self._memory) / _ENOUGH_TITLES)
+        doubt = max(0, 1 - len(self._index) / _ENOUGH_TITLES)
         return _SAME_FROM + doubt * (_SAME_FROM_WHEN_FEW - _SAME_FROM)
 
     def _share_a_word(self, one: str, other: str) -> bool:
         """Scattered characters are not enough, nor is one name."""
-        shared = self._memory.shared_terms(one, other)
+        shared = self._index.shared_terms(one, other)
         return len(shared) >= 3 and any(" " in term or term.isascii() for term in shared)
 
 

@@ -2,7 +2,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from service._titles import HAN
+from service.common._titles import HAN
 
 # Counties and towns are too many to list, but they say what they are.
 _SMALL_PLACE = re.compile(rf"[{HAN}]{{2}}(?=[县镇])|^[{HAN}]{{2}}(?=[市省](?!场|值))")

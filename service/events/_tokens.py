@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from sys import intern
 
-from service._titles import HAN, STOP_WORDS, fold, has_chinese
+from service.common._titles import HAN, STOP_WORDS, fold, has_chinese
 from service.events._figures import in_digits
 
 _TOKEN = re.compile(rf"(\d+(?:\.\d+)*|[{HAN}]|[^\W\d_{HAN}]+)|\S")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from prompts._brief import Brief
-from service._titles import terms
+from service.common._titles import terms
 from service.grounding._restating import restates
 from service.grounding._sentences import breaks_off, lacks_an_end, sentences
 from service.grounding._support import Support
 from service.grounding._text import is_chinese, plain, visible
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 
 _LONGEST_TEXT = 40
 _WORDING = {

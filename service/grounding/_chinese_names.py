@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from service._titles import HAN, has_chinese
+from service.common._titles import HAN, has_chinese
 from service.grounding._text import ORDINARY, any_of
 
 _SURNAME = (

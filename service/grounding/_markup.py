@@ -2,7 +2,7 @@
 
 import re
 
-from service._titles import HAN
+from service.common._titles import HAN
 from service.grounding._text import any_of, visible
 
 # Telegram makes a link of a bare domain. These endings are not domains, so Node.js is a name.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from service._titles import has_chinese
+from service.common._titles import has_chinese
 from service.grounding._chinese_names import chinese_names, word_starts
 from service.grounding._gazetteer import gazetteer, searchable
 from service.grounding._latin_names import mixed_names, unfound_latin_names

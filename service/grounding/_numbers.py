@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from service._titles import terms
+from service.common._titles import terms
 from service.grounding._fates import bears_out
 from service.grounding._harm import affirmed
 from service.grounding._quantities import Quantity, quantities_in

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from service._titles import HAN, STOP_WORDS, terms
+from service.common._titles import HAN, STOP_WORDS, terms
 from service.grounding._fates import FATE, STOP, fates_of, rest_of_clause
 from service.grounding._numerals import NUMERAL, ORDINALS, value_of
 from service.grounding._text import END, START, any_of

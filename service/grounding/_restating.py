@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from service._titles import HAN, terms
+from service.common._titles import HAN, terms
 from service.grounding._text import plain
 
 _SHARE_OF_HEADLINE = 0.6

@@ -2,7 +2,7 @@
 
 import re
 
-from service._titles import HAN
+from service.common._titles import HAN
 from service.grounding._quotations import QUOTED
 from service.grounding._text import any_of, plain
 

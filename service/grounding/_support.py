@@ -14,7 +14,7 @@ from service.grounding._quantities import quantities_in
 from service.grounding._quotations import unfound_quotations
 from service.grounding._rumours import without_rumours
 from service.grounding._text import is_chinese, plain, visible
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 
 
 class Support:

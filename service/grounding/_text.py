@@ -4,7 +4,7 @@ import re
 import unicodedata
 from importlib.resources import files
 
-from service._titles import HAN, fold
+from service.common._titles import HAN, fold
 
 # `\b` sees no boundary between a Latin letter and a Chinese character.
 START = r"(?<![a-z])"

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from prompts._prompt import Prompt
-from service._calls import CallError, call
-from service._time import Deadline, OutOfTime
+from service.common._calls import CallError, call
+from service.common._timing import Deadline, OutOfTime
 from service.config._models import ModelSettings
 from service.models import _ollama, _openai
 from service.models._faults import RateLimited, interpreted

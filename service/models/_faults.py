@@ -2,7 +2,7 @@
 
 import re
 
-from service._calls import CallError
+from service.common._calls import CallError
 
 _MODERATION = re.compile(
     r"exists risk|high risk|data.?inspection|\b1301\b|moderat|flagged|content.?(filter|policy)"
@@ -52,7 +52,7 @@ class RateLimited(CallError):
     """Or out of credit, which some hosts word alike. What follows tells them apart."""
 
 
-class Moderated(CallError):
+class ModerationRefusal(CallError):
     """The host refuses this text, and will take others."""
 
 
@@ -70,7 +70,7 @@ def interpreted(error: CallError) -> CallError:
     if type(error) is not CallError:
         return error
     if status == 451 or (status not in (401, 402) and _MODERATION.search(said)):
-        return Moderated(said)
+        return ModerationRefusal(said)
     if status == 402 or _NO_CREDIT.search(said) or (status != 429 and _QUOTA.search(said)):
         return Dead(said, "top up the account")
     if status == 429 and _DAYS_QUOTA.search(said):

@@ -11,13 +11,13 @@ from typing import Any, Protocol
 
 from prompts._prompt import Answer, Prompt
 from scrapers._text import one_line
-from service._calls import CallError, TimedOut
-from service._time import Deadline, OutOfTime
+from service.common._calls import CallError, TimedOut
+from service.common._timing import Deadline, OutOfTime
 from service.config._secrets import Redactor
 from service.config._settings import DAY_SECONDS, Settings
-from service.models import _breaker
+from service.models import _backoff
 from service.models._client import Client
-from service.models._faults import BadAnswer, Dead, Declined, Moderated, RateLimited
+from service.models._faults import BadAnswer, Dead, Declined, ModerationRefusal, RateLimited
 from service.models._reply import Reply
 from service.store._protocol import Store, Write
 from service.store._table import fingerprint
@@ -30,10 +30,6 @@ _NEEDS_KEPT_SECONDS = 30 * DAY_SECONDS
 _QUOTED_LENGTH = 240
 
 _log = logging.getLogger(__name__)
-
-
-class Refused(Exception):
-    """A host's moderation refused the request, and no other model answered it."""
 
 
 class Caller(Protocol):
@@ -89,8 +85,8 @@ class Gateway:
     def ask(
         self, prompt: Prompt[Answer], deadline: Deadline, event: str | None = None
     ) -> Answer | None:
-        """The first valid answer in the prompt's tier. Raises `OutOfTime` or `Refused`."""
-        chain, was_refused = self._chain(prompt.tier), False
+        """The first valid answer in the tier. Raises `OutOfTime` or `ModerationRefusal`."""
+        chain, refusal = self._chain(prompt.tier), None
         for model in chain:
             # A model that hangs leaves half of the time to those after it.
             is_last = model is chain[-1]
@@ -101,9 +97,9 @@ class Gateway:
                 if is_last:
                     raise
             except CallError as error:
-                was_refused |= isinstance(error, Moderated)
-        if was_refused:
-            raise Refused
+                refusal = error if isinstance(error, ModerationRefusal) else refusal
+        if refusal:
+            raise refusal
         return None
 
     def _chain(self, tier: str) -> list[_Model]:
@@ -185,7 +181,7 @@ class Gateway:
     ) -> None:
         run, name = self._run, model.settings.name
         cause = self._worded(error) if error else ""
-        if isinstance(error, BadAnswer | Declined | Moderated) and prompt.tier == "light":
+        if isinstance(error, BadAnswer | Declined | ModerationRefusal) and prompt.tier == "light":
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
             run.problem(f"model {name}: {cause}")
@@ -203,12 +199,12 @@ class Gateway:
                 error=cause or None,
             )
             self.calls.append((made, run.redact(replies[-1].content) if replies else ""))
-            if not isinstance(error, Moderated) and self.checks.get(f"model {name}") != "":
+            if not isinstance(error, ModerationRefusal) and self.checks.get(f"model {name}") != "":
                 self.checks[f"model {name}"] = cause
-            if replies and isinstance(error, BadAnswer | Moderated | None):
+            if replies and isinstance(error, BadAnswer | ModerationRefusal | None):
                 model.outage, model.client.is_down = Outage(), False
-            elif error and not isinstance(error, BadAnswer | Moderated):
-                model.outage = _breaker.after(model.outage, error, cause, event, run.now)
+            elif error and not isinstance(error, BadAnswer | ModerationRefusal):
+                model.outage = _backoff.after(model.outage, error, cause, event, run.now)
                 model.client.is_down = model.outage.rests_until > run.now
             run.commit(
                 [

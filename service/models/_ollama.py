@@ -4,7 +4,7 @@ from typing import Any
 import httpx
 
 from prompts._prompt import Prompt
-from service._calls import CallError, Unreachable, client_options
+from service.common._calls import CallError, Unreachable, client_options
 from service.config._models import OLLAMA_URL, ModelSettings
 from service.models._faults import BadAnswer
 from service.models._reply import Reply

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from prompts._prompt import Prompt
-from service._calls import CallError, client_options, request_json
+from service.common._calls import CallError, client_options, request_json
 from service.config._models import ModelSettings
 from service.models._reply import Reply
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
-from service.models._faults import BadAnswer, Dead, Moderated, is_error_text, is_moderation
+from service.models._faults import BadAnswer, Dead, ModerationRefusal, is_error_text, is_moderation
 
 Answer = TypeVar("Answer")
 
@@ -39,7 +39,7 @@ class Reply:
     def answer(self, parse: Callable[[str], Answer]) -> Answer:
         """The last object that `parse` takes. Raises `CallError`."""
         if is_moderation(self.finish_reason or ""):
-            raise Moderated("the host's moderation withheld the answer")
+            raise ModerationRefusal("the host's moderation withheld the answer")
         if self.finish_reason != "stop":
             raise BadAnswer(f"the answer was cut off ({self.finish_reason or 'unfinished'})")
         if is_error_text(self.content):

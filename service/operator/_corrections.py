@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from service._wiring import Services
-from service.pipeline._footer import listings_of
-from service.pipeline._novelty import repoint
-from service.pipeline._pass import Pass
-from service.pipeline._queue import as_seen_by
+from service.context._jobs import as_seen_by
+from service.context._run import Pass
+from service.context._wiring import Services
+from service.events._footer import listings_of
+from service.stages.novelty._stage import repoint
 from service.store._digests import DIGEST_PREFIX
 from service.store._events import EVENT_INDEX, EVENTS, Event, save_event
 from service.store._format import check_format
@@ -19,7 +19,7 @@ from service.store._protocol import Delete, RemoveMember, Write
 from service.store._table import fingerprint
 
 
-class Refused(Exception):
+class CorrectionError(Exception):
     """The correction cannot be made. The message says why."""
 
 
@@ -38,17 +38,19 @@ def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:
     """Move the numbered items, and any with their titles, to a new event that may be posted."""
     event = _event(run, event_id)
     if not numbers or not all(1 <= number <= len(event.mentions) for number in numbers):
-        raise Refused(f"{event.id} has items 1 to {len(event.mentions)}")
+        raise CorrectionError(f"{event.id} has items 1 to {len(event.mentions)}")
     titles = {event.mentions[number - 1].title_key for number in numbers}
     moved = [
         replace(m, joined="", similarity=None) for m in event.mentions if m.title_key in titles
     ]
     kept = tuple(mention for mention in event.mentions if mention.title_key not in titles)
     if not kept:
-        raise Refused("that would leave the event without items")
+        raise CorrectionError("that would leave the event without items")
     works = _works(run, event)
     if any(work.is_told and work.headline == m.title for work in works.values() for m in moved):
-        raise Refused("the event was posted under that title; split off the other items instead")
+        raise CorrectionError(
+            "the event was posted under that title; split off the other items instead"
+        )
     rest = replace(event, mentions=kept)
     new = Event(id=fingerprint(event.id, *sorted(titles), run.id)[:12], mentions=tuple(moved))
     writes = [*_saving(run, rest), *_saving(run, new), *repoint(run.store, moved, new.id)]
@@ -68,7 +70,7 @@ def merge(run: Pass, event_id: str, other_id: str) -> Event:
     """Move the other event's items into the first. If either has a post, it gets no more."""
     event, other = _event(run, event_id), _event(run, other_id)
     if event.id == other.id:
-        raise Refused("name two different events")
+        raise CorrectionError("name two different events")
     reason = f"merged from {other.id} by the operator"
     moved = tuple(replace(mention, joined=reason, similarity=None) for mention in other.mentions)
     story = tuple(member for member in event.story if member != other.id)
@@ -109,9 +111,9 @@ def dismiss(run: Pass, event_id: str, channel: str) -> None:
 def _open_work(run: Pass, event_id: str, channel: str) -> tuple[Event, Work]:
     event = _event(run, event_id)
     if not (work := _works(run, event).get(channel)):
-        raise Refused(f"no channel named {channel} reads it")
+        raise CorrectionError(f"no channel named {channel} reads it")
     if not work.is_open:
-        raise Refused(f"“{event.lead.title}” is already {work.state} in {channel}")
+        raise CorrectionError(f"“{event.lead.title}” is already {work.state} in {channel}")
     return event, work
 
 
@@ -119,7 +121,7 @@ def _event(run: Pass, event_id: str) -> Event:
     event = EVENTS.get(run.store, event_id.strip().lower())
     if event and not event.id.startswith(DIGEST_PREFIX):
         return event
-    raise Refused(f"there is no event {event_id}; `hotbrief events` lists their ids")
+    raise CorrectionError(f"there is no event {event_id}; `hotbrief events` lists their ids")
 
 
 def _works(run: Pass, event: Event) -> dict[str, Work]:

@@ -1,1 +1,1 @@
-"""One pass, one file per stage."""
+"""Runs the stages in order, one pass at a time."""

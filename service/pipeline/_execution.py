@@ -9,22 +9,22 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from service._logging import logging_as
-from service._wiring import Services
-from service.alerts._stage import alert
+from service.common._logs import logging_as
 from service.config._fields import suggestion
 from service.config._settings import Settings
-from service.delivery._stage import deliver, judge_delivery
-from service.digest._stage import Asked, digest_if_due
-from service.operator._orders import carry_out_orders
-from service.pipeline._enrich import enrich
-from service.pipeline._merge import merge
-from service.pipeline._novelty import Reading, check_novelty
-from service.pipeline._pass import Pass
-from service.pipeline._scrape import mark_read, scrape
-from service.pipeline._select import select
-from service.pipeline._write import write
-from service.replay._timeline import record
+from service.context._run import Pass
+from service.context._wiring import Services
+from service.operator._actions import carry_out_actions
+from service.sources._timeline import record
+from service.stages.alert._stage import alert
+from service.stages.deliver._stage import deliver, judge_delivery
+from service.stages.digest._stage import Asked, digest_if_due
+from service.stages.enrich._stage import enrich
+from service.stages.merge._stage import merge
+from service.stages.novelty._stage import check_novelty
+from service.stages.scrape._stage import Reading, mark_read, scrape
+from service.stages.select._stage import select
+from service.stages.write._stage import write
 from service.store._digests import EDITION_INDEX
 from service.store._events import EVENT_INDEX
 from service.store._format import FORMAT_MARK, check_format
@@ -47,7 +47,7 @@ class Busy(Exception):
 
 
 @dataclass(frozen=True)
-class Request:
+class PassRequest:
     dry_run: bool = False
     sources: tuple[str, ...] = ()
     """Empty means all."""
@@ -67,7 +67,7 @@ class Request:
 class Execution:
     """One pass. `progress` gets each stage as it starts and ends, and last the report."""
 
-    def __init__(self, services: Services, request: Request, stop: threading.Event) -> None:
+    def __init__(self, services: Services, request: PassRequest, stop: threading.Event) -> None:
         store = Overlay(services.store, services.clock) if request.dry_run else services.store
         self._claim = Claim(LEASE_KEY, str(uuid.uuid4()), services.settings.lease_seconds)
         self._request = request
@@ -129,18 +129,18 @@ class Execution:
             merge(run, novelty)
             mark_read(run, sources)
         with self._stage("select"):
-            carry_out_orders(run)
+            carry_out_actions(run)
             jobs = select(run)
         with self._stage("enrich"):
             hits = enrich(run, jobs)
         with self._stage("write"):
             write(run, jobs, hits)
         with self._stage("deliver"):
-            carry_out_orders(run)  # one given while the model wrote may stop a post
+            carry_out_actions(run)  # one given while the model wrote may stop a post
             deliver(run)
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)
-            carry_out_orders(run)
+            carry_out_actions(run)
         judge_delivery(run)
 
     @contextmanager

@@ -5,8 +5,8 @@ import threading
 from contextlib import ExitStack
 from dataclasses import replace
 
-from service._wiring import Services
-from service.pipeline._execution import Busy, Execution, Request
+from service.context._wiring import Services
+from service.pipeline._execution import Busy, Execution, PassRequest
 from service.store._lease import LEASE_KEY
 from service.store._reports import REPORTS, Report, Status
 
@@ -24,7 +24,7 @@ class Runner:
         # Dry runs, and passes during an outage of the store, are only here.
         self._recent: dict[str, Report] = {}
 
-    def start(self, request: Request) -> Execution:
+    def start(self, request: PassRequest) -> Execution:
         """Start a pass on its own thread, where it outlives its caller. Raises `Busy`."""
         if self.stop.is_set():
             raise Busy("The service is stopping.")

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from channels._message import Message
-from service._time import OutOfTime
-from service._wiring import Services
-from service.pipeline._briefing import write_up
-from service.pipeline._compose import compose
-from service.pipeline._enrich import enrich, evidence_for
-from service.pipeline._pass import Pass
-from service.pipeline._queue import Job
+from service.common._timing import OutOfTime
+from service.context._jobs import Job
+from service.context._run import Pass
+from service.context._wiring import Services
+from service.stages.enrich._stage import enrich, evidence_for
+from service.stages.write._briefing import write_up
+from service.stages.write._compose import compose
 from service.store._briefs import Writing
 from service.store._events import Event, Mention
 from service.store._lease import LEASE_KEY

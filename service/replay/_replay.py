@@ -11,19 +11,20 @@ from scrapers._item import Item
 from scrapers._page import Page
 from scrapers._parsing import cleaned
 from scrapers._registry import SCRAPERS
-from service._wiring import wire
 from service.config._search import ArticleSettings
 from service.config._settings import DAY_SECONDS, Settings
 from service.config._sources import SourceSettings
-from service.delivery._stage import deliver
-from service.digest._stage import digest_if_due
-from service.pipeline._enrich import enrich
-from service.pipeline._merge import merge
-from service.pipeline._novelty import Reading, check_novelty
-from service.pipeline._pass import Pass
-from service.pipeline._select import select
-from service.pipeline._write import write
-from service.replay._timeline import Snapshot
+from service.context._run import Pass
+from service.context._wiring import wire
+from service.sources._timeline import Snapshot
+from service.stages.deliver._stage import deliver
+from service.stages.digest._stage import digest_if_due
+from service.stages.enrich._stage import enrich
+from service.stages.merge._stage import merge
+from service.stages.novelty._stage import check_novelty
+from service.stages.scrape._stage import Reading
+from service.stages.select._stage import select
+from service.stages.write._stage import write
 from service.store._lease import LEASE_KEY
 from service.store._protocol import Claim, Put
 from service.store._sources import CHECKPOINTS, Checkpoint, checkpoint_id

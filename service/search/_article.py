@@ -9,7 +9,7 @@ from scrapers._errors import ScrapeError
 from scrapers._fetcher import Fetcher, Request, host_of
 from scrapers._page import Page
 from scrapers._text import one_line
-from service._time import Deadline, OutOfTime
+from service.common._timing import Deadline, OutOfTime
 from service.search._hit import ARTICLE_LENGTH
 
 # Extraction cannot be interrupted, and its time grows with the page.

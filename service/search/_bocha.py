@@ -1,12 +1,13 @@
 from typing import Any
 
 from scrapers._rows import dig
-from service._time import Deadline
+from service.common._timing import Deadline
 from service.config._search import SearchSettings
-from service.search._hit import HITS_ASKED, Snippet, snippets
+from service.search._hit import HITS_ASKED, snippets
 from service.search._query import Query
 from service.search._ranges import widening
 from service.search._vendor import Vendor
+from service.store._evidence import Snippet
 
 _BOCHA = Vendor(
     host="https://api.bochaai.com",

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from service._calls import CallError
-from service._time import Deadline, Pacer
+from service.common._calls import CallError
+from service.common._timing import Deadline, Pacer
 from service.config._search import SearchSettings
 from service.search import _bocha, _duckduckgo, _searxng, _tavily, _zhipu
-from service.search._hit import Snippet
 from service.search._query import Backend, Query
-from service.search._vendor import Refused
+from service.search._vendor import AccountFault
+from service.store._evidence import Snippet
 from service.store._table import fingerprint
 
 # Each kind's search and its default pause. Only DuckDuckGo is known to punish haste;
@@ -63,7 +63,7 @@ class Chain:
             try:
                 hits = self._ask(engine, query, deadline)
             except CallError as error:
-                if isinstance(error, Refused):
+                if isinstance(error, AccountFault):
                     self.refusals[engine.id] = str(error)
                 self.faults[engine.id], is_sure = self.refusals.get(engine.id, str(error)), False
                 continue

@@ -6,13 +6,14 @@ from math import ceil
 from typing import Any
 from urllib.parse import urlsplit
 
-from service._calls import CallError
-from service._parallel import in_parallel
-from service._time import Deadline, OutOfTime
+from service.common._calls import CallError
+from service.common._parallel import in_parallel
+from service.common._timing import Deadline, OutOfTime
 from service.config._search import SearchSettings
-from service.search._hit import HITS_ASKED, Snippet, snippets
+from service.search._hit import HITS_ASKED, snippets
 from service.search._query import Query
 from service.search._ranges import dated
+from service.store._evidence import Snippet
 
 _REGIONS = {"zh": "cn-zh", "en": "us-en"}
 # The category, the sites that are asked side by side, and the share of the timeout by which they

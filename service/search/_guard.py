@@ -27,7 +27,7 @@ _LOCAL_NAME = re.compile(r"^[^.]*$|\.(localhost|localdomain|local|internal|lan|h
 _LOOKUP_SECONDS_WITH_PROXY = 1.5
 
 
-class Refused(ScrapeError):
+class PrivateAddress(ScrapeError):
     def __init__(self, host: str) -> None:
         super().__init__(f"{host} is a private address; see `articles.allow_private`")
 
@@ -72,7 +72,7 @@ class Guard(httpx.AsyncBaseTransport):
                 found = await asyncio.wait_for(self._lookup(host), _LOOKUP_SECONDS_WITH_PROXY)
                 addresses = [address for address in found if _unwrapped(address) not in _FAKE]
         if not addresses and _LOCAL_NAME.search(host) and host not in self._names:
-            raise Refused(host)
+            raise PrivateAddress(host)
         self._check(host, addresses)
 
     def _check(self, host: str, addresses: Sequence[Address]) -> None:
@@ -80,7 +80,7 @@ class Guard(httpx.AsyncBaseTransport):
             return is_public(address) or any(_unwrapped(address) in n for n in self._networks)
 
         if host not in self._names and not all(map(is_allowed, addresses)):
-            raise Refused(host)
+            raise PrivateAddress(host)
 
     async def _lookup(self, host: str) -> list[Address]:
         """IPv4 first: where IPv6 is broken, it mostly hangs."""

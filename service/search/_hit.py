@@ -1,12 +1,12 @@
-from dataclasses import dataclass
-from datetime import date, tzinfo
+from datetime import tzinfo
 from typing import Any
 from urllib.parse import urlsplit
 
 from scrapers._links import clean_link
 from scrapers._text import one_line
-from service._calls import CallError
+from service.common._calls import CallError
 from service.search._dates import date_in_link, earliest, opening_date, read_day
+from service.store._evidence import Snippet
 
 HITS_ASKED = 8
 TITLE_LENGTH = 200
@@ -14,17 +14,6 @@ SNIPPET_LENGTH = 400
 ARTICLE_LENGTH = 2000
 # DuckDuckGo's, SearXNG's, Tavily's and Zhipu's.
 _DATE_KEYS = ("date", "publishedDate", "published_date", "publish_date")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Snippet:
-    """A search hit or an item's own text: one piece of evidence."""
-
-    title: str
-    text: str
-    url: str
-    site: str
-    published: date | None = None
 
 
 def snippets(

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import accumulate
 
-from service._time import Deadline
-from service._titles import fold, has_chinese, is_bare, terms
-from service.editorial._headline import best_headline
+from service.common._timing import Deadline
+from service.common._titles import fold, has_chinese, is_bare, terms
 from service.events._conflicts import conflict
+from service.events._headline import best_headline
 from service.events._places import places_in
 from service.events._tokens import plain
-from service.search._hit import Snippet
 from service.store._events import Event
+from service.store._evidence import Snippet
 
 _SHORTEST = 10
 _LONGEST = 100

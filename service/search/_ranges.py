@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from service.search._hit import Snippet
 from service.search._query import Query
+from service.store._evidence import Snippet
 
 
 def widening(ask: Callable[[bool], list[Snippet]], query: Query) -> list[Snippet]:

@@ -1,12 +1,13 @@
 from functools import partial
 from typing import Any
 
-from service._calls import CallError, call, client_options, request_json
-from service._time import Deadline
+from service.common._calls import CallError, call, client_options, request_json
+from service.common._timing import Deadline
 from service.config._search import SearchSettings
-from service.search._hit import Snippet, snippets
+from service.search._hit import snippets
 from service.search._query import Query
 from service.search._ranges import widening
+from service.store._evidence import Snippet
 
 _LOCALES = {"zh": "zh-CN", "en": "en"}
 

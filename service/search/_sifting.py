@@ -7,8 +7,9 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from scrapers._text import one_line
-from service._titles import fold, terms
-from service.search._hit import ARTICLE_LENGTH, SNIPPET_LENGTH, Snippet
+from service.common._titles import fold, terms
+from service.search._hit import ARTICLE_LENGTH, SNIPPET_LENGTH
+from service.store._evidence import Snippet
 
 EVIDENCE_LENGTH = 5000
 # In UTF-8, so that it is about as much in either language: 300 characters, or 150 words.

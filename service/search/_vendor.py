@@ -7,14 +7,14 @@ from itertools import accumulate
 from typing import Any
 from urllib.parse import urlsplit
 
-from service._calls import CallError, call, client_options, request_json
-from service._time import Deadline
+from service.common._calls import CallError, call, client_options, request_json
+from service.common._timing import Deadline
 from service.config._search import SearchSettings
 
 _CODE = re.compile(r'"code": "?(\d{1,9})\b')
 
 
-class Refused(CallError):
+class AccountFault(CallError):
     """The account is at fault, so no query will work until the operator acts."""
 
     def __init__(self, cause: str, fix: str) -> None:
@@ -48,10 +48,10 @@ class Vendor:
                 if codes.intersection(self.no_hits):
                     return {}
                 if codes.intersection(self.bad_key):
-                    raise Refused(str(error), "correct its `api_key`") from error
+                    raise AccountFault(str(error), "correct its `api_key`") from error
                 if codes.intersection(self.no_credit):
                     fix = "top up its account, or claim the free allowance"
-                    raise Refused(str(error), fix) from error
+                    raise AccountFault(str(error), fix) from error
                 raise
 
         return call(attempt, settings.timeout_seconds, deadline)

@@ -1,8 +1,9 @@
-from service._time import Deadline
+from service.common._timing import Deadline
 from service.config._search import SearchSettings
-from service.search._hit import HITS_ASKED, Snippet, snippets
+from service.search._hit import HITS_ASKED, snippets
 from service.search._query import Query
 from service.search._vendor import Vendor
+from service.store._evidence import Snippet
 
 _LONGEST_QUERY = 70
 _ZHIPU = Vendor(

@@ -10,7 +10,7 @@ import click
 
 from channels._channel import SendError
 from scrapers._text import one_line
-from service._calls import CallError
+from service.common._calls import CallError
 from service.config._load import ConfigError
 from service.config._secrets import Redactor, masked_address
 from service.doctor._bot import bot_name, recent_chats, require_posting

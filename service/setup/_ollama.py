@@ -4,8 +4,8 @@ from math import inf
 
 from pydantic import BaseModel, ValidationError
 
-from service._calls import CallError, call, client_options, request_json
-from service._time import Deadline
+from service.common._calls import CallError, call, client_options, request_json
+from service.common._timing import Deadline
 
 _TIMEOUT_SECONDS = 5
 

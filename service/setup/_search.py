@@ -2,7 +2,7 @@ import threading
 import time
 from datetime import date
 
-from service._time import Deadline
+from service.common._timing import Deadline
 from service.config._settings import Settings
 from service.search._chain import engine_for
 from service.search._query import Query

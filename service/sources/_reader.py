@@ -12,18 +12,18 @@ from scrapers._page import Page
 from scrapers._parsing import read_items
 from scrapers._response import Response
 from scrapers._rows import ranked
-from scrapers._visit import Bookmark, Harvest, visit_feed, visit_list
+from scrapers._visit import Bookmark, VisitResult, visit_feed, visit_list
 from service.config._settings import Settings
 from service.config._sources import SourceSettings
-from service.sources._rests import after_failure, after_list, in_order
-from service.sources._ways import Way, ways_to, zone_of
+from service.sources._backoff import after_failure, after_list, in_order
+from service.sources._routes import ResolvedRoute, resolve_routes, zone_of
 from service.store._sources import Checkpoint, Health, RouteHealth
 
 
 @dataclass(frozen=True)
 class Result:
     health: Health
-    harvest: Harvest | None = None
+    harvest: VisitResult | None = None
     """None if no route worked, or none was due."""
 
 
@@ -40,7 +40,7 @@ class Reader:
 
     def read(self, source: SourceSettings, health: Health, checkpoint: Checkpoint) -> Result:
         """By the first route that works."""
-        ways = ways_to(source, self.settings, self.now)
+        ways = resolve_routes(source, self.settings, self.now)
         due = in_order(ways, health.routes, self.now)
         if not due or 0 <= self.now - health.last_attempt < source.min_interval_seconds:
             return Result(health)
@@ -68,17 +68,19 @@ class Reader:
         return _arranged(read_items(source.scraper, page), source.ranked)
 
     def mark_read(self, source: SourceSettings, ids: Sequence[int]) -> None:
-        [way] = ways_to(source, self.settings, self.now)
+        [way] = resolve_routes(source, self.settings, self.now)
         _miniflux.mark_read(partial(self._fetch, source, self.until), way.request(), ids)
 
-    def _visit(self, source: SourceSettings, way: Way, mark: Bookmark, is_last: bool) -> Harvest:
+    def _visit(
+        self, source: SourceSettings, way: ResolvedRoute, mark: Bookmark, is_last: bool
+    ) -> VisitResult:
         # A route that hangs leaves half of the time to those after it.
         until = self.until if is_last else (time.monotonic() + self.until) / 2
         visit = visit_feed if source.scraper.subscription else visit_list
         if source.kind == "miniflux":
             visit = _miniflux.visit
         harvest = visit(source.scraper, partial(self._fetch, source, until), way.request(), mark)
-        return Harvest(
+        return VisitResult(
             harvest.items and _arranged(harvest.items, False if way.unranked else source.ranked),
             harvest.bookmark if source.mark_read else replace(harvest.bookmark, unread_ids=()),
         )

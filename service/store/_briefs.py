@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from prompts._brief import Brief
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 from service.store._table import Table, fingerprint
 
 

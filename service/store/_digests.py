@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from channels._message import Link, Message
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 from service.store._protocol import AddMember, Store, Write
 from service.store._table import Table
 
@@ -19,7 +19,7 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Item:
+class DigestItem:
     """An event that is in the digest, with all that was known of it."""
 
     event: str
@@ -48,7 +48,7 @@ class Edition:
     start: float
     end: float
     candidates: tuple[Candidate, ...]
-    items: tuple[Item, ...]
+    items: tuple[DigestItem, ...]
     """The best first."""
     stage: Stage = Stage.WRITING
     plan: tuple[str, ...] | None = None

@@ -46,6 +46,8 @@ class Checkpoint:
     """When its keys were last given their full time."""
 
 
+SEEN_SECONDS = 7 * 86_400
+"""How long an item, and its source's checkpoint, are remembered."""
 HEALTH = Table("health", Health)
 CHECKPOINTS = Table("checkpoint", Checkpoint)
 

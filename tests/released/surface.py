@@ -10,7 +10,6 @@ from importlib.metadata import entry_points
 import click
 import httpx
 
-from service.api._app import create_app
 from tests.world.programs import TRIGGER_TOKEN
 
 QUAKE = "澄川县发生4.8级地震"
@@ -73,7 +72,7 @@ def exports():
 
 
 def routes(world):
-    rules = create_app(world.runner()).url_map.iter_rules()
+    rules = world.app().url_map.iter_rules()
     return {f"{method} {rule.rule}" for rule in rules for method in rule.methods}
 
 

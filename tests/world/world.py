@@ -2,9 +2,11 @@ import io
 import subprocess
 from datetime import datetime
 
-from service._wiring import wire
+from service.api._app import create_app
 from service.config._settings import Settings
-from service.pipeline._execution import Request
+from service.console._routes import with_console
+from service.context._wiring import wire
+from service.pipeline._execution import PassRequest
 from service.pipeline._runner import Runner
 from service.store._ledger import read_ledger
 from tests.world.models import MODEL
@@ -58,10 +60,14 @@ class World:
         settings = Settings.model_validate(self.settings)
         return Runner(wire(settings, self.terminal, lambda: self.now))
 
+    def app(self, runner=None):
+        runner = runner or self.runner()
+        return with_console(create_app(runner), runner)
+
     def run(self, hours_later=0, **request):
         self.now += hours_later * 3600 + 0.001
         runner = self.runner()
-        report = runner.start(Request(**request)).result()
+        report = runner.start(PassRequest(**request)).result()
         runner.services.store.close()
         return report
 

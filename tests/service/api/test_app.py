@@ -4,7 +4,6 @@ import uuid
 
 import pytest
 
-from service.api._app import create_app
 from tests.world.programs import TRIGGER_TOKEN
 from tests.world.server import Answer
 from tests.world.sites import hot_list
@@ -15,7 +14,7 @@ STAGES = ["scrape", "novelty", "merge", "select", "enrich", "write", "deliver", 
 
 
 def client_for(world):
-    client = create_app(world.runner()).test_client()
+    client = world.app().test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {TRIGGER_TOKEN}"
     return client
 

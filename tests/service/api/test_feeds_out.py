@@ -4,7 +4,6 @@ import pytest
 from scrapers._page import Page
 from scrapers._parsing import read_items
 from scrapers._registry import SCRAPERS
-from service.api._app import create_app
 from tests.world.programs import TRIGGER_TOKEN
 
 HOSTILE, QUAKE = '<script>alert("x")</script> & ]]> 地铁', "澄川县发生4.8级地震"
@@ -19,7 +18,7 @@ def get(world):
         world.run(0.1)
 
     def get(path, headers=None, **query):
-        client = create_app(world.runner()).test_client()
+        client = world.app().test_client()
         return client.get(f"/feeds/{path}", query_string={"key": KEY} | query, headers=headers)
 
     return get
@@ -72,7 +71,7 @@ def test_access_is_by_the_read_only_key_or_public(world, get):
 
 
 def test_the_key_opens_nothing_else_and_cannot_be_the_token(world, get):
-    client = create_app(world.runner()).test_client()
+    client = world.app().test_client()
     assert (
         client.post("/v1/workflows/run", headers={"Authorization": f"Bearer {KEY}"}).status_code
         == 401

@@ -2,7 +2,6 @@ import json
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from service.api._app import create_app
 from tests.world.programs import TRIGGER_TOKEN
 from tests.world.server import Answer
 
@@ -10,7 +9,7 @@ METRO, QUAKE = "青岚市地铁5号线开通", "澄川县发生4.8级地震"
 
 
 def metrics(world):
-    client = create_app(world.runner()).test_client()
+    client = world.app().test_client()
     assert client.get("/metrics").status_code == 401
     text = client.get("/metrics", headers={"Authorization": f"Bearer {TRIGGER_TOKEN}"}).text
     samples = (s for family in text_string_to_metric_families(text) for s in family.samples)

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import yaml
 
-from service.api._app import create_app
 from service.api._request import _Inputs
 from tests.world.programs import TRIGGER_TOKEN
 
@@ -16,7 +15,7 @@ SCHEMAS = {
 def test_every_route_but_the_consoles_is_described(world):
     served = {
         (re.sub(r"<[^>]*:(\w+)>", r"{\1}", rule.rule), method.lower())
-        for rule in create_app(world.runner()).url_map.iter_rules()
+        for rule in world.app().url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
         if not rule.endpoint.startswith("console.")
     }
@@ -28,7 +27,7 @@ def test_every_route_but_the_consoles_is_described(world):
 def test_the_schemas_have_the_fields_of_a_real_answer(world):
     world.hot_list("青岚市地铁5号线开通")
     client, headers = (
-        create_app(world.runner()).test_client(),
+        world.app().test_client(),
         {"Authorization": f"Bearer {TRIGGER_TOKEN}"},
     )
     answer = client.post("/v1/workflows/run", headers=headers).json

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from service.api._app import create_app
 from service.editorial._lexicon import CATEGORIES
-from service.operator._life import find_events, life_of, onlooker
+from service.operator._history import find_events, history_of, onlooker
 from service.store._outbox import State
 from service.store._protocol import Claim, Delete
 from tests.world.programs import TRIGGER_TOKEN
@@ -20,7 +19,7 @@ CONSOLE = Path(__file__).parents[3] / "service/console"
 class Browser:
     def __init__(self, world):
         self.runner = world.runner()
-        self.client = create_app(self.runner).test_client()
+        self.client = world.app(self.runner).test_client()
         self.client.post("/login", data={"token": TRIGGER_TOKEN})
 
     def get(self, path):
@@ -49,7 +48,7 @@ def listed(world):
 
 
 def test_nothing_shows_or_changes_without_signing_in(world, listed):
-    client = create_app(world.runner()).test_client()
+    client = world.app().test_client()
     paths = ["/", "/events", f"/events/{listed[METRO]}", "/review", "/sources", "/digests"]
     answers = [
         *map(client.get, [*paths, "/digests/daily/2030-03-04.md"]),
@@ -60,7 +59,7 @@ def test_nothing_shows_or_changes_without_signing_in(world, listed):
 
 
 def test_the_cookie_is_guarded_and_opens_only_the_console(world):
-    client = create_app(world.runner()).test_client()
+    client = world.app().test_client()
     answer = client.post(
         "/login", data={"token": TRIGGER_TOKEN}, headers={"Origin": "https://a.example"}
     )
@@ -71,13 +70,13 @@ def test_the_cookie_is_guarded_and_opens_only_the_console(world):
     assert client.post("/v1/workflows/run").status_code == 401
     assert [client.post(path).status_code for path in ("/orders", "/run", "/logout")] == [403] * 3
     world.settings["server"]["token"] = "another-token"
-    later = create_app(world.runner()).test_client()
+    later = world.app().test_client()
     later.set_cookie("hotbrief", client.get_cookie("hotbrief").value)
     assert later.get("/").status_code == 303
 
 
 def test_wrong_tokens_are_limited_for_each_address(world):
-    client = create_app(world.runner()).test_client()
+    client = world.app().test_client()
 
     def attempt(token, address="127.0.0.1"):
         return client.post(
@@ -210,6 +209,6 @@ def test_a_merged_event_keeps_the_history_of_both(world, listed):
     [posted] = [decision for decision in world.decisions() if decision.outcome == "posted"]
     browser.order("merge", listed[QUAKE], other=listed[METRO])
     run = onlooker(browser.runner.services)
-    life = life_of(run, find_events(run, QUAKE)[0])
+    life = history_of(run, find_events(run, QUAKE)[0])
     assert posted in life.decisions
     assert life.calls

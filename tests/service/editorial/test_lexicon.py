@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.categories import Figures, measure
-from service._titles import fold
+from service.common._titles import fold
 from service.editorial import CATEGORIES, Category, Lexicon
 from service.editorial._lexicon import _files, _tokens
 

@@ -6,15 +6,15 @@ from hypothesis import strategies as st
 
 from service.events._conflicts import conflict
 from service.events._developments import development
-from service.events._gathering import Gathering
+from service.events._merger import Merger
 from service.store._events import Mention
 
 
 def placed(*titles, **fields):
     """For each title, the number of the title that began its event."""
-    gathering = Gathering({}, titles, {}, now=0)
+    merger = Merger({}, titles, {}, now=0)
     ids = [
-        gathering.place(
+        merger.place(
             Mention(source=f"list{n}", title=title, url="", keys=(title,), first_seen=0, **fields)
         )
         for n, title in enumerate(titles)

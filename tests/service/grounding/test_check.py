@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from prompts._brief import Brief
 from service.grounding._check import Violation, check, pruned
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 
 TODAY = date(2026, 3, 6)
 HEADLINES = ["澄川县发生4.8级地震"]

@@ -6,7 +6,7 @@ import pytest
 
 from service.grounding._support import Support
 from service.grounding._text import is_chinese
-from service.search._hit import Snippet
+from service.store._evidence import Snippet
 
 FRIDAY = date(2026, 3, 6)
 

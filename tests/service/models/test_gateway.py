@@ -10,14 +10,13 @@ import pytest
 
 from prompts._brief import brief_prompt
 from prompts._wording import Wording
-from service._calls import CallError
-from service._time import Deadline, OutOfTime
-from service._wiring import wire
+from service.common._calls import CallError
+from service.common._timing import Deadline, OutOfTime
 from service.config._models import ModelSettings
 from service.config._settings import Settings
-from service.models._faults import interpreted
-from service.models._gateway import Refused
-from service.pipeline._pass import Pass
+from service.context._run import Pass
+from service.context._wiring import wire
+from service.models._faults import ModerationRefusal, interpreted
 from service.store._protocol import Claim
 from service.store._sqlite import SqliteStore
 from tests.world.models import API_KEY, MODEL, Models, gemini_limit
@@ -50,7 +49,7 @@ def a_pass(*chain):
 def ask(*chain):
     """The summary, if any, and the problems as one text."""
     run, brief = a_pass(*chain), None
-    with suppress(Refused):
+    with suppress(ModerationRefusal):
         brief = run.models.ask(PROMPT, within(60))
     return brief and brief.summary, "\n".join(run.problems)
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from service._time import Deadline
+from service.common._timing import Deadline
 from service.config._search import SearchSettings
 from service.search._chain import Chain, engine_for
 from service.search._query import Query, as_words

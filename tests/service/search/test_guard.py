@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from scrapers._errors import ScrapeError
 from scrapers._fetcher import Fetcher, Request
 from service.config._search import ArticleSettings
-from service.search._guard import Guard, Refused, is_public
+from service.search._guard import Guard, PrivateAddress, is_public
 from tests.world.server import Answer
 
 
@@ -60,7 +60,7 @@ def test_a_global_address_is_public(address):
     "host", ["127.0.0.1", "127.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "inner.example."]
 )
 def test_loopback_is_refused_however_it_is_spelled(sites, fetch, host, proxied):
-    with pytest.raises(Refused):
+    with pytest.raises(PrivateAddress):
         fetch(host, proxy=sites.url if proxied else None)
     assert sites.calls == []
 
@@ -82,7 +82,7 @@ def test_a_mistyped_allowance_is_a_configuration_error(entry):
 @pytest.mark.parametrize("host", ["127.0.0.1", "inner.example"])
 def test_a_redirect_is_checked_too(sites, fetch, host, proxied):
     sites.serve("/a", Answer(status=302, headers={"Location": f"http://{host}:{port(sites)}/b"}))
-    with pytest.raises(Refused):
+    with pytest.raises(PrivateAddress):
         fetch("paper.example", allow_private=["paper.example"], proxy=sites.url if proxied else "")
     assert [call.path for call in sites.calls] == ["/a"]
 
@@ -101,7 +101,7 @@ def test_the_address_that_was_checked_is_the_one_connected_to(names, fetch):
 
 def test_one_private_address_among_several_refuses_the_name(sites, names, fetch):
     names["paper.example"] = ["127.0.0.1", "::1"]
-    with pytest.raises(Refused):
+    with pytest.raises(PrivateAddress):
         fetch("paper.example", allow_private=["127.0.0.1"])
     assert sites.calls == []
 
@@ -121,7 +121,7 @@ def test_a_proxy_gets_a_name_that_is_unknown_here_or_has_a_fake_address(sites, n
 @pytest.mark.parametrize("host", ["localhost", "router", "nas.lan", "a.localhost", "198.18.0.7"])
 def test_a_proxy_does_not_get_what_is_plainly_local(sites, names, fetch, host):
     names["nas.lan"] = ["198.18.0.8"]
-    with pytest.raises(Refused):
+    with pytest.raises(PrivateAddress):
         fetch(host, proxy=sites.url)
     assert sites.calls == []
 

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from service._time import OutOfTime
+from service.common._timing import OutOfTime
 from service.search._hit import SNIPPET_LENGTH
 from tests.world.programs import free_port
 from tests.world.search import KEYS, Search, about, site_asked

@@ -272,7 +272,7 @@ def test_a_feed_that_is_cut_off_is_read_again(world, cut_before):
 
 
 def test_the_feeds_of_one_instance_take_turns_with_other_hosts(world, monkeypatch):
-    monkeypatch.setattr("service.pipeline._scrape._WORKERS", 1)
+    monkeypatch.setattr("service.stages.scrape._stage._WORKERS", 1)
     world.settings["aggregators"] = [{"kind": "rsshub", "url": world.sites.url}]
     world.settings["sources"] = [
         {"name": name, "kind": "rsshub", "url": f"rsshub://{name}/new"} for name in "abc"

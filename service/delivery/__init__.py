@@ -1,1 +1,0 @@
-"""The deliver stage: sends, finds out about doubtful sends, and edits."""

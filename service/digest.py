@@ -1,0 +1,1 @@
+"""Empty. This path was released, so it still imports; its code is in `stages/digest`."""

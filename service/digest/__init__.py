@@ -1,1 +1,0 @@
-"""Digests, built from what the passes have stored."""

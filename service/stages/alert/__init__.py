@@ -1,0 +1,1 @@
+"""Stage 9: tells the operator what is wrong, once, and when it is over."""

@@ -1,0 +1,65 @@
+"""Which troubles are worth a notice now. Pure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+_DAY_SECONDS = 86_400
+_FORGOTTEN_AFTER_SECONDS = 30 * _DAY_SECONDS
+
+
+@dataclass(frozen=True)
+class Check:
+    """How a subject fared in one pass, and how long a fault must last to be told."""
+
+    subject: str
+    fault: str
+    passes: int = 1
+    hours: float = 0
+
+
+@dataclass(frozen=True)
+class Incident:
+    since: float
+    seen_at: float
+    passes: int = 0
+    fault: str = ""
+    told_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    headline: str
+    detail: str
+    routes: tuple[str, ...]
+    """Those that still owe it."""
+    doubtful_sends: int = 0
+    not_before: float = 0
+
+
+@dataclass
+class AlertState:
+    troubles: dict[str, Incident] = field(default_factory=dict)
+    owed: list[Notice] = field(default_factory=list)
+    capped_on: str = ""
+    last_posts: dict[str, float] = field(default_factory=dict)
+    """By channel; until its first post, when it was first seen."""
+
+    def take(self, checks: Iterable[Check], now: float) -> list[tuple[str, str]]:
+        """The kind of notice and a line, for each subject that has begun, goes on or is over."""
+        lines = [line for check in checks if (line := self._take(check, now))]
+        recent = now - _FORGOTTEN_AFTER_SECONDS
+        self.troubles = {name: t for name, t in self.troubles.items() if t.seen_at > recent}
+        return lines
+
+    def _take(self, check: Check, now: float) -> tuple[str, str] | None:
+        incident = self.troubles.pop(check.subject, Incident(now, now))
+        if not check.fault:
+            return None if incident.told_at is None else ("recovered", check.subject)
+        incident = replace(incident, seen_at=now, passes=incident.passes + 1, fault=check.fault)
+        if incident.told_at is None:
+            kind = "trouble"
+            is_due = incident.passes >= check.passes and now - incident.since >= check.hours * 3600
+        else:
+            kind, is_due = "reminder", now - incident.told_at >= _DAY_SECONDS
+        self.troubles[check.subject] = replace(incident, told_at=now) if is_due else incident
+        return (kind, f"{check.subject}: {check.fault}") if is_due else None

@@ -1,0 +1,1 @@
+"""Stage 7: sends, finds out about doubtful sends, and edits."""

@@ -1,0 +1,1 @@
+"""Stage 8: builds digests from what the passes have stored."""

@@ -1,0 +1,1 @@
+"""Stage 5: finds evidence for what was chosen."""

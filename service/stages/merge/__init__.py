@@ -1,0 +1,1 @@
+"""Stage 3: gathers items into events, and makes them pending work."""

@@ -1,0 +1,1 @@
+"""Stage 2: tells new items from seen ones."""

@@ -1,0 +1,1 @@
+"""Stage 4: chooses what each channel posts now."""
