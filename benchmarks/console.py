@@ -16,16 +16,16 @@ from pathlib import Path
 import httpx
 from waitress import create_server
 
-from scrapers._fetcher import Fetcher
-from scrapers._registry import SCRAPERS
-from service.api._app import create_app
-from service.config._settings import Settings
-from service.console._routes import with_console
-from service.context._wiring import wire
-from service.operator._history import find_events, onlooker
-from service.pipeline._execution import PassRequest
-from service.pipeline._runner import Runner
-from service.sources._timeline import read_timeline
+from scrapers.fetcher import Fetcher
+from scrapers.registry import SCRAPERS
+from service.api.app import create_app
+from service.config.settings import Settings
+from service.console.routes import with_console
+from service.context.wiring import wire
+from service.operator.history import find_events, onlooker
+from service.pipeline.execution import PassRequest
+from service.pipeline.runner import Runner
+from service.sources.timeline import read_timeline
 
 TOKEN = "benchmark"
 RUNS = 5

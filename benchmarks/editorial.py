@@ -11,10 +11,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from service.config._settings import Settings
-from service.replay._replay import replay
-from service.sources._timeline import Snapshot, read_timeline
-from service.store._ledger import Decision
+from service.config.settings import Settings
+from service.replay.replay import replay_passes
+from service.sources.timeline import Snapshot, read_timeline
+from service.store.ledger import Decision
 from tests.world.models import MODEL, Models
 
 TOP = 10
@@ -61,7 +61,7 @@ class Days:
         return {title for snapshot in self.snapshots for title in titles_of(snapshot)}
 
     def decide(self, **settings: Any) -> list[Decision]:
-        passes = replay(Settings.model_validate(settings), lambda: self.snapshots, TOP)
+        passes = replay_passes(Settings.model_validate(settings), lambda: self.snapshots, TOP)
         return [decision for run in passes for decision in run.decisions]
 
 

@@ -11,9 +11,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from prompts._brief import Brief
-from service.grounding._check import Violation, check
-from service.store._evidence import Snippet
+from prompts.brief import Brief
+from service.grounding.check import Violation, check
+from service.store.evidence import Snippet
 
 CASES = Path(__file__).parent / "grounding_cases"
 SETS = ("tuning", "held-out")

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from service.config._settings import Settings
-from service.context._wiring import wire
-from service.pipeline._trial import invented_event, scratch_pass
-from service.stages.write._briefing import write_up
-from service.store._evidence import Snippet
+from service.config.settings import Settings
+from service.context.wiring import wire
+from service.pipeline.trial import invented_event, scratch_pass
+from service.stages.write.briefing import write_up
+from service.store.evidence import Snippet
 
 CASES = Path(__file__).with_name("grounding_cases")
 

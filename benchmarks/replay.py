@@ -9,9 +9,9 @@ import random
 import time
 from pathlib import Path
 
-from service.config._settings import Settings
-from service.replay._replay import replay
-from service.sources._timeline import Row, Snapshot, read_timeline
+from service.config.settings import Settings
+from service.replay.replay import replay_passes
+from service.sources.timeline import Row, Snapshot, read_timeline
 
 TIMES = 10
 HAN = range(0x4E00, 0xA000)
@@ -46,7 +46,7 @@ def multiplied(snapshots: list[Snapshot]) -> list[Snapshot]:
 def seconds_for(snapshots: list[Snapshot]) -> float:
     gc.freeze()  # the command streams its input, so collecting over it is no cost of a replay
     started = time.process_time()
-    new = sum(run.counts["new"] for run in replay(Settings(), lambda: snapshots))
+    new = sum(run.counts["new"] for run in replay_passes(Settings(), lambda: snapshots))
     seconds = time.process_time() - started
     print(f"{sum(len(s.items) for s in snapshots)} rows, {new} new items: {seconds:.1f} s")
     return seconds

@@ -11,9 +11,9 @@ import click
 import pytest
 from pydantic import BaseModel
 
-from service.cli._main import main
-from service.config._load import load_settings
-from service.config._settings import Settings
+from service.cli.main import main
+from service.config.load import load_settings
+from service.config.settings import Settings
 from tests.world.telegram import TOKEN
 
 ROOT = Path(__file__).parents[1]

@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 from benchmarks.faults import crashes, freezes, replicas, year
-from benchmarks.faults._audit import BREACHES, breaches
-from benchmarks.faults._rig import STORES
+from benchmarks.faults.audit import BREACHES, breaches
+from benchmarks.faults.rig import STORES
 
 _store = click.option("--store", type=click.Choice(STORES), required=True)
 _seed = click.option("--seed", default=1)

@@ -6,11 +6,11 @@ from math import ceil
 from random import Random
 from signal import SIGKILL
 
-from benchmarks.faults._audit import audit
-from benchmarks.faults._child import Child, Verdict, drain
-from benchmarks.faults._lanes import Places, in_lanes
-from benchmarks.faults._rig import Rig, rigged
-from service.store._reports import Status
+from benchmarks.faults.audit import audit
+from benchmarks.faults.child import Child, Verdict, drain
+from benchmarks.faults.lanes import Places, in_lanes
+from benchmarks.faults.rig import Rig, rigged
+from service.store.reports import Status
 from tests.world.server import HANG_UP, Call
 from tests.world.telegram import CHANNEL, Post, refusal
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from signal import SIGCONT, SIGSTOP
 
-from benchmarks.faults._audit import audit
-from benchmarks.faults._child import Child, Verdict, drain
-from benchmarks.faults._lanes import Places, in_lanes
-from benchmarks.faults._rig import Rig, rigged
+from benchmarks.faults.audit import audit
+from benchmarks.faults.child import Child, Verdict, drain
+from benchmarks.faults.lanes import Places, in_lanes
+from benchmarks.faults.rig import Rig, rigged
 from tests.world.server import HANG_UP, Call
 
 BREACHES = ("calls after waking", "keys changed after waking")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from itertools import chain
 
-from benchmarks.faults._audit import audit
-from benchmarks.faults._rig import rigged
+from benchmarks.faults.audit import audit
+from benchmarks.faults.rig import rigged
 from tests.world.programs import TRIGGER_TOKEN, Service
 from tests.world.server import Call
 

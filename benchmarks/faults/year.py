@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import mean
 
-from benchmarks.faults._rig import Rig, rigged
-from service.config._settings import DAY_SECONDS
-from service.pipeline._execution import PassRequest
-from service.store._protocol import Entry
-from service.store._reports import Status
+from benchmarks.faults.rig import Rig, rigged
+from service.config.settings import DAY_SECONDS
+from service.pipeline.execution import PassRequest
+from service.store.protocol import Entry
+from service.store.reports import Status
 from tests.world.telegram import CHANNEL
 
 # Redis expires keys by its own clock, so each simulated day is taken off what they have left.

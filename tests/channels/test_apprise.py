@@ -6,11 +6,11 @@ import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
-from channels._apprise import Apprise
-from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
-from channels._layout import Span
-from channels._message import Entry, Link, Message, Section
-from channels._text_parts import to_parts
+from channels.apprise import Apprise
+from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
+from channels.layout import Span
+from channels.message import Entry, Link, Message, Section
+from channels.text_parts import to_parts
 from tests.world.chats import TOKEN, URLS, Chats
 from tests.world.messages import DIGEST, FOLLOW_UP, PAPER, POST
 from tests.world.programs import free_port

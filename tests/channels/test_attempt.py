@@ -1,7 +1,7 @@
 import pytest
 
-from channels._attempt import Attempt
-from channels._channel import NotSent, always
+from channels.attempt import Attempt
+from channels.channel import NotSent, always
 
 
 def test_a_send_that_was_given_up_on_cannot_leave_later():

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from channels._html import to_html, to_page
-from channels._markdown import to_markdown
-from channels._message import Entry, Link, Message, Section
+from channels.html import to_html, to_page
+from channels.markdown import to_markdown
+from channels.message import Entry, Link, Message, Section
 from tests.world.messages import DIGEST, FOLLOW_UP, PAPER, POST, WIRE
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

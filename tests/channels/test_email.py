@@ -4,10 +4,10 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
-from channels._email import Email
-from channels._html import to_page
-from channels._message import Message
+from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
+from channels.email import Email
+from channels.html import to_page
+from channels.message import Message
 from tests.world.mail import PASSWORD, USERNAME, MailServer, drip, hang_up, trust_the_authority
 from tests.world.messages import DIGEST, FOLLOW_UP, PAPER, POST
 from tests.world.programs import free_port

@@ -5,10 +5,10 @@ import traceback
 
 import pytest
 
-from channels._bot_api import BotApi
-from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
-from channels._message import Link, Message
-from channels._telegram import Telegram
+from channels.bot_api import BotApi
+from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
+from channels.message import Link, Message
+from channels.telegram import Telegram
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer
 from tests.world.telegram import CHANNEL, FORUM, TOKEN, TOPIC, refusal

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from channels._layout import lay_out
-from channels._message import Link, Listing, Message
-from channels._telegram_html import to_parts, to_plain
+from channels.layout import lay_out
+from channels.message import Link, Listing, Message
+from channels.telegram_html import to_parts, to_plain
 from tests.world.telegram import accept, auto_links
 
 TRAPS = [*"<>&\"'\n 震😀", "&amp;", "&nbsp;", "</b>", "<code>", "a_*[b](c)", "@spam", "x.com"]

@@ -2,9 +2,9 @@ import io
 
 import pytest
 
-from channels._channel import NotSent
-from channels._message import Link, Listing, Message
-from channels._terminal import Terminal
+from channels.channel import NotSent
+from channels.message import Link, Listing, Message
+from channels.terminal import Terminal
 
 
 def printed(message, encoding="utf-8"):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from channels._channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
-from channels._message import Link, Message
-from channels._webhook import Webhook
+from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
+from channels.message import Link, Message
+from channels.webhook import Webhook
 from tests.world.messages import DIGEST, FOLLOW_UP, PAPER, POST
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from service.config._load import load_settings
-from service.config._sources import DEFAULT_SOURCES
+from service.config.load import load_settings
+from service.config.sources import DEFAULT_SOURCES
 from tests.world.programs import require
 from tests.world.telegram import TOKEN
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.faults._child import Child
-from benchmarks.faults._rig import rigged
+from benchmarks.faults.child import Child
+from benchmarks.faults.rig import rigged
 from tests.world.programs import eventually, launch, require
 
 

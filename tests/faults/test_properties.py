@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrapers
-from channels._layout import lay_out
-from channels._message import Message
-from channels._telegram_html import to_parts
+from channels.layout import lay_out
+from channels.message import Message
+from channels.telegram_html import to_parts
 from scrapers import Page, ScrapeError
-from scrapers._parsing import read_items
-from scrapers._registry import KINDS
-from service.config._sources import SourceSettings
+from scrapers.parsing import read_items
+from scrapers.registry import KINDS
+from service.config.sources import SourceSettings
 from tests.world.sites import dailyhot, newsnow, rss
 from tests.world.telegram import accept
 

@@ -3,9 +3,9 @@
 import pytest
 
 from benchmarks.faults import crashes, freezes, replicas, year
-from benchmarks.faults._audit import BREACHES, audit, breaches
-from benchmarks.faults._child import drain
-from benchmarks.faults._rig import STORES, rigged
+from benchmarks.faults.audit import BREACHES, audit, breaches
+from benchmarks.faults.child import drain
+from benchmarks.faults.rig import STORES, rigged
 from tests.world.server import HANG_UP
 
 

@@ -30,7 +30,7 @@ def commands():
 
 
 def settings():
-    from service.config._settings import Settings
+    from service.config.settings import Settings
 
     def keys(model, path):
         for name, field in model.model_fields.items():

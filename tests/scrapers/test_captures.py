@@ -6,8 +6,8 @@ import feedparser
 import pytest
 
 from scrapers import Blocked, Page
-from scrapers._parsing import read_items
-from scrapers._registry import SCRAPERS
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
 
 SITES = [kind for kind, scraper in SCRAPERS.items() if scraper.routes]
 STREAMS = ("36kr", "wallstreetcn", "cls")

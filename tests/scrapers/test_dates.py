@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapers import Page
-from scrapers._dates import read_date
+from scrapers.dates import read_date
 
 NOON = datetime(2030, 3, 4, 12, tzinfo=UTC)
 PAGE = Page(b"", fetched=NOON.replace(minute=7), zone=ZoneInfo("Asia/Shanghai"))

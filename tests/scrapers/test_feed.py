@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from scrapers._errors import ScrapeError
-from scrapers._page import Page
-from scrapers._parsing import read_items
-from scrapers._registry import SCRAPERS
+from scrapers.errors import ScrapeError
+from scrapers.page import Page
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
 from tests.world.sites import rss
 
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>7</id>

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scrapers._errors import ScrapeError
-from scrapers._fetcher import Fetcher, Request
-from scrapers._response import MAX_BYTES
+from scrapers.errors import ScrapeError
+from scrapers.fetcher import Fetcher, Request
+from scrapers.response import MAX_BYTES
 from tests.world.server import HANG_UP, Answer
 from tests.world.sites import Sites
 

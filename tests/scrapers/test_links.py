@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapers._links import clean_link
+from scrapers.links import clean_link
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scrapers._errors import ScrapeError
-from scrapers._fetcher import Fetcher, Request
-from scrapers._loop import shared_loop
+from scrapers.errors import ScrapeError
+from scrapers.fetcher import Fetcher, Request
+from scrapers.loop import shared_loop
 from tests.world.programs import eventually
 from tests.world.server import Answer
 

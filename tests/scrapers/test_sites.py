@@ -6,8 +6,8 @@ import json
 import pytest
 
 from scrapers import Page, ScrapeError
-from scrapers._parsing import read_items
-from scrapers._registry import SCRAPERS
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
 from tests.world.sites import dailyhot, newsnow, rss
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scrapers._text import html_to_text
+from scrapers.text import html_to_text
 
 
 @pytest.mark.parametrize(

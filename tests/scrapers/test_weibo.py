@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from scrapers._errors import ScrapeError
-from scrapers._page import Page
-from scrapers._parsing import read_items
-from scrapers._registry import SCRAPERS
+from scrapers.errors import ScrapeError
+from scrapers.page import Page
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
 
 TOPIC = "%23%E7%94%B2%23"
 SIDE_BAR = [

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from service.config._load import ConfigError, load_settings
-from service.operator._actions import Order, submit
-from service.store._outbox import unfinished_work
+from service.config.load import ConfigError, load_settings
+from service.operator.actions import Order, submit
+from service.store.outbox import unfinished_work
 from tests.world.chats import TOKEN, URLS, Chats
 from tests.world.mail import PASSWORD, MailServer, hang_up, trust_the_authority
 from tests.world.programs import to_toml

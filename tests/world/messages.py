@@ -1,6 +1,6 @@
 """Invented messages of each kind."""
 
-from channels._message import Entry, Link, Listing, Message, Section
+from channels.message import Entry, Link, Listing, Message, Section
 
 PAPER = Link("晨报", "https://paper.example/a?id=1&page=2")
 WIRE = Link("Wire", "https://wire.example/b")

@@ -2,13 +2,13 @@ import io
 import subprocess
 from datetime import datetime
 
-from service.api._app import create_app
-from service.config._settings import Settings
-from service.console._routes import with_console
-from service.context._wiring import wire
-from service.pipeline._execution import PassRequest
-from service.pipeline._runner import Runner
-from service.store._ledger import read_ledger
+from service.api.app import create_app
+from service.config.settings import Settings
+from service.console.routes import with_console
+from service.context.wiring import wire
+from service.pipeline.execution import PassRequest
+from service.pipeline.runner import Runner
+from service.store.ledger import read_ledger
 from tests.world.models import MODEL
 from tests.world.programs import HOTBRIEF, TRIGGER_TOKEN, Service, to_toml
 from tests.world.sites import hot_list, rss

@@ -101,7 +101,7 @@ def test_an_unknown_pass_is_404(client, pass_id):
 
 @pytest.mark.usefixtures("on_each_store")
 def test_a_stream_has_pings_and_a_node_per_stage_and_refuses_other_calls(world, monkeypatch):
-    monkeypatch.setattr("service.api._dify.PING_SECONDS", 0.01)
+    monkeypatch.setattr("service.api.dify.PING_SECONDS", 0.01)
     release = threading.Event()
     world.source("weibo", "weibo", lambda call: release.wait(30) and hot_list(METRO))
     client, replica = client_for(world), client_for(world)

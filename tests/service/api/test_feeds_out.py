@@ -1,9 +1,9 @@
 import feedparser
 import pytest
 
-from scrapers._page import Page
-from scrapers._parsing import read_items
-from scrapers._registry import SCRAPERS
+from scrapers.page import Page
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
 from tests.world.programs import TRIGGER_TOKEN
 
 HOSTILE, QUAKE = '<script>alert("x")</script> & ]]> 地铁', "澄川县发生4.8级地震"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import yaml
 
-from service.api._request import _Inputs
+from service.api.request import _Inputs
 from tests.world.programs import TRIGGER_TOKEN
 
 SPEC = yaml.safe_load((Path(__file__).parents[3] / "docs/openapi.yaml").read_text())

@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from service.config._settings import Settings
+from service.config.settings import Settings
 
 OPML = """<?xml version="1.0" encoding="UTF-8"?>
 <opml version="2.0"><head><title>Mine</title></head><body><outline text="Folder">

@@ -8,10 +8,10 @@ from math import inf
 import pytest
 from telegram import Bot
 
-from channels._bot_api import BotApi
-from channels._channel import NotSent
-from service.common._calls import CallError, call, client_options, request_json
-from service.common._timing import Deadline
+from channels.bot_api import BotApi
+from channels.channel import NotSent
+from service.common.calls import CallError, call, client_options, request_json
+from service.common.timing import Deadline
 from tests.world.telegram import TOKEN
 
 URL = "http://hanging.example"

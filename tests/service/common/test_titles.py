@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.common._titles import normalise
+from service.common.titles import normalise
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from service.cli._main import main
+from service.cli.main import main
 
 
 @pytest.fixture
@@ -94,6 +94,6 @@ def test_a_bad_file_exits_2(show):
 
 
 def test_the_command_line_loads_nothing_heavy_until_a_command_runs():
-    script = "import sys, service.cli._main; print(*sys.modules)"
+    script = "import sys, service.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pydantic", "httpx", "telegram", "yaml", "rich", "flask"} & set(loaded)

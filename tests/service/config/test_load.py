@@ -1,7 +1,7 @@
 import pytest
 
-from service.config._load import ConfigError, load_settings
-from service.config._secrets import Redactor
+from service.config.load import ConfigError, load_settings
+from service.config.secrets import Redactor
 
 CLEAN = """
 timezone = "Europe/Berlin"

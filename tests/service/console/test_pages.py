@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from service.editorial._lexicon import CATEGORIES
-from service.operator._history import find_events, history_of, onlooker
-from service.store._outbox import State
-from service.store._protocol import Claim, Delete
+from service.editorial.lexicon import CATEGORIES
+from service.operator.history import find_events, history_of, onlooker
+from service.store.outbox import State
+from service.store.protocol import Claim, Delete
 from tests.world.programs import TRIGGER_TOKEN
 from tests.world.server import Answer
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from prompts._brief import Brief
-from service.config._settings import Settings
-from service.doctor import _container
-from service.doctor._examination import examine
-from service.doctor._models import judge_brief
-from service.store._briefs import Writing
+from prompts.brief import Brief
+from service.config.settings import Settings
+from service.doctor import container
+from service.doctor.examination import examine
+from service.doctor.models import judge_brief
+from service.store.briefs import Writing
 from tests.world.models import API_KEY, MODEL
 from tests.world.programs import free_port
 from tests.world.server import Answer
@@ -19,8 +19,8 @@ from tests.world.telegram import CHANNEL, FORUM, OPERATOR, TOKEN, TOPIC
 
 @pytest.fixture(autouse=True)
 def _on_a_host(monkeypatch):
-    monkeypatch.setattr(_container, "_MARKS", ())
-    for name in _container._VARIABLES:
+    monkeypatch.setattr(container, "_MARKS", ())
+    for name in container._VARIABLES:
         monkeypatch.delenv(name, raising=False)
 
 

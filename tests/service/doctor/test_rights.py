@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from service.cli._main import main
+from service.cli.main import main
 from tests.world.telegram import CHANNEL, TOKEN
 
 FIX = "make the bot an administrator that may post"

@@ -1,6 +1,6 @@
 import pytest
 
-from service.doctor._examination import examine
+from service.doctor.examination import examine
 from tests.world.search import KEYS, NO_CREDIT
 from tests.world.server import Answer
 

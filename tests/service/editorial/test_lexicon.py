@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from benchmarks.categories import Figures, measure
-from service.common._titles import fold
+from service.common.titles import fold
 from service.editorial import CATEGORIES, Category, Lexicon
-from service.editorial._lexicon import _files, _tokens
+from service.editorial.lexicon import _files, _tokens
 
 
 def name_of(*titles, labels=(), edits=None):

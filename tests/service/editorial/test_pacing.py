@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.editorial._budget import allowance
-from service.editorial._quiet_hours import QuietHours
+from service.editorial.budget import allowance
+from service.editorial.quiet_hours import QuietHours
 
 NOON = datetime(2030, 3, 4, 12, tzinfo=ZoneInfo("Asia/Shanghai"))
 

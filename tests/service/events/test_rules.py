@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.events._conflicts import conflict
-from service.events._developments import development
-from service.events._merger import Merger
-from service.store._events import Mention
+from service.events.conflicts import conflict
+from service.events.developments import development
+from service.events.merger import Merger
+from service.store.events import Mention
 
 
 def placed(*titles, **fields):

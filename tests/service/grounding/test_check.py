@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from prompts._brief import Brief
-from service.grounding._check import Violation, check, pruned
-from service.store._evidence import Snippet
+from prompts.brief import Brief
+from service.grounding.check import Violation, check, pruned
+from service.store.evidence import Snippet
 
 TODAY = date(2026, 3, 6)
 HEADLINES = ["澄川县发生4.8级地震"]

@@ -1,6 +1,6 @@
 import pytest
 
-from service.grounding._sentences import sentences
+from service.grounding.sentences import sentences
 
 
 @pytest.mark.parametrize(

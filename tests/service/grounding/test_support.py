@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from service.grounding._support import Support
-from service.grounding._text import is_chinese
-from service.store._evidence import Snippet
+from service.grounding.support import Support
+from service.grounding.text import is_chinese
+from service.store.evidence import Snippet
 
 FRIDAY = date(2026, 3, 6)
 

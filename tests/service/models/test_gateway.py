@@ -8,17 +8,17 @@ from contextlib import suppress
 
 import pytest
 
-from prompts._brief import brief_prompt
-from prompts._wording import Wording
-from service.common._calls import CallError
-from service.common._timing import Deadline, OutOfTime
-from service.config._models import ModelSettings
-from service.config._settings import Settings
-from service.context._run import Pass
-from service.context._wiring import wire
-from service.models._faults import ModerationRefusal, interpreted
-from service.store._protocol import Claim
-from service.store._sqlite import SqliteStore
+from prompts.brief import brief_prompt
+from prompts.wording import Wording
+from service.common.calls import CallError
+from service.common.timing import Deadline, OutOfTime
+from service.config.models import ModelSettings
+from service.config.settings import Settings
+from service.context.run import Pass
+from service.context.wiring import wire
+from service.models.faults import ModerationRefusal, interpreted
+from service.store.protocol import Claim
+from service.store.sqlite import SqliteStore
 from tests.world.models import API_KEY, MODEL, Models, gemini_limit
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer

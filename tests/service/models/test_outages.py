@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from service.store._usage import read_calls
+from service.store.usage import read_calls
 from tests.world.models import API_KEY, MODEL, Models, gemini_limit
 from tests.world.server import Answer
 from tests.world.telegram import CHANNEL, OPERATOR

@@ -42,7 +42,7 @@ def test_only_the_named_sources_are_read(world):
 def test_a_bug_ends_in_a_failed_report_and_frees_the_lease(world, monkeypatch):
     world.hot_list(METRO)
     with monkeypatch.context() as patch:
-        patch.setattr("service.pipeline._execution.select", lambda run: 1 / 0)
+        patch.setattr("service.pipeline.execution.select", lambda run: 1 / 0)
         assert "ZeroDivisionError" in world.run().error
     assert world.run().outputs["posted"] == 1
 

@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from service.common._timing import Deadline
-from service.config._search import SearchSettings
-from service.search._chain import Chain, engine_for
-from service.search._query import Query, as_words
+from service.common.timing import Deadline
+from service.config.search import SearchSettings
+from service.search.chain import Chain, engine_for
+from service.search.query import Query, as_words
 from tests.world.search import KEYS
 
 

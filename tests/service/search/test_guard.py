@@ -9,10 +9,10 @@ from shutil import which
 import pytest
 from pydantic import ValidationError
 
-from scrapers._errors import ScrapeError
-from scrapers._fetcher import Fetcher, Request
-from service.config._search import ArticleSettings
-from service.search._guard import Guard, PrivateAddress, is_public
+from scrapers.errors import ScrapeError
+from scrapers.fetcher import Fetcher, Request
+from service.config.search import ArticleSettings
+from service.search.guard import Guard, PrivateAddress, is_public
 from tests.world.server import Answer
 
 
@@ -142,7 +142,7 @@ def test_a_certificate_is_checked_against_the_name(sites, fetch, tmp_path, monke
 
     monkeypatch.setattr(sites._listener, "get_request", accept_with_tls)
     ours = ssl.create_default_context(cafile=certificate)
-    monkeypatch.setattr("service.search._guard.tls_context", lambda: ours)
+    monkeypatch.setattr("service.search.guard.tls_context", lambda: ours)
     assert fetch("paper.example", "https", allow_private=["127.0.0.1"]).body == b"news"
     with pytest.raises(ScrapeError, match="certificate"):
         fetch("inner.example", "https", allow_private=["127.0.0.1"])

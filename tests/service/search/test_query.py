@@ -2,10 +2,10 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from service.search._dates import date_in_link
-from service.search._query import as_words, query_for
-from service.store._events import Event, Mention
-from service.store._evidence import Snippet
+from service.search.dates import date_in_link
+from service.search.query import as_words, query_for
+from service.store.events import Event, Mention
+from service.store.evidence import Snippet
 
 NOW = datetime(2030, 3, 14, 12, tzinfo=UTC).timestamp()
 QUESTION = "如何看待青岚市地铁 5 号线开通，全长 31 公里，对沿线房价有何影响？你会去坐吗？"

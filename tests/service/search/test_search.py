@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
-from service.common._timing import OutOfTime
-from service.search._hit import SNIPPET_LENGTH
+from service.common.timing import OutOfTime
+from service.search.hit import SNIPPET_LENGTH
 from tests.world.programs import free_port
 from tests.world.search import KEYS, Search, about, site_asked
 from tests.world.server import HANG_UP, Answer

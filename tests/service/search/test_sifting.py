@@ -1,7 +1,7 @@
 import pytest
 
-from service.search._sifting import extended, sifted
-from service.store._evidence import Snippet
+from service.search.sifting import extended, sifted
+from service.store.evidence import Snippet
 
 REPORT = (
     "澄川县今晨发生山体滑坡，已造成3人遇难。县应急管理局称，救援队伍已经抵达现场，"

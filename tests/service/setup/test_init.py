@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from service.cli import _init
-from service.cli._main import main
-from service.config._load import load_settings, usual_file
+from service.cli.main import main
+from service.config.load import load_settings, usual_file
 from tests.world.models import MODEL
 from tests.world.programs import free_port
 from tests.world.search import KEYS, NO_CREDIT
@@ -23,7 +22,7 @@ def init(telegram, models, monkeypatch):
     """With `typed`, there is a terminal."""
 
     def run(*flags, typed=None, before=(), **environ):
-        monkeypatch.setattr(_init, "_has_terminal", lambda: typed is not None)
+        monkeypatch.setattr("service.cli.init._has_terminal", lambda: typed is not None)
         addresses = ["--telegram-url", telegram.url, "--ollama-url", models.url]
         lines = "".join(f"{line}\n" for line in typed or ())
         arguments = [*before, "init", *addresses, *flags]
@@ -234,7 +233,7 @@ def test_input_may_end_at_the_engine_question(init):
 
 
 def test_an_engine_that_cannot_be_reached_names_its_own_flag(init, monkeypatch):
-    monkeypatch.setattr("service.doctor._finding.container_fix", lambda dialled: "")
+    monkeypatch.setattr("service.doctor.finding.container_fix", lambda dialled: "")
     down = f"http://127.0.0.1:{free_port()}"
     result = init("--search", "bocha", "--search-key", KEYS["bocha"], "--search-url", down)
     assert result.exit_code == 1

@@ -1,8 +1,8 @@
 import pytest
 from click.testing import CliRunner
 
-from service.cli._main import main
-from service.config._load import load_settings, usual_file
+from service.cli.main import main
+from service.config.load import load_settings, usual_file
 
 NESTED = """\
 app:

@@ -6,12 +6,12 @@ from hashlib import md5
 
 import pytest
 
-from scrapers._fetcher import Fetcher
-from scrapers._page import Page
-from scrapers._parsing import read_items
-from scrapers._registry import SCRAPERS
-from service.sources._reader import Reader
-from service.store._sources import Checkpoint, Health
+from scrapers.fetcher import Fetcher
+from scrapers.page import Page
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
+from service.sources.reader import Reader
+from service.store.sources import Checkpoint, Health
 from tests.world.sites import dailyhot, newsnow, newsnow_list, rsshub_route
 
 METRO, QUAKE = "青岚市地铁5号线开通", "澄川县发生4.8级地震"

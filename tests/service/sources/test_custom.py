@@ -66,7 +66,7 @@ def test_a_page_in_gb2312_may_use_gbk(world, meta, content_type, settings):
     ("kind", "settings"), [("page", {"selectors": {"item": "li"}}), ("feed", {}), ("github", {})]
 )
 def test_a_huge_page_is_refused_before_it_is_parsed(world, monkeypatch, kind, settings):
-    monkeypatch.delattr("scrapers._page.BeautifulSoup")
-    monkeypatch.delattr("scrapers._feed.parse_xml")
+    monkeypatch.delattr("scrapers.page.BeautifulSoup")
+    monkeypatch.delattr("scrapers.feed.parse_xml")
     world.source("huge", kind, "<li><a href='/x'>n</a></li>" * 330_000, **settings)
     assert "more than 50,000 elements" in world.run().error

@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from scrapers import Item, Route, Scraper
-from scrapers._registry import SCRAPERS
+from scrapers.registry import SCRAPERS
 from tests.world.server import Answer
 from tests.world.sites import dailyhot, hot_list, newsnow, rss
 

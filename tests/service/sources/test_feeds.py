@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from service.store._protocol import StoreError
+from service.store.protocol import StoreError
 from tests.world.server import Answer
 from tests.world.sites import Sites, rss
 
@@ -84,7 +84,7 @@ def test_validators_are_kept_only_with_the_items(world, monkeypatch):
 
     world.source("blog", "feed", conditional(1))
     with monkeypatch.context() as patch:
-        patch.setattr("service.pipeline._execution.merge", fail)
+        patch.setattr("service.pipeline.execution.merge", fail)
         assert world.run().status == "failed"
     world.run(dry_run=True)
     assert world.run().outputs["posted"] == 1
@@ -272,7 +272,7 @@ def test_a_feed_that_is_cut_off_is_read_again(world, cut_before):
 
 
 def test_the_feeds_of_one_instance_take_turns_with_other_hosts(world, monkeypatch):
-    monkeypatch.setattr("service.stages.scrape._stage._WORKERS", 1)
+    monkeypatch.setattr("service.stages.scrape.stage._WORKERS", 1)
     world.settings["aggregators"] = [{"kind": "rsshub", "url": world.sites.url}]
     world.settings["sources"] = [
         {"name": name, "kind": "rsshub", "url": f"rsshub://{name}/new"} for name in "abc"

@@ -1,7 +1,7 @@
 import pytest
 
-from scrapers._response import MAX_BYTES
-from service.store._protocol import StoreError
+from scrapers.response import MAX_BYTES
+from service.store.protocol import StoreError
 from tests.world.miniflux import KEY, Miniflux
 from tests.world.server import Answer
 
@@ -43,7 +43,7 @@ def test_entries_are_marked_read_only_once_stored(world, miniflux, monkeypatch):
     world.settings["sources"][0]["mark_read"] = True
     miniflux.add(2)
     with monkeypatch.context() as patch:
-        patch.setattr("service.pipeline._execution.merge", fail)
+        patch.setattr("service.pipeline.execution.merge", fail)
         world.run()
     world.run(dry_run=True)
     assert miniflux.read == set()

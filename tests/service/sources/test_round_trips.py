@@ -1,7 +1,7 @@
 import pytest
 from redis.connection import AbstractConnection
 
-from service.store._sqlite import SqliteStore
+from service.store.sqlite import SqliteStore
 
 
 @pytest.fixture

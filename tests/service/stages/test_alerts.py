@@ -1,6 +1,6 @@
 import pytest
 
-from service.pipeline._execution import PassRequest
+from service.pipeline.execution import PassRequest
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer
 from tests.world.sites import hot_list

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from service.config._digests import DigestSettings
-from service.config._load import load_settings
-from service.stages.digest._schedule import window
-from service.store._digests import EDITIONS, edition_id
-from service.store._events import EVENTS
+from service.config.digests import DigestSettings
+from service.config.load import load_settings
+from service.stages.digest.schedule import window
+from service.store.digests import EDITIONS, edition_id
+from service.store.events import EVENTS
 from tests.world.programs import TRIGGER_TOKEN
 from tests.world.server import Answer
 from tests.world.telegram import CHANNEL, FORUM, OPERATOR, refusal

@@ -4,15 +4,15 @@ from datetime import date
 
 import pytest
 
-from service.context._jobs import Job
-from service.context._run import Pass
-from service.search._hit import SNIPPET_LENGTH
-from service.search._sifting import EVIDENCE_LENGTH
-from service.stages.enrich._stage import enrich, evidence_for
-from service.store._events import Event, Mention
-from service.store._lease import LEASE_KEY
-from service.store._outbox import Work
-from service.store._protocol import Claim, Put
+from service.context.jobs import Job
+from service.context.run import Pass
+from service.search.hit import SNIPPET_LENGTH
+from service.search.sifting import EVIDENCE_LENGTH
+from service.stages.enrich.stage import enrich, evidence_for
+from service.store.events import Event, Mention
+from service.store.lease import LEASE_KEY
+from service.store.outbox import Work
+from service.store.protocol import Claim, Put
 from tests.world.search import TAVILY_KEY, Search, about, web_page
 from tests.world.server import HANG_UP, Answer
 from tests.world.sites import Sites

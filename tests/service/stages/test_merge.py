@@ -221,7 +221,7 @@ def test_a_verdict_outlasts_a_crash(world, two_lists, monkeypatch):
     world.use_light_model(lambda pair: asked.append(pair) or "same")
     world.hot_list(DISTANT, name="other")
     with monkeypatch.context() as patch:
-        patch.setattr("service.stages.merge._stage.take_in", None)
+        patch.setattr("service.stages.merge.stage.take_in", None)
         assert world.run().status == "failed"
     world.run()
     assert (len(asked), world.outcomes(DISTANT)) == (1, ["merged"])

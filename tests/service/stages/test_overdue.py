@@ -1,6 +1,6 @@
 import pytest
 
-from service.stages.alert._overdue import is_overdue
+from service.stages.alert.overdue import is_overdue
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.store._sources import SEEN_SECONDS
+from service.store.sources import SEEN_SECONDS
 
 
 @pytest.mark.parametrize(("hours_later", "seconds_lost"), [(0.5, 1800), (1, 0)])

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from service.stages.alert._scheduler_monitor import SchedulerMonitor
+from service.stages.alert.scheduler_monitor import SchedulerMonitor
 from tests.world.programs import eventually
 from tests.world.telegram import OPERATOR, refusal
 

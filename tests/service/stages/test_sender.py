@@ -1,6 +1,6 @@
 import pytest
 
-from service.store._outbox import State, unfinished_work
+from service.store.outbox import State, unfinished_work
 from tests.world.programs import eventually, free_port
 from tests.world.server import HANG_UP
 from tests.world.telegram import CHANNEL, FORUM, OPERATOR, TOPIC, refusal
@@ -220,7 +220,7 @@ def test_a_deleted_original_does_not_block_its_reply(world):
 
 
 def test_a_bug_in_one_brief_costs_only_that_brief(world, monkeypatch):
-    monkeypatch.setattr("service.stages.write._briefing.check", lambda *_: 1 / 0)
+    monkeypatch.setattr("service.stages.write.briefing.check", lambda *_: 1 / 0)
     world.hot_list(METRO, QUAKE)
     report = world.run()
     assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 2)

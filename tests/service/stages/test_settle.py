@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from service.store._lease import Lease
+from service.store.lease import Lease
 from tests.world.server import HANG_UP
 from tests.world.telegram import CHANNEL, FORUM, OPERATOR, refusal
 

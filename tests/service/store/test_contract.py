@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from service.store._overlay import Overlay
-from service.store._protocol import (
+from service.store.overlay import Overlay
+from service.store.protocol import (
     AddMember,
     Claim,
     Conflict,
@@ -17,8 +17,8 @@ from service.store._protocol import (
     Renew,
     TrimMembers,
 )
-from service.store._redis import RedisStore
-from service.store._sqlite import SqliteStore
+from service.store.redis import RedisStore
+from service.store.sqlite import SqliteStore
 from tests.world.programs import eventually
 
 HOUR = 3600

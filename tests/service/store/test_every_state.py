@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from service.store._outbox import WORK, State
+from service.store.outbox import WORK, State
 
 FORMATS = Path(__file__).parent / "formats"
 TITLES = {

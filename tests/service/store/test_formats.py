@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from service.store._backup import read_backup, restore
-from service.store._digests import EDITIONS, edition_id
-from service.store._format import FORMAT_MARK
-from service.store._lease import between_passes
+from service.store.backup import read_backup, restore
+from service.store.digests import EDITIONS, edition_id
+from service.store.format import FORMAT_MARK
+from service.store.lease import between_passes
 from tests.world.telegram import CHANNEL, OPERATOR
 
 FORMATS = Path(__file__).parent / "formats"

@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from service.store._lease import LEASE_KEY, Lease
-from service.store._protocol import Claim, Conflict, Put
-from service.store._redis import RedisStore
-from service.store._sqlite import SqliteStore
+from service.store.lease import LEASE_KEY, Lease
+from service.store.protocol import Claim, Conflict, Put
+from service.store.redis import RedisStore
+from service.store.sqlite import SqliteStore
 from tests.world.programs import RedisServer, eventually, free_port
 
 

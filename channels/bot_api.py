@@ -1,0 +1,192 @@
+"""One call to Telegram's Bot API, and what its failure means."""
+
+import asyncio
+import re
+import warnings
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+import httpx
+from telegram import Bot, error
+from telegram.request import HTTPXRequest
+from tenacity import (
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    stop_after_delay,
+    wait_exponential,
+)
+
+from channels.channel import (
+    Moved,
+    NotSent,
+    OutcomeUnknown,
+    Permit,
+    Rejected,
+    SendError,
+    Unexplained,
+    Unusable,
+    always,
+)
+
+# Reading `retry_after` warns that its type will change; both types are handled.
+warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
+
+_tls_context = cache(httpx.create_ssl_context)
+_BAD_MARKUP = ("parse entities", "entities_too_long")
+_BAD_MESSAGE = ("too long", "too_long", "empty", "utf-8", "message to ", "message can't be")
+_FIND_CHAT = "check `chat`, and add the bot to it"
+_PROMOTE = "make the bot an administrator that may post"
+_CHAT_FIXES = {
+    "chat not found": _FIND_CHAT,
+    "peer_id_invalid": _FIND_CHAT,
+    "thread not found": "check `topic`",
+    "topic_closed": "reopen the topic",
+    "rights": _PROMOTE,
+    "no write access": _PROMOTE,
+    "chat_write_forbidden": _PROMOTE,
+    "chat_send_plain_forbidden": _PROMOTE,
+    "chat_admin_required": _PROMOTE,
+    "member list is inaccessible": _PROMOTE,
+    "chat_restricted": "check in Telegram why the chat, or the bot in it, is restricted",
+    "frozen_method_invalid": "check with @BotFather whether the bot is frozen",
+}
+
+Method = Callable[..., Awaitable[Any]]
+"""One of the Bot's, with every argument but the bot."""
+
+
+class Unchanged(Rejected):
+    pass
+
+
+class BadToken(Unusable):
+    pass
+
+
+class _Withheld(Exception):
+    pass
+
+
+class _Unreachable(NotSent):
+    pass
+
+
+class BadMarkup(Rejected):
+    pass
+
+
+@dataclass
+class _Progress:
+    """How far a call got. The library's errors do not tell, and a resend depends on it."""
+
+    permit: Permit
+    left: bool = False
+    status: int | None = None
+
+    async def on_request(self, request: httpx.Request) -> None:
+        request.extensions["trace"] = self._on_step
+
+    async def on_response(self, response: httpx.Response) -> None:
+        self.status = response.status_code
+
+    async def _on_step(self, step: str, details: dict[str, Any]) -> None:
+        # CONNECT only asks a proxy. The call is in the body, so nothing happens before that.
+        if step.endswith("send_request_body.started") and details["request"].method != b"CONNECT":
+            if not self.permit():
+                raise _Withheld
+            self.left = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class BotApi:
+    token: str = field(repr=False)
+    api_url: str
+    proxy: str | None = field(default=None, repr=False)
+    timeout_seconds: float
+
+    def call(self, method: Method, permit: Permit = always) -> Any:
+        """Retries only what never left. Raises only `SendError`."""
+        retrying = Retrying(
+            retry=retry_if_exception_type(_Unreachable),
+            stop=stop_after_attempt(3) | stop_after_delay(2),
+            wait=wait_exponential(multiplier=0.25),
+            reraise=True,
+        )
+        return retrying(self._attempt, method, permit)
+
+    def _attempt(self, method: Method, permit: Permit) -> Any:
+        progress = _Progress(permit)
+        loop = asyncio.new_event_loop()  # asyncio.run would wait for a name lookup that hangs
+        try:
+            return loop.run_until_complete(self._call(method, progress))
+        except Exception as fault:  # the library leaks many kinds, and any may follow a delivery
+            # A relay's error page can repeat the address, which holds the token.
+            secret = re.escape(self.token.rpartition(":")[2])
+            said = re.sub(secret, "***", str(fault), flags=re.IGNORECASE)
+            raise _classified(fault, said, progress) from None
+        finally:
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.close()
+
+    async def _call(self, method: Method, progress: _Progress) -> Any:
+        # A Bot serves one event loop only. Entering the request, not the Bot, skips getMe.
+        request = HTTPXRequest(
+            proxy=self.proxy,
+            connect_timeout=self.timeout_seconds / 2,
+            read_timeout=None,
+            write_timeout=None,
+            httpx_kwargs={
+                "trust_env": False,
+                "verify": _tls_context(),
+                "event_hooks": {
+                    "request": [progress.on_request],
+                    "response": [progress.on_response],
+                },
+            },
+        )
+        base_url = f"{self.api_url}/bot"
+        bot = Bot(self.token, base_url=base_url, request=request, get_updates_request=request)
+        async with request, asyncio.timeout(self.timeout_seconds):
+            return await method(bot)
+
+
+def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
+    if isinstance(fault.__cause__, _Withheld):
+        return NotSent("the pass ended before the call was made")
+    match fault:
+        case error.RetryAfter(retry_after=wait):
+            seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
+            return NotSent(f"Telegram asks to wait {seconds:g} s", seconds)
+        case error.InvalidToken():
+            return BadToken("Telegram refuses the bot token: check `telegram.token` and `api_url`")
+        case error.Forbidden():
+            return Unusable(f"Telegram says {said!r}: add the bot to the chat, or start it")
+        case error.ChatMigrated():
+            return Moved(str(fault.new_chat_id))
+        case error.BadRequest():
+            return _refusal(said.lower())
+    if not progress.left:
+        cause = type(fault.__cause__ or fault).__name__
+        return _Unreachable(f"Telegram cannot be reached ({cause}): check `telegram.proxy`")
+    if progress.status == 429:
+        return NotSent("Telegram is rate-limiting the bot")
+    if progress.status in range(300, 500):
+        return NotSent(f"HTTP {progress.status}: check `telegram.api_url` and `telegram.proxy`")
+    return OutcomeUnknown(f"no clear answer from Telegram ({said or 'timed out'})")
+
+
+def _refusal(description: str) -> SendError:
+    said = f"Telegram says {description!r}"
+    for mark, fix in _CHAT_FIXES.items():
+        if mark in description:
+            return Unusable(f"{said}: {fix}")
+    if "message is not modified" in description:
+        return Unchanged(description)
+    for kind, marks in ((BadMarkup, _BAD_MARKUP), (Rejected, _BAD_MESSAGE)):
+        if any(mark in description for mark in marks):
+            return kind(said)
+    return Unexplained(said)

@@ -1,0 +1,33 @@
+"""A message as CommonMark."""
+
+import re
+from itertools import groupby
+
+from channels.layout import Span, one_line
+from channels.message import Message
+from channels.outline import Block, outline
+
+_LEADS = {"heading": "## ", "subheading": "### ", "quote": "> ", "point": "- "}
+# Only what could be markup, so that the source still reads well. That includes GitHub's
+# tables, strikethrough, mathematics and bare addresses.
+_INLINE = re.compile(r"[\\`*_\[\]<>~|$]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|@|#(?=#*$)", re.IGNORECASE)
+_OPENING = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+#]))")
+_IN_ADDRESS = re.compile(r"[()]|&(?=#?\w+;)")
+
+
+def to_markdown(message: Message) -> str:
+    paragraphs = [f"# {_inline(Span(one_line(message.headline)))}"]
+    for role, blocks in groupby(outline(message), lambda block: block.role):
+        paragraphs.append(("\n" if role == "point" else "\n\n").join(map(_line, blocks)))
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _line(block: Block) -> str:
+    text = "".join(map(_inline, block.spans)).strip()
+    return _LEADS.get(block.role, "") + _OPENING.sub(r"\1\\", text)
+
+
+def _inline(span: Span) -> str:
+    text = _INLINE.sub(r"\\\g<0>", span.text)
+    address = _IN_ADDRESS.sub(r"\\\g<0>", span.url)
+    return f"[{text}]({address})" if address else text

@@ -1,0 +1,123 @@
+"""Finds out what became of a send through Apprise, by watching its HTTP requests.
+
+Apprise answers only yes or no, and says yes when DingTalk or WeCom refuse with HTTP 200. It takes
+no session, so `Session.send` is wrapped; outside a watched thread the wrapper does nothing.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from ssl import SSLCertVerificationError
+from typing import Any
+
+from requests import PreparedRequest, Response, Session
+from urllib3.exceptions import ConnectTimeoutError
+
+from channels.attempt import Attempt
+from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
+from channels.http import refusal
+from channels.layout import one_line
+
+_BOTS = re.compile("Feishu|DingTalk|WeCom")
+_BUSY = {-1, 11232, 45009, 660026}
+# Feishu's 9499 is both a rate limit and a bad request, so only its words tell.
+_BUSY_WORDS = re.compile("too many request", re.IGNORECASE)
+_BUSY_SECONDS = 60
+_BLOCKED = {130101, 410100}
+_BLOCKED_SECONDS = 600
+_NO_BOT = {19001, 19007, 93000, 300001, 300005, 400013, 400101, 400102, 400106}
+_GUARDED = {19021, 19022, 19024, 310000}
+
+
+@dataclass(frozen=True)
+class RequestObserver:
+    whom: str
+    url: str = field(repr=False)
+    proxy: str | None = field(repr=False)
+    attempt: Attempt
+    clock: Callable[[], float]
+    _outcomes: list[SendError | None] = field(default_factory=list)
+    """Of each request; None for one that was taken."""
+
+    def over(self, notify: Callable[[], bool]) -> None:
+        """Call it on a thread that does nothing else."""
+        _watch.set(self)
+        self.attempt.leave()  # not every service speaks HTTP
+        is_sent = False
+        with suppress(SendError):  # among the outcomes already
+            is_sent = notify()
+        outcomes = self._outcomes
+        if is_sent and not any(outcomes[-1:]):
+            return
+        faults = [fault for fault in outcomes if fault]
+        if not faults:
+            raise OutcomeUnknown(f"Apprise reports a failure at {self.whom}, and not its cause")
+        if len(faults) < len(outcomes) or any(isinstance(f, OutcomeUnknown) for f in faults[:-1]):
+            raise OutcomeUnknown(f"only some requests were refused: {faults[-1]}")
+        raise faults[-1]
+
+    def send(self, session: Session, request: PreparedRequest, **options: Any) -> Response:
+        options["proxies"] = {"all": self.proxy} if self.proxy else {}  # not the environment's
+        options["allow_redirects"] = False
+        try:
+            self.attempt.leave()
+            answer = _unwatched_send(session, request, **options)
+        except Exception as fault:
+            self._outcomes.append(self._failure(fault))
+            raise
+        wait = answer.headers.get("Retry-After", "")
+        self._outcomes.append(
+            self._bot_refusal(answer) or refusal(self.whom, answer.status_code, wait, self.clock())
+        )
+        return answer
+
+    def _failure(self, fault: BaseException) -> SendError:
+        if isinstance(fault, SendError):
+            return fault
+        name = type(fault).__name__
+        if _never_connected(fault):
+            return NotSent(f"{self.whom} cannot be reached ({name}): check `url` and `proxy`")
+        return OutcomeUnknown(f"no clear answer from {self.whom} ({name})")
+
+    def _bot_refusal(self, answer: Response) -> SendError | None:
+        if not _BOTS.search(self.whom) or answer.status_code not in (200, 400):
+            return None
+        try:
+            body = answer.json()
+            code = int(body.get("errcode", body.get("code", 0)))
+        except (ValueError, TypeError, AttributeError):
+            return OutcomeUnknown(f"the answer from {self.whom} cannot be read")
+        words = str(body.get("errmsg") or body.get("msg") or "")
+        for secret in re.findall(r"[\w-]{8,}", self.url.partition("://")[2]):
+            words = words.replace(secret, "***")
+        said = one_line(f"{self.whom} says {code} {words}")[:200]
+        if code in _BLOCKED:
+            return NotSent(said, _BLOCKED_SECONDS)
+        if code in _BUSY or (code and _BUSY_WORDS.search(words)):
+            return NotSent(said, _BUSY_SECONDS)
+        if code in _NO_BOT:
+            return Unusable(f"{said}: check `url`, and that the bot is enabled and in its group")
+        if code in _GUARDED:
+            return Unusable(f"{said}: check the bot's security settings")
+        return Rejected(said) if code else None
+
+
+def _never_connected(fault: BaseException | None) -> bool:
+    """`requests` has one error for a connection that was never made and one that broke."""
+    return fault is not None and (
+        isinstance(fault, ConnectTimeoutError | SSLCertVerificationError)  # a refusal is the first
+        or str(fault).startswith("Tunnel connection failed")
+        or _never_connected(fault.__cause__ or fault.__context__)
+    )
+
+
+def _send(session: Session, request: PreparedRequest, **options: Any) -> Response:
+    watch = _watch.get()
+    return (watch.send if watch else _unwatched_send)(session, request, **options)
+
+
+_watch: ContextVar[RequestObserver | None] = ContextVar("watch", default=None)
+_unwatched_send = Session.send
+Session.send = _send  # type: ignore[method-assign, assignment]

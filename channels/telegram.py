@@ -1,0 +1,71 @@
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from telegram import Bot, LinkPreviewOptions, ReplyParameters
+
+from channels.bot_api import BadMarkup, BotApi, Method, Unchanged
+from channels.channel import CannotTell, Permit, Receipt, Trail, always
+from channels.layout import lay_out
+from channels.message import Message
+from channels.telegram_html import to_parts, to_plain
+from channels.telegram_probe import Probe
+
+# Links show a forum's General topic under this id, but Telegram refuses it as a thread.
+_GENERAL_TOPIC = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Telegram:
+    api: BotApi
+    chat: str
+    topic: int | None = None
+    probe_chat: str | None = None
+    """Where copies may be forwarded, to be read."""
+    seconds_between_posts: float
+    can_edit = True
+
+    @property
+    def address(self) -> str:
+        return f"telegram:{self.chat}"
+
+    def render(self, message: Message) -> list[str]:
+        return to_parts(lay_out(message))
+
+    def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
+        reply = (
+            ReplyParameters(int(reply_to), allow_sending_without_reply=True) if reply_to else None
+        )
+        thread = None if self.topic == _GENERAL_TOPIC else self.topic
+        method = partial(Bot.send_message, message_thread_id=thread, reply_parameters=reply)
+        post = self._publish(method, part, permit)
+        return Receipt(str(post.message_id), counts_up=post.chat.type == "channel")
+
+    def edit(self, post_id: str, part: str) -> None:
+        with suppress(Unchanged):
+            self._publish(partial(Bot.edit_message_text, message_id=int(post_id)), part, always)
+
+    def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
+        if self.probe_chat in (None, self.chat):
+            raise CannotTell("`alerts.chat` is not set to a chat of its own")
+        found = Probe(self.api, self.chat, str(self.probe_chat), permit).find(part, trail)
+        return Receipt(str(found), counts_up=True) if found else None
+
+    def link_to(self, post_id: str) -> str:
+        if not post_id:
+            return ""
+        if self.chat.startswith("@"):
+            return f"https://t.me/{self.chat[1:]}/{post_id}"
+        return f"https://t.me/c/{self.chat[4:]}/{post_id}" if self.chat.startswith("-100") else ""
+
+    def at(self, place: str) -> "Telegram":
+        return replace(self, chat=place)
+
+    def _publish(self, method: Method, part: str, permit: Permit) -> Any:
+        no_preview = LinkPreviewOptions(is_disabled=True)
+        method = partial(method, chat_id=self.chat, link_preview_options=no_preview)
+        try:
+            return self.api.call(partial(method, text=part, parse_mode="HTML"), permit)
+        except BadMarkup:
+            return self.api.call(partial(method, text=to_plain(part), parse_mode=None), permit)

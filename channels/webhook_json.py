@@ -1,0 +1,59 @@
+"""A message as a webhook's `data`. Spelled out, because other people's programs read it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from channels.html import to_html
+from channels.layout import as_text, lay_out, printable
+from channels.markdown import to_markdown
+from channels.message import Entry, Link, Message
+from channels.outline import web_url
+
+
+def to_data(message: Message) -> Any:
+    return _printable(
+        {
+            "headline": message.headline,
+            "language": message.language,
+            "follows": message.follows,
+            "summary": message.summary,
+            "why": message.why,
+            "points": list(message.points),
+            "quote": message.quote,
+            "quoted_from": message.quoted_from,
+            "no_background": message.no_background,
+            "sources": _links(message.sources),
+            "listings": [{"source": at.source, "rank": at.rank} for at in message.listings],
+            "tag": message.tag,
+            "sections": [
+                {"title": section.title, "entries": list(map(_entry, section.entries))}
+                for section in message.sections
+            ],
+            "is_partial": message.is_partial,
+            "text": as_text(lay_out(message, can_reply=False)),
+            "markdown": to_markdown(message),
+            "html": to_html(message),
+        }
+    )
+
+
+def _entry(entry: Entry) -> dict[str, Any]:
+    return {
+        "headline": entry.headline,
+        "text": entry.text,
+        "is_quoted": entry.is_quoted,
+        "sources": _links(entry.sources),
+        "post_url": web_url(entry.post_url),
+    }
+
+
+def _links(links: Iterable[Link]) -> list[dict[str, str]]:
+    return [{"label": link.label, "url": web_url(link.url)} for link in links]
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _printable(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_printable, value))
+    return printable(value) if isinstance(value, str) else value

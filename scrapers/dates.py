@@ -1,0 +1,61 @@
+"""Dates as sites write them. One that cannot be read is None, never a guess."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
+
+from dateutil import parser
+
+from scrapers.page import Page
+
+_HOUR = 3600
+_ZONE_HOURS = {
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"BST": 1, "CET": 1, "CEST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "UT": 0},
+}
+_UNIT_SECONDS = {"秒": 1, "分钟": 60, "小时": _HOUR, "天": 24 * _HOUR}
+_RESPELLINGS = (
+    (r"(\d+)\s*年\s*(\d+)\s*月\s*(\d+)\s*日", r"\1-\2-\3 "),
+    (r"(\d+)\s*[时点]\s*(\d+)\s*分", r"\1:\2"),
+    (r"(星期|周)[一二三四五六日天],?", ""),
+    (r"下午\s*([\d:]+)", r" \1 PM"),
+    (r"上午\s*([\d:]+)", r" \1 AM"),
+    (r"\(.*\)|^[^0-9A-Za-z]+", ""),  # a zone's long name; a label such as 发布于
+    (r"(GMT|UTC)(?=[+-])", ""),  # dateutil reads GMT+8 as eight hours west
+)
+_LONGEST = 80
+_MILLISECONDS_FROM = 1e11
+
+
+def read_date(value: object, page: Page) -> datetime | None:
+    """Unix seconds or milliseconds, a written date, or an age such as `7分钟前`."""
+    text = str(value or "").strip()[:_LONGEST]
+    with suppress(ValueError, OverflowError, OSError):
+        if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
+            number = float(text)
+            seconds = number / 1000 if number > _MILLISECONDS_FROM else number
+            return datetime.fromtimestamp(seconds, UTC)
+        if age := re.fullmatch(r"(\d+)\s*(秒|分钟|小时|天)前", text):
+            span = timedelta(seconds=int(age[1]) * _UNIT_SECONDS[age[2]])
+            return page.fetched - span if page.fetched else None
+        if re.search(r"\d{4}|\d\d [A-Z][a-z]{2} \d\d ", text):  # without a year it is no date
+            return _written(text, page.zone)
+    return None
+
+
+def _written(text: str, zone: tzinfo) -> datetime | None:
+    for pattern, spelling in _RESPELLINGS:
+        text = re.sub(pattern, spelling, text)
+    blank = datetime(1, 1, 1, tzinfo=zone)
+    moment = parser.parse(text, default=blank, tzinfos=partial(_zone, zone))
+    return moment.astimezone(UTC) if moment.year > 1970 else None
+
+
+def _zone(home: tzinfo, name: str | None, offset: int | None) -> tzinfo | int:
+    if offset is not None:
+        return offset
+    # CST is China's as well as Chicago's, so the source's own zone has the first claim.
+    if name is None or name == datetime(2020, 1, 1, tzinfo=home).tzname():
+        return home
+    return _ZONE_HOURS[name] * _HOUR if name in _ZONE_HOURS else home

@@ -1,0 +1,115 @@
+"""A Miniflux account's unread entries."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from scrapers.dates import read_date
+from scrapers.errors import ScrapeError, TooLarge
+from scrapers.fetcher import Request
+from scrapers.item import Item
+from scrapers.page import Page
+from scrapers.parsing import read_items
+from scrapers.rows import dig
+from scrapers.scraper import Scraper
+from scrapers.text import html_to_text
+from scrapers.visit import Bookmark, Fetch, VisitResult
+
+# Entries carry their full text, and an answer may not pass 10 MB: then the next size is tried.
+_PAGE_SIZES = (50, 7, 1)
+# So that a server whose every answer is too large is not asked without end.
+_MOST_SKIPS = 10
+
+_log = logging.getLogger(__name__)
+
+
+def parse(page: Page) -> Iterator[Item]:
+    for entry in page.json()["entries"] or ():
+        yield Item(
+            title=entry["title"] or entry["url"],
+            url=entry["url"],
+            description=html_to_text(dig(entry, "content")),
+            category=dig(entry, "feed", "category", "title"),
+            guid=str(int(entry["id"])),
+            guid_decides=True,
+            published=read_date(entry.get("published_at"), page),
+        )
+
+
+def visit(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> VisitResult:
+    """The entries after the bookmark, by id, which leaves no gap whatever arrives meanwhile.
+
+    Past `max_entries` or a fault the rest wait for the next visit; a first visit takes the newest.
+    """
+    items: list[Item] = []
+    try:
+        for batch in _batches(scraper, fetch, request, mark.last_id):
+            items += batch
+    except ScrapeError as error:
+        if not items:
+            raise
+        _log.warning("Miniflux's later entries wait for the next pass: %s", error)
+    ids = [int(item.guid) for item in items]
+    last_id = ids[-1] if ids else mark.last_id
+    return VisitResult(
+        items or None, Bookmark(last_id=last_id, unread_ids=(*mark.unread_ids, *ids))
+    )
+
+
+def mark_read(fetch: Fetch, request: Request, ids: Sequence[int]) -> None:
+    body = {"entry_ids": list(ids), "status": "read"}
+    url = urlsplit(request.url)
+    url = url._replace(path=_all_entries(url.path))
+    fetch(replace(request, url=url.geturl(), method="PUT", json=body))
+
+
+def _batches(scraper: Scraper, fetch: Fetch, request: Request, after: int) -> Iterator[list[Item]]:
+    sizes, skips = list(_PAGE_SIZES), _MOST_SKIPS
+    offset, taken, is_first = 0, 0, not after
+    while True:
+        try:
+            url = _entries_url(request.url, after, offset, sizes[0])
+            page = fetch(replace(request, url=url)).page
+        except TooLarge:
+            if len(sizes) > 1:
+                del sizes[0]
+            elif (skips := skips - 1) < 0:
+                raise
+            else:
+                _log.warning("a Miniflux entry over 10 MB is left unread, after id %d", after)
+                offset += 1
+            continue
+        batch = read_items(scraper, replace(page, max_entries=max(page.max_entries, *_PAGE_SIZES)))
+        total = int(page.json().get("total", 0))
+        if is_first and total - offset > page.max_entries:
+            is_first, offset = False, total - page.max_entries
+            continue
+        if batch and int(batch[0].guid) <= after:
+            raise ScrapeError("it ignores `after_entry_id`, so it is not Miniflux")
+        yield batch[: page.max_entries - taken]
+        taken += len(batch)
+        if not batch or len(batch) >= total - offset or taken >= page.max_entries:
+            return
+        after, offset, is_first = int(batch[-1].guid), 0, False
+
+
+def _entries_url(address: str, after: int, offset: int, size: int) -> str:
+    """`address` is the instance, or the entries of one of its feeds or categories."""
+    url = urlsplit(address)
+    path = url.path.rstrip("/")
+    paging = {"order": "id", "direction": "asc", "limit": size, "offset": offset}
+    query = {"status": "unread", **parse_qs(url.query), **paging}
+    if after:
+        query["after_entry_id"] = after
+    return url._replace(
+        path=path if path.endswith("/entries") else _all_entries(path),
+        query=urlencode(query, doseq=True),
+    ).geturl()
+
+
+def _all_entries(path: str) -> str:
+    return f"{path}/".partition("/v1/")[0].rstrip("/") + "/v1/entries"
+
+
+SCRAPER = Scraper(parse=parse, subscription=True)

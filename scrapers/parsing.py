@@ -1,0 +1,77 @@
+"""From any route's page to clean items."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import islice
+
+from scrapers import feed
+from scrapers.aggregators import dailyhot, newsnow, rsshub
+from scrapers.errors import ScrapeError, TooManyEntries
+from scrapers.item import Item
+from scrapers.links import clean_link, relative_link
+from scrapers.page import Page
+from scrapers.scraper import Scraper
+from scrapers.text import one_line
+from scrapers.walls import refuse_wall
+
+_TITLE_LENGTH = 500
+_DESCRIPTION_LENGTH = 2000
+_RSS = re.compile(rb"\s*(<\?xml[^>]*>\s*)*<rss\b")
+
+
+def read_items(scraper: Scraper, page: Page) -> list[Item]:
+    """A feed's blank entry is kept, without a title. Raises only `ScrapeError`."""
+    try:
+        found = islice(_parser(scraper, page)(page), page.max_entries + 1)
+        items = [cleaned(item, page) for item in found]
+    except Exception as error:  # foreign data, and perhaps foreign code
+        refuse_wall(page)
+        if isinstance(error, ScrapeError):
+            raise
+        if not page.body.strip():
+            raise ScrapeError("the answer is empty") from error
+        raise ScrapeError(f"the layout has changed ({type(error).__name__})") from error
+    if len(items) > page.max_entries:
+        raise TooManyEntries(page.max_entries)
+    if scraper.subscription:
+        return items
+    if titled := [item for item in items if item.title]:
+        return titled
+    refuse_wall(page)
+    raise ScrapeError("the layout has changed (no titles)" if items else "the list is empty")
+
+
+def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
+    """Any hot list may come through an aggregator, whose answer is known by its shape."""
+    if scraper.parse is feed.parse and rsshub.SIGNATURE in page.body:
+        return rsshub.parse_feed if scraper.subscription else rsshub.parse
+    if scraper.subscription:
+        return scraper.parse
+    if page.is_json and isinstance(answer := page.json(), dict):
+        if answer.keys() >= newsnow.SHAPE:
+            return newsnow.parse
+        if answer.keys() >= dailyhot.SHAPE:
+            return dailyhot.parse
+    if _RSS.match(page.body) and any(route.url.startswith("rsshub:") for route in scraper.routes):
+        return rsshub.parse
+    return scraper.parse
+
+
+def cleaned(item: Item, page: Page) -> Item:
+    # Without its query, which may hold a key that a link such as `#top` would inherit.
+    base = page.url.partition("?")[0]
+    published = item.published
+    return replace(
+        item,
+        title=one_line(item.title or "", _TITLE_LENGTH),
+        url=clean_link(item.url or "", base),
+        relative_url=relative_link(item.url or ""),
+        description=one_line(item.description or "", _DESCRIPTION_LENGTH),
+        category=one_line(item.category or "", _TITLE_LENGTH),
+        guid=one_line(item.guid or ""),
+        # A private scraper's wrong type must fail here, not in a stage that all sources share.
+        rank=None if item.rank is None else int(item.rank),
+        heat=None if item.heat is None else int(item.heat),
+        published=published.replace(tzinfo=published.tzinfo or page.zone) if published else None,
+    )

@@ -1,0 +1,76 @@
+"""Each channel and digest as a feed: who may read it, and what is in it."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from flask import Blueprint, Response, request
+from werkzeug.exceptions import BadRequest, NotFound, Unauthorized
+
+from service.api.secrets import is_secret
+from service.api.syndication import FORMATS, Feed, FeedEntry
+from service.config.digests import FeedSettings
+from service.context.wiring import Services
+from service.store.digests import Stage, editions_of
+from service.store.outbox import WORK, posts_key, work_id
+
+_USUAL_LIMIT, _MAX_LIMIT = 50, 500
+
+
+def feeds(services: Services) -> Blueprint:
+    blueprint, settings = Blueprint("feeds", __name__), services.settings
+
+    @blueprint.get("/feeds/<any(channels, digests):kind>/<path:name>.<any(rss, atom, json):form>")
+    def feed(kind: str, name: str, form: str) -> Response:
+        _check_access(settings.feeds)
+        owner = next((owner for owner in getattr(settings, kind) if owner.name == name), None)
+        if not owner:
+            raise NotFound("There is no such feed.")
+        entries = (_posts if kind == "channels" else _editions)(services, name, _limit())
+        language = owner.language or settings.language
+        content_type, render = FORMATS[form]
+        body = render(
+            Feed(f"{kind}/{name}", f"hotbrief · {name}", language, request.base_url, list(entries))
+        )
+        response = Response(body, content_type=f"{content_type}; charset=utf-8")
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.cache_control.no_cache = True
+        response.add_etag()
+        return response.make_conditional(request)  # type: ignore[return-value]
+
+    return blueprint
+
+
+def _check_access(access: FeedSettings) -> None:
+    if not (access.public or access.key):
+        raise NotFound("Feeds are off: set `feeds.key` or `feeds.public`.")
+    given = request.args.get("key") or request.headers.get("Authorization", "").removeprefix(
+        "Bearer "
+    )
+    if not (access.public or is_secret(given, access.key.get_secret_value())):
+        raise Unauthorized("Add `?key=` and the value of `feeds.key`.")
+
+
+def _limit() -> int:
+    text = request.args.get("limit", str(_USUAL_LIMIT))
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise BadRequest("limit: write a whole number above 0")
+    return min(int(text), _MAX_LIMIT)
+
+
+def _posts(services: Services, channel: str, limit: int) -> Iterator[FeedEntry]:
+    """Newest first. A notice says nothing new, so it is left out."""
+    sent = {
+        work_id(channel, subject): at
+        for subject, at in services.store.members(posts_key(channel))[::-1]
+    }
+    works = WORK.load(services.store, list(sent)[: 2 * limit]).values()
+    for work in [work for work in works if not work.notice][:limit]:
+        if work.message:
+            yield FeedEntry(work.id, datetime.fromtimestamp(sent[work.id], UTC), work.message)
+
+
+def _editions(services: Services, name: str, limit: int) -> Iterator[FeedEntry]:
+    editions = editions_of(services.store, name)
+    for edition in [e for e in editions if e.stage == Stage.RELEASED and e.items][:limit]:
+        if edition.message:
+            yield FeedEntry(edition.id, datetime.fromtimestamp(edition.end, UTC), edition.message)

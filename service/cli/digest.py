@@ -1,0 +1,148 @@
+import sys
+import threading
+from contextlib import closing
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.shared import configure, json_option, print_json, stop_on_signals
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from service.config.digests import DigestSettings
+    from service.context.run import Pass
+    from service.store.digests import Edition
+
+
+@click.command()
+@click.option(
+    "--date", "day", type=click.DateTime(["%Y-%m-%d"]), help="The day on which its window ends."
+)
+@click.option("--name", default="", help="Which digest; by default the first.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "html"], case_sensitive=False),
+    default="text",
+    help="How to print it.",
+)
+@click.option("--send", is_flag=True, help="Send it to each channel that has not had it.")
+@click.option("--force", is_flag=True, help="Build it afresh; with --send, send it to all again.")
+@json_option
+def digest(
+    day: datetime | None, name: str, form: str, send: bool, force: bool, as_json: bool
+) -> None:
+    """Print a day's digest, or send it."""
+    from service.context.run import Pass
+    from service.context.wiring import wire
+    from service.stages.digest.request import resolve
+    from service.store.format import FORMAT_MARK, check_format
+    from service.store.lease import between_passes
+    from service.store.protocol import StoreError
+
+    settings, stop = configure(), threading.Event()
+    services = wire(settings, sys.stderr if as_json else sys.stdout)
+    today = datetime.fromtimestamp(services.clock(), settings.zone).date()
+    try:
+        wanted, ending = resolve(settings, name, day.date() if day else None, today)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    stop_on_signals(stop)
+    try:
+        with closing(services.store) as store:
+            check_format(store)
+            with between_passes(store, settings.lease_seconds, settings.pass_seconds) as lease:
+                store.commit([FORMAT_MARK], lease)
+
+                def new_pass() -> Pass:
+                    return Pass(services, store, lease, False, stop)
+
+                ending = ending or _usual_day(new_pass(), wanted)
+                edition = _edition(new_pass, wanted, ending, send, force)
+                if as_json or not send:
+                    _print(edition, "json" if as_json else form)
+                if send:
+                    _send(new_pass(), wanted, edition, force)
+    except StoreError as error:
+        raise click.ClickException(services.redact(str(error))) from None
+
+
+def _usual_day(run: "Pass", wanted: "DigestSettings") -> date:
+    """That of the newest draft, if one is waiting."""
+    from service.stages.digest.opening import day_to_show
+    from service.store.digests import Stage, editions_of
+
+    drafts = (e for e in editions_of(run.store, wanted.name) if e.stage == Stage.DRAFT)
+    return next((date.fromisoformat(draft.date) for draft in drafts), None) or day_to_show(
+        run, wanted
+    )
+
+
+def _edition(
+    new_pass: "Callable[[], Pass]", wanted: "DigestSettings", day: date, send: bool, afresh: bool
+) -> "Edition":
+    """The stored one, unless it is to be built afresh."""
+    from service.stages.digest.edition import advance
+    from service.stages.digest.opening import begin
+    from service.store.digests import EDITIONS, Stage, edition_id, save_edition
+
+    run = new_pass()
+    stored = EDITIONS.get(run.store, edition_id(wanted.name, day))
+    # What is approved must be what could be read.
+    is_approval = send and wanted.needs_approval
+    is_kept = stored and stored.items and (is_approval or not afresh)
+    edition = stored if stored and is_kept else begin(run, wanted, day)
+    while edition.stage == Stage.WRITING:
+        run = new_pass()
+        edition = advance(run, wanted, edition)
+        if run.stop.is_set():
+            raise click.Abort
+        for problem in run.problems:
+            click.echo(f"Warning: {problem}", err=True)
+    is_unread = is_approval and edition.items and edition != stored
+    if is_unread or (stored and stored.stage == Stage.DRAFT):
+        run.commit(save_edition(edition, run.settings.retention_seconds))
+    if is_unread:
+        raise click.ClickException("it needs approval, so it is now a draft: read it, then --send")
+    return edition
+
+
+def _print(edition: "Edition", form: str) -> None:
+    from pydantic_core import to_jsonable_python
+
+    from channels.html import to_page
+    from channels.layout import as_text, lay_out
+    from channels.markdown import to_markdown
+
+    assert edition.message
+    if form == "json":
+        fields = {key: getattr(edition, key) for key in ("name", "date", "candidates", "message")}
+        print_json(to_jsonable_python(fields))
+        return
+    if not edition.items:
+        click.echo("No event in its window passes its filter.", err=True)
+    render = {"markdown": to_markdown, "html": to_page}.get(form, lambda m: as_text(lay_out(m)))
+    click.echo(render(edition.message).encode())
+
+
+def _send(run: "Pass", wanted: "DigestSettings", edition: "Edition", force: bool) -> None:
+    from service.stages.deliver.stage import deliver
+    from service.stages.digest.release import deliveries, release
+    from service.store.outbox import State
+
+    if not edition.items:
+        raise click.ClickException("no event in its window passes its filter, so nothing was sent")
+    release(run, wanted, edition, force)
+    deliver(run)
+    sent_now = {post["channel"] for post in run.posts if post["event"] == edition.id}
+    unsent = []
+    for channel, work in deliveries(run, wanted, edition).items():
+        if work and work.state == State.SENT:
+            result = "sent" if channel in sent_now else "it was sent before; --force sends it again"
+            click.echo(f"{channel}: {result}", err=True)
+        elif work:
+            unsent.append(f"{channel}: not sent ({work.reason or 'it waits for a later pass'})")
+    if unsent:
+        raise click.ClickException("\n".join(unsent))

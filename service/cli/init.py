@@ -1,0 +1,83 @@
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from service.cli.shared import BadConfiguration
+
+
+@click.command()
+@click.option(
+    "--bot-token", envvar="HOTBRIEF_TELEGRAM__TOKEN", show_envvar=True, help="From @BotFather."
+)
+@click.option("--chat", help="The channel: @name, its t.me link, or its numeric id.")
+@click.option("--alert-chat", help="Your own numeric id, for alerts.")
+@click.option("--model", help="An Ollama model, to write the briefs.")
+@click.option(
+    "--search",
+    type=click.Choice(["duckduckgo", "bocha", "zhipu"], case_sensitive=False),
+    help="The search engine. The last two work in mainland China without a proxy.",
+)
+@click.option("--search-key", help="Your Bocha or Zhipu API key.")
+@click.option("--search-url", help="The search engine's address.")
+@click.option("--proxy", envvar="HOTBRIEF_TELEGRAM__PROXY", help="For Telegram and DuckDuckGo.")
+@click.option("--telegram-url", envvar="HOTBRIEF_TELEGRAM__API_URL", help="The Bot API's address.")
+@click.option("--ollama-url", help="Ollama's address.")
+@click.option("--language", help="Of posts: zh or en.")
+@click.option("--timezone", help="Such as Asia/Shanghai.")
+@click.option("--port", envvar="HOTBRIEF_SERVER__PORT", help="For `serve` and the triggers.")
+@click.option(
+    "--from-trendradar",
+    "trendradar",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Bring over the platforms, feeds and keywords in this TrendRadar folder.",
+)
+@click.option("--no-checks", is_flag=True, help="Call no other service.")
+@click.option("--no-input", is_flag=True, help="Ask nothing, as when there is no terminal.")
+@click.pass_obj
+def init(
+    path: Path | None, /, trendradar: Path | None, no_checks: bool, no_input: bool, **flags: Any
+) -> None:
+    """Set up a channel, and write the configuration file."""
+    from service.config.load import ConfigError, read_written, usual_file
+    from service.setup.answers import Answers
+    from service.setup.files import refuse_existing, write_files
+    from service.setup.guide import CheckFailed, Guide
+    from service.setup.trendradar import Imported, import_trendradar
+    from service.setup.triggers import trigger_lines
+
+    path = (path or usual_file()).absolute()
+    try:
+        imported = import_trendradar(trendradar) if trendradar else Imported()
+        refuse_existing(path, imported)
+        given = {name: value.strip() for name, value in flags.items() if value and value.strip()}
+        answers = Answers(**({"timezone": imported.timezone} | given))
+        guide = Guide(asks=_has_terminal() and not no_input, checks=not no_checks)
+        settings = write_files(path, guide.complete(answers), imported)
+        overrides = read_written(path, os.environ).variables
+    except ConfigError as error:
+        raise BadConfiguration(str(error)) from None
+    except CheckFailed as error:
+        advice = "Nothing was written. Mend that, or pass --no-checks."
+        raise click.ClickException(f"{error}\n{advice}") from None
+
+    click.echo(f"\nWrote {click.format_filename(path)}, which only you can read.")
+    if trendradar:
+        click.echo("\n".join(["", *imported.report()]))
+    if overrides:
+        click.echo(f"\nWhile they are set, these override the file: {', '.join(overrides)}.")
+    program = ["hotbrief" if shutil.which("hotbrief") else sys.argv[0]]
+    if path != usual_file():
+        program += ["--config", click.format_filename(path)]
+    click.echo("\nCheck it, preview a pass, then keep the service running:\n")
+    for command in ("doctor", "run --dry-run", "serve"):
+        click.echo(f"{shlex.join(program)} {command}")
+    click.echo(f"\n{trigger_lines(settings.server)}")
+
+
+def _has_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty()

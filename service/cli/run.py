@@ -1,0 +1,79 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.shared import configure, json_option, print_json, stop_on_signals
+
+if TYPE_CHECKING:
+    from service.pipeline.execution import Execution
+    from service.store.reports import Report
+
+_MARKS = {"succeeded": ("✓", "green"), "partial-succeeded": ("!", "yellow"), "failed": ("✗", "red")}
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show the posts; send nothing and change no state.")
+@click.option("--source", "sources", multiple=True, metavar="NAME", help="Read only this source.")
+@json_option
+def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
+    """Run one pass."""
+    from service.api.dify import blocking_body, error_body
+    from service.context.wiring import wire
+    from service.pipeline.execution import Busy, PassRequest
+    from service.pipeline.runner import Runner
+
+    settings = configure()
+    request = PassRequest(dry_run, sources, {"dry_run": dry_run, "sources": list(sources)})
+    if complaint := request.complaint(settings):
+        raise click.BadParameter(complaint, param_hint="--source")
+    runner = Runner(wire(settings, sys.stderr if as_json else sys.stdout))
+    stop_on_signals(runner.stop)
+    try:
+        report = _follow(runner.start(request))
+    except Busy as error:
+        if as_json:
+            print_json(error_body(429, str(error)))
+        raise click.ClickException(str(error)) from None
+    if as_json:
+        print_json(blocking_body(report))
+    elif dry_run:
+        for post in report.outputs["posts"]:
+            click.echo(f"Would post to {post['channel']}:\n{post['text']}\n")
+    for warning in report.outputs["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
+    click.echo(summary(report), err=True)
+    if report.status == "failed":
+        click.echo(f"Error: {report.error}", err=True)
+        if report.stages[0].name == "scrape" and report.stages[0].status == "failed":
+            hint = "Check the network or `fetch.proxy`. To see it work offline: ./run.sh demo"
+            click.echo(hint, err=True)
+        sys.exit(1)
+
+
+def summary(report: "Report") -> str:
+    counts = ", ".join(f"{report.outputs[name]} {name}" for name in ("scraped", "new", "posted"))
+    return f"{report.status} in {report.seconds:.1f} s: {counts}"
+
+
+def _follow(execution: "Execution") -> "Report":
+    """Show each stage on standard error as it runs."""
+    from rich.console import Console
+    from rich.text import Text
+
+    from service.store.reports import Report
+
+    console = Console(stderr=True, soft_wrap=True)
+    spinner = console.status("")
+    while not isinstance(stage := execution.progress.get(), Report):
+        spinner.stop()
+        if stage.status in _MARKS:
+            console.print(
+                Text.assemble(_MARKS[stage.status], f" {stage.name:8}{stage.seconds:6.1f} s")
+            )
+            for problem in stage.problems:
+                console.print(Text(f"    {problem}"))
+        elif stage.name in ("scrape", "enrich", "write"):  # the slow ones that print nothing
+            spinner.update(stage.name)
+            spinner.start()
+    return stage

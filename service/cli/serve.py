@@ -1,0 +1,41 @@
+import logging
+import sys
+
+import click
+
+from service.cli.shared import BadConfiguration, configure, stop_on_signals
+
+_log = logging.getLogger(__name__)
+
+
+@click.command()
+def serve() -> None:
+    """Run the HTTP service that cron or Qinglong calls."""
+    from service.api import server
+    from service.api.app import create_app
+    from service.console.routes import with_console
+    from service.context.wiring import wire
+    from service.pipeline.runner import Runner
+    from service.store.format import check_format
+    from service.store.protocol import StoreError, Unsupported
+
+    settings = configure(logging.INFO)
+    if not settings.server.token:
+        raise BadConfiguration(
+            "server.token: set it, or HOTBRIEF_SERVER__TOKEN, to a long secret, "
+            "such as the output of `openssl rand -hex 24`"
+        )
+    runner = Runner(wire(settings, sys.stdout))
+    stop_on_signals(runner.stop)
+    try:
+        check_format(runner.services.store)
+    except Unsupported as error:
+        raise BadConfiguration(str(error)) from None
+    except StoreError as error:  # it may be up by the first pass
+        _log.warning("%s", error)
+    try:
+        server.serve(with_console(create_app(runner), runner), runner)
+    except (OSError, ValueError) as error:
+        address = f"{settings.server.host}:{settings.server.port}"
+        fix = "check `server.host` and `server.port`"
+        raise click.ClickException(f"cannot listen on {address} ({error}): {fix}") from None

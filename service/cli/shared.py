@@ -1,0 +1,107 @@
+"""What every command does the same way."""
+
+import ctypes
+import gc
+import json
+import logging
+import os
+import platform
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from service.config.settings import Settings
+    from service.store.protocol import Store
+
+_M_ARENA_MAX = -8
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+
+
+class BadConfiguration(click.ClickException):
+    exit_code = 2
+
+
+def configure(log_level: int = logging.ERROR) -> "Settings":
+    """Load the settings and start logging with their secrets masked."""
+    from service.common.logs import start_logging
+    from service.config.load import ConfigError, load_settings
+    from service.config.secrets import Redactor
+
+    _economise()
+    try:
+        settings = load_settings(click.get_current_context().obj, os.environ)
+    except ConfigError as error:
+        raise BadConfiguration(str(error)) from None
+    start_logging(Redactor(settings), log_level, settings.log_format == "json")
+    return settings
+
+
+@cache
+def _economise() -> None:
+    """Spare the memory and time that Python's and glibc's defaults would cost every pass."""
+    gc.freeze()  # what is imported stays, so the collector need not walk it again and again
+    if platform.libc_ver()[0] == "glibc":
+        # Threads take turns in Python, so a heap for each only keeps freed memory from the rest.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+@contextmanager
+def reading_store(settings: "Settings") -> Iterator["Store"]:
+    from service.common.timing import wall_clock
+    from service.context.wiring import open_store
+    from service.store.format import check_format
+
+    with store_faults(settings), closing(open_store(settings, wall_clock)) as store:
+        check_format(store)
+        yield store
+
+
+@contextmanager
+def store_faults(settings: "Settings") -> Iterator[None]:
+    """As plain errors."""
+    from service.config.secrets import Redactor
+    from service.store.protocol import StoreError
+
+    try:
+        yield
+    except StoreError as error:
+        raise click.ClickException(Redactor(settings)(str(error))) from None
+
+
+def stop_on_signals(stop: threading.Event) -> None:
+    """Ask for a clean stop. A second signal of the same kind ends the process at once."""
+
+    def handle(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        stop.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, handle)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False).encode())
+
+
+def print_table(rows: Iterable[dict[str, object]]) -> None:
+    """Columns that are empty throughout are left out. Cells are text, never markup."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    rows = list(rows)
+    headings = [heading for heading in (rows or [{}])[0] if any(row[heading] for row in rows)]
+    table = Table(*(Column(h, overflow="fold") for h in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(str(row[heading] or "")) for heading in headings))
+    # In a pipe, a row stays on one line, for grep.
+    console = Console() if sys.stdout.isatty() else Console(width=1000)
+    console.print(table)

@@ -1,0 +1,111 @@
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from service.cli.shared import configure, json_option, print_json, store_faults
+
+if TYPE_CHECKING:
+    from service.config.settings import Settings
+    from service.operator.history import ChannelStatus, EventHistory
+    from service.store.events import Mention
+    from service.store.ledger import Decision
+
+_EVENTS_SHOWN = 10
+
+
+@click.command()
+@click.argument("text")
+@json_option
+def why(text: str, as_json: bool) -> None:
+    """Tell the life of the items whose title holds TEXT, with the reason for each decision."""
+    from service.common.titles import normalise
+    from service.context.wiring import wire
+    from service.operator.history import find_events, history_of, onlooker
+    from service.store.ledger import read_ledger
+
+    if not (wanted := normalise(text)):
+        raise click.BadParameter("give a part of a title, or an event's id", param_hint="TEXT")
+    settings = configure()
+    with store_faults(settings):
+        run = onlooker(wire(settings, sys.stdout))
+        events, ledger = find_events(run, text), list(read_ledger(run.store))
+        histories = [history_of(run, event) for event in events[:_EVENTS_SHOWN] if not as_json]
+    ids = {event_id for event in events for event_id in event.ids}
+    # A digest has no event, nor has an item whose event is gone.
+    loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
+    if as_json:
+        print_json([asdict(d) for d in ledger if d.event in ids or d in loose])
+    else:
+        blocks = [
+            *("\n".join(_told(settings, history)) for history in histories),
+            "\n".join(_decided(loose)),
+        ]
+        more = len(events) - len(histories)
+        blocks += [f"{more} older events match too: give more of the title."] * bool(more)
+        click.echo("\n\n".join(filter(None, blocks)))
+    if not (events or loose):
+        raise click.ClickException(
+            f"nothing in the last {settings.store.retention_days} days matches; "
+            "an item that never reached its source's `top` is not recorded"
+        )
+
+
+def _told(settings: "Settings", history: "EventHistory") -> Iterator[str]:
+    from service.store.usage import describe
+
+    event, category = history.event, history.category
+    yield click.style(event.lead.title, bold=True)
+    yield f"event {event.id}, " + (
+        f"{category.name} by {category.reason}" if category else "no category"
+    )
+    if event.development:
+        yield f"a follow-up: {event.development}"
+    evidence = dict.fromkeys(
+        snippet for status in history.channels for snippet in status.writing.evidence
+    )
+    sections = {
+        "Items": [line for mention in event.mentions for line in _listed(settings, mention)],
+        "Decisions": list(_decided(history.decisions)),
+        "Evidence": [
+            f"{snippet.site}: {snippet.text[:200]}\n  {snippet.url}" for snippet in evidence
+        ],
+        "Model": [describe(call) for call in history.calls],
+        **{
+            f"In {status.work.channel}: {status.work.state}": _posted(status)
+            for status in history.channels
+        },
+    }
+    for heading, lines in sections.items():
+        if lines:
+            yield heading
+            yield from (f"  {line}" for text in lines for line in text.splitlines())
+
+
+def _listed(settings: "Settings", mention: "Mention") -> Iterator[str]:
+    def local(moment: float) -> str:
+        return f"{datetime.fromtimestamp(moment, settings.zone):%m-%d %H:%M}"
+
+    yield f"[{mention.source}] {mention.title}"
+    ranks = " → ".join(f"#{rank} {local(at)}" for at, rank in mention.ranks)
+    yield f"  first seen {local(mention.first_seen)}" + f"; {ranks}" * bool(ranks)
+    if mention.joined:
+        score = f" (score {mention.similarity:.2f})" if mention.similarity else ""
+        yield f"  merged: {mention.joined}{score}"
+
+
+def _decided(decisions: Iterable["Decision"]) -> Iterator[str]:
+    for d in decisions:
+        at, place = d.at[5:16].replace("T", " "), f" in {d.channel}" if d.channel else ""
+        yield f"{at} {d.outcome}{place}: [{d.source}] {d.title}\n  {d.reason}"
+
+
+def _posted(status: "ChannelStatus") -> list[str]:
+    from channels.layout import as_text, lay_out
+
+    if not status.work.message:
+        return [status.work.reason or "it waits for the next pass"]
+    return [as_text(lay_out(status.message)), status.url]

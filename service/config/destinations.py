@@ -1,0 +1,145 @@
+"""Where a channel sends: its kind, and the keys that belong to that kind."""
+
+import re
+from importlib.util import find_spec
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
+
+from channels.webhook import signing_key
+from service.config.fields import (
+    NO_SECRET,
+    Chat,
+    Folded,
+    KeyFault,
+    Listed,
+    Pause,
+    Positive,
+    Proxy,
+    Seconds,
+    Secret,
+    Section,
+    address,
+)
+
+_PACE = ("timeout_seconds", "seconds_between_posts")
+_KEYS = {
+    "terminal": (),
+    "telegram": ("chat", "topic"),
+    "email": ("host", "port", "security", "username", "password", "sender", "to", *_PACE),
+    "webhook": ("url", "secret", "proxy", *_PACE),
+    "apprise": ("url", "proxy", *_PACE),
+}
+_REQUIRED = {
+    "telegram": {"chat": '"@my_channel"'},
+    "email": {"host": '"smtp.example.com"', "to": '["me@example.com"]'},
+    "webhook": {"url": '"https://example.com/hook"'},
+    "apprise": {"url": '"feishu://TOKEN"'},
+}
+_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+_MAILBOX = r"[A-Za-z0-9_.+'=%-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*"
+
+
+def _matching(pattern: str, fix: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not (text.isprintable() and re.fullmatch(pattern, text)):
+            raise ValueError(fix)
+        return text
+
+    return AfterValidator(check)
+
+
+def _signing_secret(secret: SecretStr) -> SecretStr:
+    try:
+        if not secret or signing_key(secret.get_secret_value()):
+            return secret
+    except ValueError:
+        pass
+    raise ValueError("what follows whsec_ must be base64; check what was pasted")
+
+
+_Host = Annotated[str, _matching(r"[\w.-]*|[\da-fA-F:]+", "write only the host's name, no port")]
+_Username = Annotated[str, _matching(r"[ -~]*", "use printable ASCII on one line")]
+_Mailbox = Annotated[str, _matching(_MAILBOX, 'write an address such as "me@example.com"')]
+_Sender = Annotated[
+    str,
+    _matching(
+        rf'|{_MAILBOX}|(?:"[^"\\]*" *|[^"\\<>@,;:()\[\]]*)<{_MAILBOX}>',
+        'write "me@example.com" or "My Name <me@example.com>"',
+    ),
+]
+
+
+class DestinationSettings(Section):
+    kind: Annotated[Literal["terminal", "telegram", "email", "webhook", "apprise"], Folded] = (
+        "terminal"
+    )
+    chat: Chat = None
+    topic: Positive | None = None
+    host: _Host = ""
+    port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    security: Annotated[Literal["starttls", "tls", "none"] | None, Folded] = None
+    username: _Username = ""
+    password: Secret = NO_SECRET
+    sender: _Sender = ""
+    to: Annotated[tuple[_Mailbox, ...], Listed] = ()
+    url: Secret = NO_SECRET
+    secret: Annotated[Secret, AfterValidator(_signing_secret)] = NO_SECRET
+    proxy: Proxy = None
+    timeout_seconds: Seconds = 20
+    seconds_between_posts: Pause | None = None
+
+    @property
+    def smtp_security(self) -> Literal["starttls", "tls", "none"]:
+        return self.security or ("tls" if self.port == _PORTS["tls"] else "starttls")
+
+    @property
+    def smtp_port(self) -> int:
+        return self.port or _PORTS[self.smtp_security]
+
+    @property
+    def pace_seconds(self) -> float:
+        # DingTalk and WeCom take 20 messages a minute.
+        usual = 3 if self.kind == "apprise" else 0
+        return usual if self.seconds_between_posts is None else self.seconds_between_posts
+
+    @model_validator(mode="after")
+    def _match_keys_to_kind(self) -> Self:
+        for key, field in DestinationSettings.model_fields.items():
+            if key not in ("kind", *_KEYS[self.kind]) and getattr(self, key) != field.default:
+                kinds = " or ".join(f'"{kind}"' for kind, keys in _KEYS.items() if key in keys)
+                if "kind" not in self.model_fields_set:
+                    raise ValueError(f"`{key}` is set, so add kind = {kinds}")
+                raise KeyFault(key, f'it belongs to kind = {kinds}, not "{self.kind}"; remove it')
+        for key, example in _REQUIRED.get(self.kind, {}).items():
+            if not getattr(self, key):
+                raise ValueError(f"set `{key}`, for example {example}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_mail(self) -> Self:
+        if bool(self.username) != bool(self.password):
+            raise ValueError("set both `username` and `password`, or neither")
+        if self.kind == "email" and not (self.sender or re.fullmatch(_MAILBOX, self.username)):
+            raise ValueError('set `sender`, for example "hotbrief <news@example.com>"')
+        return self
+
+    @model_validator(mode="after")
+    def _check_url(self) -> Self:
+        if self.kind == "apprise" and (self.proxy or "").startswith("socks"):
+            raise KeyFault("proxy", "Apprise takes only an http:// or https:// proxy")
+        try:
+            if self.url:
+                check = _apprise_url if self.kind == "apprise" else address("http", "https")
+                check(self.url.get_secret_value())
+        except ValueError as error:
+            raise KeyFault("url", str(error)) from None
+        return self
+
+
+def _apprise_url(url: str) -> object:
+    if not find_spec("apprise"):
+        raise ValueError("Apprise is an extra: run `pip install apprise` in hotbrief's environment")
+    from channels.apprise import service_at
+
+    return service_at(url)

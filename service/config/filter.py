@@ -1,0 +1,62 @@
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from service.config.fields import (
+    KeyFault,
+    Listed,
+    Section,
+    Weight,
+    one_of,
+)
+from service.editorial.keywords import Keywords, read_keywords
+from service.editorial.lexicon import CATEGORIES
+
+Category = Annotated[str, AfterValidator(one_of(CATEGORIES))]
+
+
+def _all_categories(value: Any) -> Any:
+    return CATEGORIES if str(value).lower() in ("all", "['all']") else value
+
+
+def _terms(terms: tuple[str, ...]) -> tuple[str, ...]:
+    Keywords.of(terms, ())
+    return terms
+
+
+Terms = Annotated[tuple[str, ...], Listed, AfterValidator(_terms)]
+
+
+class FilterSettings(Section):
+    """Which events a channel or a digest wants."""
+
+    sources: Annotated[tuple[str, ...] | None, Listed] = None
+    categories: Annotated[
+        tuple[Category, ...] | None,
+        Listed,
+        BeforeValidator(_all_categories),
+    ] = None
+    category_weights: dict[Category, Weight] = {}  # noqa: RUF012 (pydantic copies defaults)
+    include: Terms = ()
+    exclude: Terms = ()
+    keyword_file: str = ""
+
+    @model_validator(mode="after")
+    def _read_keywords(self) -> Self:
+        try:
+            self.keywords  # noqa: B018 (read now, so that a bad file stops the start)
+        except ValueError as error:
+            raise KeyFault("keyword_file", str(error)) from None
+        return self
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        own = Keywords.of(self.include, self.exclude)
+        return (
+            read_keywords(Path(self.keyword_file).expanduser()) | own if self.keyword_file else own
+        )
+
+    def reads(self, source: str) -> bool:
+        return self.sources is None or source in self.sources

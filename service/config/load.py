@@ -1,0 +1,165 @@
+"""Reads the file, lays the environment over it, and words what is wrong."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from service.config.fields import KeyFault, Section
+from service.config.settings import Settings
+
+_PREFIX = "hotbrief_"
+_MAX_BYTES = 1024 * 1024
+_SQLITE = "sqlite:///"
+_PATHS = {
+    "sources": "module",
+    "channels": "keyword_file",
+    "digests": "keyword_file",
+    "timeline": "folder",
+    "prompts": "folder",
+}
+_FIXES = {
+    "missing": "this key is required; add it",
+    "tuple_type": "write a list; entries such as sources take double brackets, [[sources]]",
+    "model_type": "write a table: a [heading] in single brackets, then its keys",
+}
+
+
+class ConfigError(Exception):
+    """The configuration is wrong. Each line names a key and its fix, and never a secret."""
+
+
+@dataclass(frozen=True)
+class Written:
+    """What the user set, before any check or default."""
+
+    file: Path | None
+    values: dict[str, Any] = field(repr=False)
+    variables: dict[str, list[str]]
+    """Each that took effect, in order, with the keys that lead to its setting."""
+
+
+def usual_file() -> Path:
+    return user_config_path("hotbrief") / "config.toml"
+
+
+def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
+    return validated(read_written(path, environ).values)
+
+
+def read_written(path: Path | None, environ: Mapping[str, str]) -> Written:
+    """With no `path`, the file in the user's configuration folder is read if there is one."""
+    path = path or (usual_file() if usual_file().exists() else None)
+    values, variables = _read(path) if path else {}, {}
+    # Not pydantic-settings, which cannot reach into a list, where keys and cookies live.
+    for name in sorted(environ, key=lambda name: (name.count("__"), len(name), name)):
+        if not name.lower().startswith(_PREFIX):
+            continue
+        keys = name.lower().removeprefix(_PREFIX).split("__")
+        if keys[1:] or keys[0] in Settings.model_fields:
+            _override(values, keys, _decoded(environ[name]), name)
+            variables[name] = keys
+        elif meant := _with_two_underscores(keys[0]):
+            raise ConfigError(f"{name}: no such setting; did you mean {(_PREFIX + meant).upper()}?")
+    return Written(path, values, variables)
+
+
+def validated(values: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise ConfigError("\n".join(map(_complaint, error.errors()))) from None
+
+
+def key_at(place: Iterable[str | int]) -> str:
+    """As in `sources[0].url`."""
+    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
+
+
+def _with_two_underscores(path: str) -> str | None:
+    """Any other name may belong to another program, as Qinglong's HOTBRIEF_URL does."""
+    table, _, key = path.partition("_")
+    section = Settings.model_fields[table].default if table in Settings.model_fields else None
+    is_key = isinstance(section, Section) and key in type(section).model_fields
+    return f"{table}__{key}" if is_key else None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise ConfigError(f"{path} is larger than 1 MB")
+        values: dict[str, Any] = _tidied(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}") from None
+    _anchor_paths(values, path.resolve().parent)
+    return values
+
+
+def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
+    """A relative path is beside the file, wherever cron happens to start us."""
+    match values:
+        case {"store": {"url": str(url)}} if url.startswith(_SQLITE) and not url.endswith("/"):
+            values["store"]["url"] = f"{_SQLITE}{folder / Path(url[len(_SQLITE) :]).expanduser()}"
+    for table, key in _PATHS.items():
+        entries = values.get(table)
+        for entry in entries if isinstance(entries, list) else [entries]:
+            if not isinstance(entry, dict):
+                continue
+            path = entry.get(key)
+            if path and isinstance(path, str) and (key != "module" or path.endswith(".py")):
+                entry[key] = str(folder / Path(path).expanduser())
+
+
+def _tidied(value: Any) -> Any:
+    """Keys in lower case, and text without stray spaces."""
+    if isinstance(value, dict):
+        tidy: dict[str, Any] = {}
+        for written, inner in value.items():
+            if (key := written.strip().lower()) in tidy:
+                raise ConfigError(f"{key}: it is set twice, in different letter case; keep one")
+            tidy[key] = inner if key == "extra_body" else _tidied(inner)
+        return tidy
+    if isinstance(value, list):
+        return [_tidied(inner) for inner in value]
+    return value.strip() if isinstance(value, str) else value
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return _tidied(json.loads(text) if text.lstrip().startswith(("[", "{")) else text)
+    except ValueError:
+        return text.strip()
+
+
+def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
+    key, *deeper = keys
+    slot: str | int = key
+    if isinstance(values, list) and key.isdecimal() and int(key) <= len(values):
+        slot = int(key)
+        values += [{}] * (slot == len(values))
+    elif not isinstance(values, dict):
+        raise ConfigError(f"{variable}: no such setting; a list's entries count from 0, no gaps")
+    if not deeper:
+        values[slot] = value
+        return
+    if isinstance(values, dict):
+        values.setdefault(slot, [] if deeper[0].isdecimal() else {})
+    _override(values[slot], deeper, value, variable)
+
+
+def _complaint(error: ErrorDetails) -> str:
+    cause = error.get("ctx", {}).get("error")
+    place = [*error["loc"], cause.key] if isinstance(cause, KeyFault) else error["loc"]
+    key = key_at(step for step in place if step != "[key]")
+    fix = str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))
+    return f"{key}: {fix}" if key else fix

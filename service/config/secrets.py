@@ -1,0 +1,58 @@
+"""Keeps the configured secrets out of logs, reports and alerts."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote, unquote
+
+from pydantic import BaseModel, SecretStr
+
+from service.config.settings import Settings
+
+_CREDENTIAL = re.compile(r"://(?:[^/:]*:)?([^/]+)@")
+SECRET_NAME = re.compile("key|code|token|secret|pass|auth|sig", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(rf"(?:{SECRET_NAME.pattern})\w*=([^&]+)", re.IGNORECASE)
+# A private feed often has its key in the path, under no name.
+_OPAQUE = re.compile(r"(?<!/)[/=]((?=[\w-]*\d)[\w-]{20,})", re.ASCII)
+MASK = "***"
+# Masking anything shorter would garble ordinary words.
+_SHORTEST = 4
+
+
+class Redactor:
+    def __init__(self, settings: Settings) -> None:
+        found = {form for s in _secrets(settings) for form in (s, quote(s, safe=""), unquote(s))}
+        secrets = sorted((s for s in found if len(s) >= _SHORTEST), key=len, reverse=True)
+        # In any letter case, because libraries re-case the errors that they pass on.
+        self._pattern = re.compile("|".join(map(re.escape, secrets)) or "(?!)", re.IGNORECASE)
+
+    def __call__(self, text: str) -> str:
+        return self._pattern.sub(MASK, text)
+
+
+def masked_address(url: str) -> str:
+    """By its shape, and so even where a secret is too short for the `Redactor`."""
+    for pattern in (_CREDENTIAL, _SECRET_PARAMETER, _OPAQUE):
+        url = pattern.sub(_without_group, url)
+    return url
+
+
+def _without_group(found: re.Match[str]) -> str:
+    text = found.string
+    return text[found.start() : found.start(1)] + MASK + text[found.end(1) : found.end()]
+
+
+def _secrets(value: object) -> Iterator[str]:
+    match value:
+        case SecretStr():
+            secret = value.get_secret_value()
+            yield secret
+            # A server may echo one cookie of several, or a bot token without its number.
+            yield from re.findall(r"[=:]([^;\s]{8,})", secret)
+        case BaseModel():
+            yield from _secrets(tuple(vars(value).values()))
+        case tuple():
+            for inner in value:
+                yield from _secrets(inner)
+        case str() if "://" in value:
+            yield from _CREDENTIAL.findall(value)
+            yield from _SECRET_PARAMETER.findall(value)

@@ -1,0 +1,48 @@
+"""A channel's unfinished work, with its events as that channel sees them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from service.config.channels import ChannelSettings
+from service.context.run import Pass
+from service.store.events import EVENTS, Event
+from service.store.outbox import Work, unfinished_work
+
+
+@dataclass(frozen=True)
+class Job:
+    channel: ChannelSettings
+    work: Work
+    event: Event
+    unseen_sources: frozenset[str] = frozenset()
+    """Those with a text about the event, which the channel does not read."""
+
+    def changed(self, **fields: Any) -> "Job":
+        """With these fields of its work replaced."""
+        work = replace(self.work, **fields)
+        return replace(self, work=work, event=_headed_by(work.headline, self.event))
+
+
+def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
+    """Oldest first."""
+    queue = unfinished_work(run.store, channel.name)
+    events = EVENTS.load(run.store, (work.event for work in queue))
+    return [job_for(channel, work, events[work.event]) for work in queue if work.event in events]
+
+
+def job_for(channel: ChannelSettings, work: Work, event: Event) -> Job:
+    unseen = (m.source for m in event.mentions if m.description and not channel.reads(m.source))
+    return Job(
+        channel, work, _headed_by(work.headline, as_seen_by(channel, event)), frozenset(unseen)
+    )
+
+
+def as_seen_by(channel: ChannelSettings, event: Event) -> Event:
+    mentions = tuple(mention for mention in event.mentions if channel.reads(mention.source))
+    return replace(event, mentions=mentions) if 0 < len(mentions) < len(event.mentions) else event
+
+
+def _headed_by(title: str, event: Event) -> Event:
+    if title in ("", event.lead.title):
+        return event
+    return replace(event, mentions=tuple(sorted(event.mentions, key=lambda m: m.title != title)))

@@ -1,0 +1,135 @@
+"""The one place where settings become clients."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from platformdirs import user_data_path
+
+from channels.channel import Channel
+from channels.email import Email
+from channels.terminal import Terminal
+from channels.webhook import Webhook
+from scrapers.fetcher import Fetcher
+from service.common.timing import Clock, wall_clock
+from service.config.channels import ChannelSettings, TelegramSettings
+from service.config.secrets import Redactor
+from service.config.settings import Settings
+from service.editorial.lexicon import Lexicon
+from service.search.chain import Engine, engine_for
+from service.store.protocol import Store
+from service.store.sqlite import SqliteStore
+from service.store.table import fingerprint
+
+if TYPE_CHECKING:
+    from channels.bot_api import BotApi
+
+
+@dataclass(frozen=True, kw_only=True)
+class Services:
+    settings: Settings
+    clock: Clock
+    store: Store
+    redact: Redactor
+    fetcher: Fetcher
+    lexicon: Lexicon
+    engines: Sequence[Engine]
+    channels: Mapping[str, Channel]
+    alert_channel: Channel | None
+    outage_file: Path
+    """Counts failed passes while the store cannot."""
+    known_terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Of the titles in the last pass's memory."""
+
+
+def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Services:
+    """Connects to nothing yet, so a service can start while its store is down."""
+    store_id = fingerprint(settings.store.url, settings.store.prefix)
+    return Services(
+        settings=settings,
+        clock=clock,
+        store=open_store(settings, clock),
+        redact=Redactor(settings),
+        fetcher=Fetcher(settings.fetch.timeout_seconds),
+        lexicon=Lexicon(settings.lexicon),
+        engines=[engine_for(search) for search in settings.search],
+        channels={c.name: _channel(settings, c, terminal, clock) for c in settings.channels},
+        alert_channel=_telegram(settings, settings.alerts.chat) if settings.alerts.chat else None,
+        outage_file=user_data_path("hotbrief") / f"outage-{store_id}.json",
+    )
+
+
+def open_store(settings: Settings, clock: Clock) -> Store:
+    url, prefix = settings.store.url, settings.store.prefix
+    if url and not url.startswith("sqlite:"):
+        from service.store.redis import RedisStore
+
+        return RedisStore(url, prefix)
+    # A trial with no channels must not use up the items of the real ones.
+    usual = "hotbrief.db" if "channels" in settings.model_fields_set else "trial.db"
+    path = url.removeprefix("sqlite:///") or user_data_path("hotbrief") / usual
+    return SqliteStore(Path(path).expanduser(), prefix, clock)
+
+
+def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: Clock) -> Channel:
+    match to.kind:
+        case "terminal":
+            return Terminal(terminal)
+        case "telegram":
+            return _telegram(settings, str(to.chat), to.topic)
+        case "email":
+            return Email(
+                host=to.host,
+                port=to.smtp_port,
+                security=to.smtp_security,
+                username=to.username,
+                password=to.password.get_secret_value(),
+                sender=to.sender or to.username,
+                to=to.to,
+                timeout_seconds=to.timeout_seconds,
+                seconds_between_posts=to.pace_seconds,
+                clock=clock,
+            )
+        case "webhook":
+            return Webhook(
+                url=to.url.get_secret_value(),
+                secret=to.secret.get_secret_value(),
+                proxy=to.proxy,
+                timeout_seconds=to.timeout_seconds,
+                seconds_between_posts=to.pace_seconds,
+                clock=clock,
+            )
+        case "apprise":
+            from channels.apprise import Apprise
+
+            return Apprise(
+                url=to.url.get_secret_value(),
+                proxy=to.proxy,
+                timeout_seconds=to.timeout_seconds,
+                seconds_between_posts=to.pace_seconds,
+                clock=clock,
+            )
+
+
+def bot_api(telegram: TelegramSettings) -> "BotApi":
+    from channels.bot_api import BotApi
+
+    return BotApi(
+        token=telegram.token.get_secret_value(),
+        api_url=telegram.api_url,
+        proxy=telegram.proxy,
+        timeout_seconds=telegram.timeout_seconds,
+    )
+
+
+def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:
+    from channels.telegram import Telegram
+
+    return Telegram(
+        api=bot_api(settings.telegram),
+        chat=chat,
+        topic=topic,
+        probe_chat=settings.alerts.chat,
+        seconds_between_posts=settings.telegram.seconds_between_posts,
+    )

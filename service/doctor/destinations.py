@@ -1,0 +1,104 @@
+"""The bot, the channels and the alert routes."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from channels.channel import Channel, Moved, SendError
+from channels.message import Message
+from service.common.timing import Deadline
+from service.config.channels import ChannelSettings, TelegramSettings
+from service.context.wiring import Services
+from service.doctor.bot import bot_name, require_posting
+from service.doctor.finding import Check, Finding, failure
+from service.stages.alert.routes import routes_of
+
+_TEST = {
+    "zh": ("hotbrief 测试消息", "这里可以收到消息。本条可以删除。"),
+    "en": ("A test from hotbrief", "Messages arrive here. You can delete this one."),
+}
+_TELEGRAM_FIXES = {
+    "wait|rate-limit": "try again in a minute",
+    "": "check `chat`, `telegram.api_url` and `telegram.proxy`",
+}
+_FIXES = {"": "check its address, its credentials and its `proxy`"}
+_UNTESTED = Finding("untested", "only a message can test it", "run `hotbrief doctor --send`")
+
+_Attempt = Callable[[], str]
+"""Says what worked. Raises `SendError`."""
+
+
+def destination_checks(services: Services, send: bool) -> Iterator[Check]:
+    if (telegram := services.settings.telegram).token:
+        yield _by_bot("telegram", telegram, lambda: f"the bot is {bot_name(telegram)}")
+    yield from _channel_checks(services, send)
+    yield from _alert_checks(services, send)
+
+
+def _channel_checks(services: Services, send: bool) -> Iterator[Check]:
+    settings = services.settings
+    for channel in settings.channels:
+        subject, language = f"channel {channel.name}", channel.language or settings.language
+        sending = partial(_send, services.channels[channel.name], language)
+        if channel.kind == "telegram":
+            asking = partial(_ask, settings.telegram, str(channel.chat), channel.topic)
+            yield _by_bot(subject, settings.telegram, sending if send else asking)
+        elif send:
+            yield _by_other(subject, sending, _dialled(channel))
+        elif channel.kind == "terminal":
+            yield Check(subject, lambda _: Finding("ok", "posts are printed, and sent nowhere"))
+        else:
+            yield Check(subject, lambda _: _UNTESTED)
+
+
+def _alert_checks(services: Services, send: bool) -> Iterator[Check]:
+    settings, alerts = services.settings, services.settings.alerts
+
+    def alert(route: str) -> str:
+        routes_of(services)[route](*_TEST[settings.language])
+        return "a test message was sent"
+
+    if alerts.chat:
+        asking = partial(_ask, settings.telegram, alerts.chat, None)
+        yield _by_bot("alert chat", settings.telegram, partial(alert, "chat") if send else asking)
+    if alerts.url and send:
+        dialled = alerts.proxy or alerts.url.get_secret_value()
+        yield _by_other("alert url", partial(alert, "url"), dialled)
+    elif alerts.url:
+        yield Check("alert url", lambda _: _UNTESTED)
+
+
+def _dialled(channel: ChannelSettings) -> str:
+    host = f"[{channel.host}]" if ":" in channel.host else channel.host
+    return channel.proxy or channel.url.get_secret_value() or f"smtp://{host}"
+
+
+def _ask(telegram: TelegramSettings, chat: str, topic: int | None) -> str:
+    require_posting(telegram, chat, topic)
+    return f"the bot may post in {chat}"
+
+
+def _send(channel: Channel, language: str) -> str:
+    headline, summary = _TEST[language]
+    message = Message(id=str(uuid.uuid4()), headline=headline, summary=summary, language=language)
+    for part in channel.render(message):
+        channel.send(part)
+    return "a test message was sent"
+
+
+def _by_bot(subject: str, telegram: TelegramSettings, attempt: _Attempt) -> Check:
+    dialled = telegram.proxy or telegram.api_url
+    return Check(subject, partial(_try, attempt, _TELEGRAM_FIXES, dialled))
+
+
+def _by_other(subject: str, attempt: _Attempt, dialled: str) -> Check:
+    return Check(subject, partial(_try, attempt, _FIXES, dialled))
+
+
+def _try(attempt: _Attempt, fixes: dict[str, str], dialled: str, _: Deadline) -> Finding:
+    try:
+        return Finding("ok", attempt())
+    except Moved as move:  # a pass follows it
+        return Finding("warning", str(move), f'set `chat` to "{move.place}"')
+    except SendError as error:
+        return failure(str(error), fixes, dialled)

@@ -1,0 +1,55 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+from service.common.calls import CallError
+from service.common.timing import Deadline
+from service.config.search import SearchSettings
+from service.context.wiring import Services
+from service.doctor.finding import Check, Finding, failure
+from service.search.chain import Engine
+from service.search.query import Query
+from service.search.vendor import AccountFault
+
+# Something that is in every week's news.
+_WORDS = {"zh": "天气预报", "en": "weather forecast"}
+_FIXES = {
+    "search.formats": "change that on your SearXNG, and restart it",
+    "HTTP 40[13]": "correct its `api_key`",
+    "HTTP 429": "wait or raise your quota; on SearXNG, turn the limiter off",
+    "no results": "try again later, set its `proxy`, or add another [[search]] engine",
+    "no answer": "set its `proxy`, or raise its `timeout_seconds`",
+    "engines": "on your SearXNG, enable engines that it can reach",
+    "": "check its `url`, and that the service is up",
+}
+_WITHOUT_A_PROXY = ("bocha", "zhipu")
+
+
+def search_checks(services: Services) -> Iterator[Check]:
+    settings = services.settings
+    query = Query((_WORDS[settings.language],), date.min, settings.zone)
+    for search, engine in zip(settings.search, services.engines, strict=True):
+        yield Check(f"search {engine.name}", partial(_ask, search, engine, query))
+
+
+def with_suggestion(finding: Finding, searches: Sequence[SearchSettings]) -> Finding:
+    """For when no engine answers, as the default one does not in mainland China."""
+    tried = {search.kind for search in searches}
+    if not (kinds := " or ".join(f'"{kind}"' for kind in _WITHOUT_A_PROXY if kind not in tried)):
+        return finding
+    other = f"or add a [[search]] with kind = {kinds}, for mainland China without a proxy"
+    return replace(finding, fix=f"{finding.fix}; {other}")
+
+
+def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadline) -> Finding:
+    try:
+        count = len(engine.backend(query, deadline))
+    except AccountFault as error:
+        return Finding("failure", error.cause, error.fix)
+    except CallError as error:
+        return failure(str(error), _FIXES, search.proxy or search.url or "")
+    if not count:
+        fix = "check that it has news engines for your language, or add another [[search]] engine"
+        return Finding("warning", f"it answers, but found nothing for “{query.text}”", fix)
+    return Finding("ok", f"{count} hit{'s' * (count != 1)}")

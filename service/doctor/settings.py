@@ -1,0 +1,31 @@
+"""What the settings alone give away."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from service.config.settings import Settings
+from service.doctor.finding import Finding
+
+_TRIGGER_SECONDS = 180
+
+
+def settings_findings(settings: Settings, now: float) -> Iterator[tuple[str, Finding]]:
+    time = datetime.fromtimestamp(now, settings.zone)
+    yield "time zone", Finding("ok", f"{settings.timezone}, where it is {time:%Y-%m-%d %H:%M %z}")
+    if not settings.server.token:
+        fix = "set `server.token` to a long secret"
+        yield "server", Finding("warning", "with no token, `serve` will not start", fix)
+    if settings.pass_seconds >= _TRIGGER_SECONDS:
+        detail = f"a pass may outlast the {_TRIGGER_SECONDS} s that the shipped triggers wait"
+        fix = "lower `pass_seconds`, or raise curl's --max-time"
+        yield "pass", Finding("warning", detail, fix)
+    if not (settings.alerts.chat or settings.alerts.url):
+        detail = "there is no alert route, so nobody hears of a fault"
+        yield "alerts", Finding("warning", detail, "set `alerts.chat` or `alerts.url`")
+    if all(model.tier == "light" for model in settings.models):
+        yield "briefs", Finding("ok", "no model writes them, so posts quote their evidence")
+    if all(model.tier == "heavy" for model in settings.models):
+        for channel in (channel for channel in settings.channels if channel.interests):
+            detail = f"those of channel {channel.name} have no effect without a light model"
+            fix = 'add a [[models]] entry whose `tier` is "light" or "both"'
+            yield "interests", Finding("warning", detail, fix)

@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+from functools import partial
+from math import inf
+
+from service.common.timing import Deadline
+from service.config.sources import SourceSettings
+from service.context.wiring import Services
+from service.doctor.finding import UNREACHABLE, Check, Finding, failure
+from service.sources.reader import Reader
+from service.sources.routes import ResolvedRoute, resolve_routes
+from service.store.sources import Checkpoint, Health, RouteHealth
+
+_ELSEWHERE = "(for a hot list) add an [[aggregators]] entry to fall back on"
+_FIXES = {
+    "through the proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
+    UNREACHABLE: "check the network and any `url`; a site that is blocked here needs a `proxy`",
+    "timed out": "raise `fetch.timeout_seconds`, or set a `proxy`",
+    "blocked": f"set the source's `cookie` or `api_key` if it wants a login, or {_ELSEWHERE}",
+    "rate-limited": "wait, and raise the source's `min_interval_seconds`",
+    "frozen": "restart or update the service that gives this list",
+    "certificate": "have the site mend its certificate, or name your CA in SSL_CERT_FILE",
+    "HTTP 5": f"try again later, or {_ELSEWHERE}",
+    "": f"check any `url`; if the site has changed, upgrade hotbrief or {_ELSEWHERE}",
+}
+_BARRED = RouteHealth(rests_until=inf, postponed=True)
+
+
+def source_checks(services: Services) -> Iterator[Check]:
+    for source in services.settings.sources:
+        ways = resolve_routes(source, services.settings, services.clock())
+        for way in ways:
+            # With the others barred, the reader cannot fail over.
+            health = Health(routes={other.name: _BARRED for other in ways if other is not way})
+            yield Check(
+                f"source {source.name}", partial(_read, services, source, way, health), way.name
+            )
+
+
+def _read(
+    services: Services,
+    source: SourceSettings,
+    way: ResolvedRoute,
+    health: Health,
+    deadline: Deadline,
+) -> Finding:
+    settings, now = services.settings, services.clock()
+    reader = Reader(settings, services.fetcher, services.redact, now, deadline.at)
+    result = reader.read(source, health, Checkpoint())
+    if result.harvest:
+        count = len(result.harvest.items or ())
+        return Finding("ok", f"{count} item{'s' * (count != 1)}")
+    request = way.request()
+    return failure(result.health.routes[way.name].error, _FIXES, request.proxy or request.url)

@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+from service.common.timing import Deadline
+from service.config.secrets import masked_address
+from service.context.wiring import Services
+from service.doctor.finding import Finding, failure
+from service.store.format import check_format
+from service.store.protocol import Renew, StoreError
+from service.store.sqlite import SqliteStore
+
+_FIXES = {
+    "auth|password|permission": "correct the user and password in `store.url`",
+    "read.only": "point `store.url` at the primary, not a replica",
+    "Redis": "start Redis, or correct `store.url`",
+    "": "point `store.url` at a file of hotbrief's own, in a folder that this user may write",
+}
+
+
+def check_store(services: Services, deadline: Deadline) -> Finding:
+    store, url = services.store, services.settings.store.url
+    file = store.path if isinstance(store, SqliteStore) else None
+    if file and not _is_writable(file):
+        return failure(f"{file} cannot be written", {"": _FIXES[""]})
+    if file and not file.exists():  # opening it would create it
+        return Finding("ok", f"SQLite; the first pass will create {file}")
+    try:
+        check_format(store)
+        if not file:
+            store.commit([Renew("doctor", 1)])  # a write, but to a key that never exists
+    except StoreError as error:
+        return failure(str(error), _FIXES, url)
+    if cautions := [caution.partition(": ") for caution in store.cautions()]:
+        details, _, fixes = map("; ".join, zip(*cautions, strict=True))
+        return Finding("warning", details, fixes)
+    return Finding("ok", f"SQLite at {file}" if file else f"Redis at {masked_address(url)}")
+
+
+def _is_writable(file: Path) -> bool:
+    """SQLite keeps its journal beside the file."""
+    folder = next(parent for parent in file.absolute().parents if os.access(parent, os.F_OK))
+    is_open = folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)
+    return is_open and (not file.exists() or os.access(file, os.W_OK))

@@ -1,0 +1,40 @@
+"""What a title adds to its story: an official step, or a new toll."""
+
+import re
+from collections.abc import Iterable
+
+from service.events.steps import steps_in
+from service.events.tokens import plain
+
+NEW_TOLL = "a new toll"
+_TOLL = re.compile(
+    r"(\d+) ?[余多]?[人名][^\d,]{0,5}?(?:遇难|死亡|身亡|丧生|罹难)|(\d+) ?死(?![刑机角忠板磕活])"
+    r"|(?:遇难|死亡)(?:人数|者)\D{0,4}(\d+)"
+    r"|(\d+) (?:people )?(?:dead|killed|die[sd]?)\b(?![ -](?:pixel|end|zone|spot|link|hard|batter))"
+    r"|\bkill(?:s|ed|ing) (?:at least )?(\d+)(?=,|$| (?:people|in|at|and|as|on|near|children)\b)"
+    r"|(?:death toll|\btoll (?=rises|climbs|reaches))\D{1,30}(\d+)"
+)
+_WOUNDED = re.compile(r"\d+ ?[余多]?[人名]?(?:[受重轻]?伤|失联|失踪|被困| injured| missing| hurt)")
+
+
+def development(title: str, earlier: Iterable[str]) -> str:
+    """What the title tells that none of the earlier ones did; "" if nothing."""
+    earlier = list(earlier)
+    if toll_in(title) > max(map(toll_in, earlier)):
+        return NEW_TOLL
+    new = (step for step in steps_in(title) if all(step not in steps_in(t) for t in earlier))
+    return next(new, "")
+
+
+def without_tolls(title: str) -> str:
+    """Tolls change while an event stays the same, so they are no conflict."""
+    text = plain(title)
+    return _WOUNDED.sub(" ", _TOLL.sub(" ", text)) if _toll(text) else title
+
+
+def toll_in(title: str) -> int:
+    return _toll(plain(title))
+
+
+def _toll(text: str) -> int:
+    return max((int("".join(groups)[:9]) for groups in _TOLL.findall(text)), default=0)

@@ -1,0 +1,30 @@
+"""Where an event is listed, as its post's last line shows it."""
+
+from collections.abc import Iterable
+
+from channels.message import Listing
+from service.config.settings import Settings
+from service.store.events import Event
+
+TOP = 3
+BIG_CLIMB = 5
+
+
+def listings_of(settings: Settings, event: Event, language: str) -> tuple[Listing, ...]:
+    """Each source once, at the best rank that the event has had there."""
+    ranks: dict[str, int | None] = {}
+    for mention in sorted(event.mentions, key=lambda m: (m.peak is None, m.peak)):
+        ranks.setdefault(mention.source, mention.peak)
+    return tuple(
+        Listing(settings.source_label(s, language), rank) for s, rank in ranks.items() if s
+    )
+
+
+def climb(before: Iterable[Listing], after: Iterable[Listing]) -> str:
+    """An entry into the top 3 or a big climb, in words; "" if there was none."""
+    old_ranks = {listing.source: listing.rank for listing in reversed(list(before))}
+    for listing in after:
+        old, new = old_ranks.get(listing.source), listing.rank
+        if old and new and (new <= TOP < old or old - new >= BIG_CLIMB):
+            return f"from #{old} to #{new} on {listing.source}"
+    return ""

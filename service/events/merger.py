@@ -1,0 +1,180 @@
+"""Places one pass's new items among the events, by the rules and then by a judge's verdicts."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from service.events.developments import NEW_TOLL, development, toll_in
+from service.events.matching import Candidate, Matcher
+from service.store.events import Event, Mention
+from service.store.table import fingerprint
+
+Pair = tuple[str, str]
+"""An earlier title and a new one."""
+
+_MAX_FOLLOW_UPS = 3
+_MENTIONS_KEPT = 200
+# On the tuning day this asks about 44% of the titles, and a perfect judge leaves 2% of repeats.
+_GREY_FROM = 0.115
+_PAIRS_PER_TITLE = 4
+_RESEMBLANCES_KEPT = 10
+
+
+@dataclass(frozen=True)
+class _Doubt:
+    event: str
+    title: str
+    candidates: Sequence[Candidate]
+
+
+class Merger:
+    def __init__(
+        self,
+        events: Mapping[str, Event],
+        arriving: Collection[str],
+        known_terms: dict[str, tuple[str, ...]],
+        now: float,
+    ) -> None:
+        self.events = dict(events)
+        self._now = now
+        self._matcher = Matcher(self.events, arriving, known_terms, now)
+        self._doubts: list[_Doubt] = []
+        self._absorbed: dict[str, str] = {}
+
+    def place(self, mention: Mention) -> str:
+        """Put an item whose title and link are unknown in its event, and give that one's id."""
+        candidates = self._matcher.candidates(mention)
+        if matches := [candidate for candidate in candidates if candidate.is_same]:
+            # Rather an event that has told all that the title does, than a follow-up.
+            same = min(
+                matches, key=lambda c: bool(development(mention.title, self.events[c.event].titles))
+            )
+            reason = f"similar to “{same.title}”"
+            event_id = self._continue(self.events[same.event], mention, reason, same.score)
+        else:
+            event_id = self._begin(mention)
+            grey = [candidate for candidate in candidates if candidate.score >= _GREY_FROM]
+            self._doubts.append(_Doubt(event_id, mention.title, grey[:_PAIRS_PER_TITLE]))
+        for other in candidates:
+            if other.resembles and not self._is_new_toll(mention, other):
+                self._set_resemblance(event_id, other.event, True)
+        return event_id
+
+    def place_known(self, mention: Mention, event_id: str, is_other_entry: bool | None) -> str:
+        """For an item with a title or a link of the event's.
+
+        `is_other_entry` is what a feed's guid says, where it has one.
+        """
+        event = self.events[event_id]
+        if any(mention.title_key == other.title_key for other in event.mentions):
+            return self._join(event, mention, "the same title", 1)
+        is_relisted = mention.source in event.sources
+        may_differ = is_other_entry is not False and (is_relisted or not mention.subscription)
+        if may_differ and self._matcher.is_other_story(mention, event, bool(is_other_entry)):
+            return self.place(mention)
+        return self._continue(event, mention, "the same link", 1)
+
+    @property
+    def grey_pairs(self) -> list[Pair]:
+        """What the rules could not settle, the likeliest first."""
+        pairs = [(c, doubt.title) for doubt in self._doubts for c in doubt.candidates]
+        return [(c.title, title) for c, title in sorted(pairs, key=lambda pair: -pair[0].score)]
+
+    def settle(self, verdicts: Mapping[Pair, str]) -> None:
+        for doubt in self._doubts:
+            best: dict[str, Candidate] = {}
+            for candidate in doubt.candidates:
+                verdict = verdicts.get((candidate.title, doubt.title), "unsure")
+                best.setdefault(verdict, candidate)
+                if verdict == "different":
+                    self._set_resemblance(doubt.event, self.final_id(candidate.event), False)
+            event = self.events[doubt.event]
+            if event.story:
+                continue
+            if (same := best.get("same")) and self._is_new_toll(event.lead, same):
+                reason = f"{NEW_TOLL}; the model judged it the same as “{same.title}”"
+                self._follow(self.events[self.final_id(same.event)], event.id, reason)
+            elif same:
+                self._absorb(event, same)
+            elif earlier := best.get("follow-up"):
+                reason = f"the model judged it to follow up “{earlier.title}”"
+                self._follow(self.events[self.final_id(earlier.event)], event.id, reason)
+
+    def final_id(self, event_id: str) -> str:
+        """Another than the one that `place` gave, if a verdict merged the two."""
+        while event_id in self._absorbed:
+            event_id = self._absorbed[event_id]
+        return event_id
+
+    def _is_new_toll(self, mention: Mention, earlier: Candidate) -> bool:
+        titles = self.events[self.final_id(earlier.event)].titles
+        return development(mention.title, titles) == NEW_TOLL
+
+    def _has_room(self, story: Sequence[Event], title: str) -> bool:
+        """A toll that has doubled is told however many follow-ups there were."""
+        last_toll = max(toll_in(earlier) for event in story for earlier in event.titles)
+        return len(story) <= _MAX_FOLLOW_UPS or toll_in(title) >= max(2 * last_toll, 1)
+
+    def _story_of(self, event: Event) -> list[Event]:
+        return [self.events[member] for member in event.story if member in self.events] or [event]
+
+    def _continue(self, event: Event, mention: Mention, reason: str, score: float) -> str:
+        """Join the event, or follow it up."""
+        story = self._story_of(event)
+        news = development(mention.title, (title for member in story for title in member.titles))
+        if not news:
+            # A development that is known already belongs to the follow-up that told it.
+            if development(mention.title, event.titles):
+                told = (e for e in reversed(story) if not development(mention.title, e.titles))
+                event = next(told, event)
+        elif not self._has_room(story, mention.title):
+            reason += f"; {news}, but its story has had {_MAX_FOLLOW_UPS} follow-ups"
+            event = story[-1]
+        elif event.first_seen < self._now:
+            follow_up = self._begin(mention)
+            self._follow(event, follow_up, f"{news}; {reason}")
+            return follow_up
+        return self._join(event, mention, reason, score)
+
+    def _begin(self, mention: Mention) -> str:
+        event_id = fingerprint(mention.source, *mention.keys, str(self._now))[:12]
+        self.events[event_id] = Event(id=event_id, mentions=(mention,))
+        self._matcher.add(event_id, mention)
+        return event_id
+
+    def _join(self, event: Event, mention: Mention, reason: str, score: float) -> str:
+        mention = replace(mention, joined=reason, similarity=round(score, 2))
+        first, *others = (*event.mentions, mention)
+        self.events[event.id] = replace(event, mentions=(first, *others[-_MENTIONS_KEPT:]))
+        self._matcher.add(event.id, mention)
+        return event.id
+
+    def _follow(self, earlier: Event, event_id: str, reason: str) -> None:
+        if not self._has_room(self._story_of(earlier), self.events[event_id].lead.title):
+            return
+        story = (*(earlier.story or [earlier.id]), event_id)
+        self.events[event_id] = replace(self.events[event_id], development=reason)
+        for member in filter(self.events.__contains__, story):
+            self.events[member] = replace(self.events[member], story=story)
+
+    def _absorb(self, event: Event, same: Candidate) -> None:
+        target = self.final_id(same.event)
+        feeds = {mention.source for mention in event.mentions if mention.subscription}
+        if feeds & self.events[target].sources:
+            return
+        self._join(
+            self.events[target],
+            event.lead,
+            f"the model judged it the same as “{same.title}”",
+            same.score,
+        )
+        grown = self.events[target]
+        self.events[target] = replace(grown, mentions=grown.mentions + event.mentions[1:])
+        self._absorbed[event.id] = target
+        del self.events[event.id]
+
+    def _set_resemblance(self, one: str, other: str, holds: bool) -> None:
+        for event, beside in ((self.events[one], other), (self.events[other], one)):
+            if one != other and holds != (beside in event.resembles):
+                rest = [known for known in event.resembles if known != beside]
+                kept = (rest + [beside] * holds)[-_RESEMBLANCES_KEPT:]
+                self.events[event.id] = replace(event, resembles=tuple(kept))

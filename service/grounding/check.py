@@ -1,0 +1,102 @@
+"""The grounding check: what in a brief is unsupported, and what is left without it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from prompts.brief import Brief
+from service.common.titles import terms
+from service.grounding.restating import restates
+from service.grounding.sentences import breaks_off, lacks_an_end, sentences
+from service.grounding.support import Support
+from service.grounding.text import is_chinese, plain, visible
+from service.store.evidence import Snippet
+
+_LONGEST_TEXT = 40
+_WORDING = {
+    "citation": "there is no evidence numbered {}",
+    "harm": "what is said of “{}” is not what the cited evidence says",
+    "link": "the link or handle “{}” is not allowed",
+    "markup": "the markup “{}” is not allowed",
+    "restated": "the summary only rewords the headline",
+    "unfinished": "the sentence that ends “{}” is cut off",
+}
+
+
+@dataclass(frozen=True)
+class Violation:
+    kind: str
+    """number, harm, date, quotation, name, citation, link, markup, restated or unfinished."""
+    text: str
+    """The offending words."""
+    sentence: str
+    """The sentence or point that holds them; empty if it is about the whole brief."""
+
+    def __str__(self) -> str:
+        usual = f"the {self.kind} “{{}}” is not in the cited evidence"
+        return _WORDING.get(self.kind, usual).format(self.text)
+
+
+def check(
+    brief: Brief, evidence: Sequence[Snippet], headlines: Sequence[str], today: date
+) -> list[Violation]:
+    """Support comes only from the headlines and from the evidence that the brief cites."""
+    real = _real_sources(brief, evidence)
+    cited = [evidence[number - 1] for number in real]
+    support = Support(cited, headlines, today, is_chinese(brief.summary))
+    summary = [sentence.strip() for sentence in sentences(brief.summary)]
+    others = [part.strip() for part in (*sentences(brief.why), *brief.points)]
+
+    found = [Violation("citation", str(n), "") for n in brief.sources if n not in real]
+    for part in dict.fromkeys(summary + others):
+        found += _unsupported(part, support)
+        if breaks_off(part) or ([part] == summary[-1:] and lacks_an_end(part, support.text)):
+            found.append(Violation("unfinished", part[-_LONGEST_TEXT // 2 :], part))
+    if restates(brief.summary, headlines, support.text):
+        found.append(Violation("restated", brief.summary[:_LONGEST_TEXT], ""))
+    return list(dict.fromkeys(found))
+
+
+def pruned(
+    brief: Brief, evidence: Sequence[Snippet], headlines: Sequence[str], today: date
+) -> Brief | None:
+    """Without the offending sentences, and passing `check`. None if no real summary is left."""
+    # What is left is checked again: it may now only reword the headline.
+    while violations := check(brief, evidence, headlines, today):
+        bad = {violation.sentence for violation in violations}
+        summary, sources = _without(brief.summary, bad), _real_sources(brief, evidence)
+        if not summary or not sources:
+            return None
+        if summary != brief.summary and not _tells(summary, [evidence[n - 1] for n in sources]):
+            return None
+        points = tuple(point for point in brief.points if point.strip() not in bad)
+        left = Brief(summary=summary, why=_without(brief.why, bad), points=points, sources=sources)
+        if left == brief:
+            return None
+        brief = left
+    return brief
+
+
+def _real_sources(brief: Brief, evidence: Sequence[Snippet]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(n for n in brief.sources if 1 <= n <= len(evidence)))
+
+
+def _without(text: str, bad: set[str]) -> str:
+    return "".join(sentence for sentence in sentences(text) if sentence.strip() not in bad).strip()
+
+
+def _tells(summary: str, cited: Sequence[Snippet]) -> bool:
+    """A stock sentence, such as 后续安排未知, cannot stand as a summary alone."""
+    said, evidence = terms(plain(summary)), plain(" ".join(s.title + " " + s.text for s in cited))
+    if is_chinese(summary) != is_chinese(evidence):
+        return len(said) > 5
+    return len(said & terms(evidence)) > 1
+
+
+def _unsupported(sentence: str, support: Support) -> Iterator[Violation]:
+    written, folded = visible(sentence), plain(sentence)
+    for kind, words in dict.fromkeys(support.faults(sentence)):
+        # Show the capitals and the traditional characters that the model used.
+        if len(written) == len(folded) and (at := folded.find(words)) >= 0:
+            words = written[at : at + len(words)]
+        yield Violation(kind, words[:_LONGEST_TEXT], sentence)

@@ -1,0 +1,50 @@
+"""The names that are known in several forms or languages."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from service.grounding.text import any_of, lines, plain
+
+_SPELLED_OUT = {"US": "United States", "WHO": "World Health Organization"}
+_CAPITALS = re.compile(r"(?<![A-Za-z])(?:US|WHO)(?![A-Za-z$])")
+
+
+@dataclass(frozen=True)
+class Gazetteer:
+    pattern: re.Pattern[str]
+    forms: dict[str, set[str]]
+    """By each entry's first name."""
+    entries: dict[str, set[str]]
+    """What a name may mean: 中美 is a form of 美国, 俄乌 of two countries."""
+    regions: dict[str, str]
+
+    def named_in(self, text: str) -> set[str]:
+        """The entries that a text names. A city names its region too."""
+        found = {
+            entry for name in self.pattern.findall(searchable(text)) for entry in self.entries[name]
+        }
+        return found | {self.regions[entry] for entry in found if entry in self.regions}
+
+
+def searchable(text: str) -> str:
+    """Plain, but with the names spelled out that only their capitals tell from words."""
+    return plain(_CAPITALS.sub(lambda name: _SPELLED_OUT[name[0]], text))
+
+
+@cache
+def gazetteer() -> Gazetteer:
+    groups: list[str] = []
+    regions: dict[str, str] = {}
+    for line in lines("places.txt", "service.events"):
+        region, _, cities = line.partition(":")
+        groups += [region, *cities.split()]
+        regions |= {city.split("/")[0]: region.split("/")[0] for city in cities.split()}
+    forms: defaultdict[str, set[str]] = defaultdict(set)
+    entries: defaultdict[str, set[str]] = defaultdict(set)
+    for names in (group.split("/") for group in groups + lines("names.txt")):
+        forms[names[0]].update(names)
+        for name in names:
+            entries[name].add(names[0])
+    return Gazetteer(re.compile(any_of(list(entries))), dict(forms), dict(entries), regions)

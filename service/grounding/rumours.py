@@ -1,0 +1,28 @@
+"""What a text passes on as a rumour, or reports only to refute."""
+
+import re
+
+from service.grounding.fates import STOP
+from service.grounding.text import any_of
+
+_HEARSAY = "网传|传言|传闻|谣传|谣言|据传|造谣|谎称|辟谣(?![称:,])|" + any_of(
+    "rumor rumors rumored rumour rumours rumoured falsely debunked"
+)
+_REFUTED = "不实|不属实|[系是为属]谣[言传]|假消息|(?:is|are|was|were) (?:false|untrue|a hoax)"
+_CORRECTION = (
+    "实际|实为|事实上|经[核查调]|但|,(?=[^,]{0,8}(?:官方|警方|通报|回应|辟谣|证实))|"
+    + any_of("but actually however")
+)
+_RUMOUR = re.compile(rf"(?:{_HEARSAY})(?:(?!{STOP}|{_CORRECTION}).)*")
+# The refuted clause, or the question before it, as in 30人死亡？官方辟谣.
+_FALSEHOOD = re.compile(
+    rf"(?:(?!{STOP})[^,]|,(?=\d{{3}})){{0,80}}"
+    rf"(?:{_REFUTED}|\?[^,。\n]{{0,8}}(?:辟谣|{_REFUTED}))"
+)
+
+
+def without_rumours(text: str) -> str:
+    """Of a plain text."""
+    found = [*_RUMOUR.finditer(text), *_FALSEHOOD.finditer(text)]
+    gone = {at for match in found for at in range(*match.span())}
+    return "".join(";" if at in gone else char for at, char in enumerate(text))

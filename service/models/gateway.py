@@ -1,0 +1,261 @@
+"""Every model call of one pass goes through here."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property, partial
+from typing import Any, Protocol
+
+from prompts.prompt import Answer, Prompt
+from scrapers.text import one_line
+from service.common.calls import CallError, TimedOut
+from service.common.timing import Deadline, OutOfTime
+from service.config.secrets import Redactor
+from service.config.settings import DAY_SECONDS, Settings
+from service.models import backoff
+from service.models.client import Client
+from service.models.faults import BadAnswer, Dead, Declined, ModerationRefusal, RateLimited
+from service.models.reply import Reply
+from service.store.protocol import Store, Write
+from service.store.table import fingerprint
+from service.store.usage import NEEDS, OUTAGES, TOKENS, Call, Needs, Outage, call_entry
+
+# Silence for a shorter share of the pass says nothing about a model.
+_FAIR_SHARE_OF_PASS = 0.1
+# Then they are learned again, because hosts change.
+_NEEDS_KEPT_SECONDS = 30 * DAY_SECONDS
+_QUOTED_LENGTH = 240
+
+_log = logging.getLogger(__name__)
+
+
+class Caller(Protocol):
+    """What the gateway needs of a pass."""
+
+    id: str
+    settings: Settings
+    store: Store
+    now: float
+    redact: Redactor
+
+    @property
+    def local_time(self) -> datetime: ...
+
+    def commit(self, writes: Iterable[Write]) -> None: ...
+
+    def problem(self, cause: str) -> None: ...
+
+    def safe(self, cause: str) -> str: ...
+
+
+@dataclass
+class _Model:
+    client: Client
+    id: str
+    outage: Outage
+    stored_needs: Needs
+    slots: threading.Semaphore = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.settings = self.client.settings
+        self.slots = threading.Semaphore(self.settings.slots)
+
+
+class Gateway:
+    def __init__(self, run: Caller) -> None:
+        self.calls: list[tuple[Call, str]] = []
+        """Each with the text that came back."""
+        self.checks: dict[str, str] = {}
+        """For each model that was asked: "" if it ever answered well, else its last fault."""
+        self.is_capped = False
+        """The day's tokens ran out, and a call was not made."""
+        self._run = run
+        self._lock = threading.RLock()
+
+    @property
+    def tokens(self) -> int:
+        return sum(made.tokens for made, _ in self.calls)
+
+    def serves(self, tier: str) -> bool:
+        return any(model.tier in (tier, "both") for model in self._run.settings.models)
+
+    def ask(
+        self, prompt: Prompt[Answer], deadline: Deadline, event: str | None = None
+    ) -> Answer | None:
+        """The first valid answer in the tier. Raises `OutOfTime` or `ModerationRefusal`."""
+        chain, refusal = self._chain(prompt.tier), None
+        for model in chain:
+            # A model that hangs leaves half of the time to those after it.
+            is_last = model is chain[-1]
+            share = deadline if is_last else deadline.less(deadline.remaining / 2)
+            try:
+                return self._attempt(model, prompt, share, event, is_last)
+            except OutOfTime:
+                if is_last:
+                    raise
+            except CallError as error:
+                refusal = error if isinstance(error, ModerationRefusal) else refusal
+        if refusal:
+            raise refusal
+        return None
+
+    def _chain(self, tier: str) -> list[_Model]:
+        """Resting models are left out, unless that would leave none."""
+        if not self.serves(tier):
+            return []
+        with self._lock:
+            models = [
+                m
+                for m in self._models
+                if m.settings.tier in (tier, "both") and not m.client.is_down
+            ]
+        if not (awake := [m for m in models if m.outage.rests_until <= self._run.now]):
+            return models
+        for model in models:
+            if model not in awake:
+                self._run.problem(f"model {model.settings.name} is resting: {model.outage.cause}")
+        return awake
+
+    def _attempt(
+        self,
+        model: _Model,
+        prompt: Prompt[Answer],
+        deadline: Deadline,
+        event: str | None,
+        is_last: bool,
+    ) -> Answer:
+        if not model.slots.acquire(timeout=deadline.remaining):
+            raise OutOfTime
+        try:
+            if model.client.is_down or self._is_over_cap():  # perhaps since it began to wait
+                raise BadAnswer("not asked")
+            return self._call(model, prompt, deadline, event, is_last)
+        finally:
+            model.slots.release()
+
+    def _call(
+        self,
+        model: _Model,
+        prompt: Prompt[Answer],
+        deadline: Deadline,
+        event: str | None,
+        is_last: bool,
+    ) -> Answer:
+        replies: list[Reply] = []
+        started = time.monotonic()
+        record = partial(self._record, model, prompt, event, started, replies)
+        try:
+            # With another model left, a rate limit is not worth waiting for.
+            answer = model.client.ask(prompt, deadline, is_last, replies).answer(prompt.parse)
+        except CallError as error:
+            record(error)
+            raise
+        except OutOfTime as late:
+            record(self._blame(late, model, prompt, time.monotonic() - started))
+            raise
+        record(None)
+        return answer
+
+    def _blame(
+        self, late: OutOfTime, model: _Model, prompt: Prompt[Any], seconds: float
+    ) -> CallError:
+        if isinstance(late.__cause__, RateLimited):
+            return late.__cause__
+        # A model that reasons may be too slow for labels, and still write every brief.
+        is_excused = prompt.tier == "light" and model.client.needs.reasons
+        if is_excused or seconds < _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds:
+            return BadAnswer("the pass ran out of time")
+        return TimedOut(seconds)
+
+    def _record(
+        self,
+        model: _Model,
+        prompt: Prompt[Any],
+        event: str | None,
+        started: float,
+        replies: list[Reply],
+        error: CallError | None,
+    ) -> None:
+        run, name = self._run, model.settings.name
+        cause = self._worded(error) if error else ""
+        if isinstance(error, BadAnswer | Declined | ModerationRefusal) and prompt.tier == "light":
+            _log.warning("model %s: %s", name, cause)  # the rules' result stands
+        elif error:
+            run.problem(f"model {name}: {cause}")
+        billed = [*replies, Reply()] if isinstance(error, TimedOut) else replies
+        with self._lock:
+            made = Call(
+                id=f"{run.id[:8]}-{len(self.calls):04}",
+                at=run.local_time.isoformat(timespec="seconds"),
+                task=prompt.task,
+                event=event,
+                model=name,
+                prompt=prompt.hash,
+                tokens=sum(_tokens(prompt, reply) for reply in billed),
+                seconds=round(time.monotonic() - started, 2),
+                error=cause or None,
+            )
+            self.calls.append((made, run.redact(replies[-1].content) if replies else ""))
+            if not isinstance(error, ModerationRefusal) and self.checks.get(f"model {name}") != "":
+                self.checks[f"model {name}"] = cause
+            if replies and isinstance(error, BadAnswer | ModerationRefusal | None):
+                model.outage, model.client.is_down = Outage(), False
+            elif error and not isinstance(error, BadAnswer | ModerationRefusal):
+                model.outage = backoff.after(model.outage, error, cause, event, run.now)
+                model.client.is_down = model.outage.rests_until > run.now
+            run.commit(
+                [
+                    call_entry(made, run.now, run.settings.retention_seconds),
+                    TOKENS.put(self._day, self._spent_earlier + self.tokens, 2 * DAY_SECONDS),
+                    OUTAGES.put(model.id, model.outage, DAY_SECONDS),
+                    *_learned(model),
+                ]
+            )
+
+    def _worded(self, error: CallError) -> str:
+        """A host's words are cut, so that the fix after them is not."""
+        fix = f"; {error.fix}" if isinstance(error, Dead) and error.fix else ""
+        return one_line(self._run.safe(str(error)), _QUOTED_LENGTH) + fix
+
+    def _is_over_cap(self) -> bool:
+        with self._lock:
+            cap = self._run.settings.max_tokens_per_day
+            self.is_capped = self._spent_earlier + self.tokens >= cap
+        if self.is_capped:
+            self._run.problem(f"today's {cap} tokens are spent (max_tokens_per_day)")
+        return self.is_capped
+
+    @property
+    def _day(self) -> str:
+        return self._run.local_time.date().isoformat()
+
+    @cached_property
+    def _spent_earlier(self) -> int:
+        return TOKENS.get(self._run.store, self._day) or 0
+
+    @cached_property
+    def _models(self) -> list[_Model]:
+        configured = self._run.settings.models
+        # A model whose address or key was corrected starts afresh.
+        ids = [fingerprint(m.model_dump_json(), m.api_key.get_secret_value()) for m in configured]
+        outages, needs = OUTAGES.load(self._run.store, ids), NEEDS.load(self._run.store, ids)
+        clients = (Client(m, needs.get(i, Needs())) for m, i in zip(configured, ids, strict=True))
+        return [
+            _Model(client, i, outages.get(i, Outage()), client.needs)
+            for client, i in zip(clients, ids, strict=True)
+        ]
+
+
+def _learned(model: _Model) -> list[Write]:
+    before, model.stored_needs = model.stored_needs, model.client.needs
+    is_new = model.stored_needs != before
+    return [NEEDS.put(model.id, model.stored_needs, _NEEDS_KEPT_SECONDS)] if is_new else []
+
+
+def _tokens(prompt: Prompt[Any], reply: Reply) -> int:
+    """A host that reports no usage, or never finishes, must not escape the cap."""
+    size = len((prompt.system + prompt.data + reply.content).encode(errors="replace"))
+    return reply.tokens if reply.tokens > 0 else size // 3

@@ -1,0 +1,80 @@
+"""The console's buttons. An action is carried out at once, or by the pass that is in its way."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from service.context.run import Pass
+from service.context.wiring import Services
+from service.operator import corrections
+from service.operator.corrections import CorrectionError, correcting
+from service.stages.digest.release import release
+from service.store.digests import EDITIONS, Stage
+from service.store.events import EVENTS
+from service.store.protocol import AddMember, Conflict, RemoveMember
+
+_KEY = "orders"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatorAction:
+    action: Literal["post", "dismiss", "split", "merge", "approve"]
+    event: str
+    """For `approve`, an edition."""
+    channel: str = ""
+    other: str = ""
+    items: tuple[int, ...] = ()
+    serial: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+ACTION = TypeAdapter(OperatorAction)
+
+
+def submit(services: Services, asked: OperatorAction) -> bool:
+    """Whether it was carried out now. Raises `CorrectionError`."""
+    try:
+        with correcting(services, waiting=False) as run:
+            carry_out_actions(run)
+            _carry_out(run, asked)
+    except Conflict:
+        entry, seconds = ACTION.dump_json(asked).decode(), services.settings.retention_seconds
+        services.store.commit([AddMember(_KEY, entry, services.clock(), seconds)])
+        return False
+    return True
+
+
+def carry_out_actions(run: Pass) -> None:
+    for entry, _ in run.store.members(_KEY):
+        # Taken off first: a lost action can be asked for again, but a split must not repeat.
+        run.commit([RemoveMember(_KEY, entry)])
+        asked = ACTION.validate_json(entry)
+        try:
+            _carry_out(run, asked)
+        except CorrectionError as error:
+            run.problem(f"the operator's `{asked.action}` was not carried out: {error}")
+
+
+def _carry_out(run: Pass, asked: OperatorAction) -> None:
+    match asked.action:
+        case "post":
+            corrections.post_anyway(run, asked.event, asked.channel)
+        case "dismiss":
+            corrections.dismiss(run, asked.event, asked.channel)
+        case "split":
+            corrections.split(run, asked.event, asked.items)
+        case "merge":
+            corrections.merge(run, asked.event, asked.other)
+        case "approve":
+            _approve(run, asked.event)
+
+
+def _approve(run: Pass, edition_id: str) -> None:
+    edition = EDITIONS.get(run.store, edition_id)
+    digest = next((d for d in run.settings.digests if edition and d.name == edition.name), None)
+    if not (edition and digest and edition.stage == Stage.DRAFT):
+        raise CorrectionError("there is no such draft")
+    release(run, digest, edition)
+    if event := EVENTS.get(run.store, edition.id):
+        run.commit([], [run.decision(None, event, "approved", "the operator approved the draft")])

@@ -1,0 +1,217 @@
+"""One pass from its lease to its report: the stages in order."""
+
+import logging
+import queue
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from service.common.logs import logging_as
+from service.config.fields import suggestion
+from service.config.settings import Settings
+from service.context.run import Pass
+from service.context.wiring import Services
+from service.operator.actions import carry_out_actions
+from service.sources.timeline import record
+from service.stages.alert.stage import alert
+from service.stages.deliver.stage import deliver, judge_delivery
+from service.stages.digest.stage import Asked, digest_if_due
+from service.stages.enrich.stage import enrich
+from service.stages.merge.stage import merge
+from service.stages.novelty.stage import check_novelty
+from service.stages.scrape.stage import Reading, mark_read, scrape
+from service.stages.select.stage import select
+from service.stages.write.stage import write
+from service.store.digests import EDITION_INDEX
+from service.store.events import EVENT_INDEX
+from service.store.format import FORMAT_MARK, check_format
+from service.store.lease import LEASE_KEY, Lease
+from service.store.ledger import LEDGER_KEY
+from service.store.outbox import posts_key, queue_key
+from service.store.overlay import Overlay
+from service.store.protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
+from service.store.reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
+from service.store.totals import counting
+from service.store.usage import CALLS_KEY
+
+_COUNTS = ("sources", "scraped", "new", "selected")
+
+_log = logging.getLogger(__name__)
+
+
+class Busy(Exception):
+    """Another pass is running, or the service is stopping."""
+
+
+@dataclass(frozen=True)
+class PassRequest:
+    dry_run: bool = False
+    sources: tuple[str, ...] = ()
+    """Empty means all."""
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """As the caller gave them, for the report."""
+    digest: Asked | None = None
+    """One to make now, whether or not it is due."""
+
+    def complaint(self, settings: Settings) -> str | None:
+        names = [source.name for source in settings.sources]
+        unknown = next((name[:100] for name in self.sources if name not in names), None)
+        if unknown is None:
+            return None
+        return f"no source is named `{unknown}`; {suggestion(unknown, names)}"
+
+
+class Execution:
+    """One pass. `progress` gets each stage as it starts and ends, and last the report."""
+
+    def __init__(self, services: Services, request: PassRequest, stop: threading.Event) -> None:
+        store = Overlay(services.store, services.clock) if request.dry_run else services.store
+        self._claim = Claim(LEASE_KEY, str(uuid.uuid4()), services.settings.lease_seconds)
+        self._request = request
+        self._run = Pass(services, store, self._claim, request.dry_run, stop)
+        self._stages: list[StageReport] = []
+        self.report = Report(id=self._run.id, inputs=request.inputs, started=self._run.now)
+        self.progress: queue.SimpleQueue[StageReport | Report] = queue.SimpleQueue()
+
+    def take_lease(self, cleanup: ExitStack) -> None:
+        run = self._run
+        if run.dry_run:
+            cleanup.callback(run.store.close)
+        try:
+            check_format(run.store)
+            lease = Lease(run.store, self._claim)
+            cleanup.callback(lease.release)
+            run.took_lease, run.holds_lease = True, lease.is_held
+        except Conflict:
+            raise Busy("Another pass is running.") from None
+        except StoreError as error:
+            run.fail(str(error))
+
+    def result(self) -> Report:
+        """Wait for the end."""
+        while not isinstance(update := self.progress.get(), Report):
+            pass
+        return update
+
+    def run(self) -> Report:
+        with logging_as(self._run.id):
+            self._attempt()
+            _log.info("%s: %s", self.report.status, self._run.failure or self._counts())
+        return self.report
+
+    def _attempt(self) -> None:
+        run = self._run
+        if run.took_lease:
+            with self._failing_softly():
+                run.commit([FORMAT_MARK, *self._saving_report(), *self._trimming()])
+                run.warnings += run.store.cautions()
+                self._pipeline()
+        if run.stop.is_set():
+            run.problem("stopped by a signal; unfinished work waits for the next pass")
+        with self._failing_softly(), self._stage("alert"):
+            alert(run)
+        self.report = self._final_report()
+        with suppress(StoreError):
+            run.commit([*self._saving_report(), counting(run.store, self.report)])
+
+    def _pipeline(self) -> None:
+        run, named = self._run, self._request.sources
+        sources = [source for source in run.settings.sources if not named or source.name in named]
+        with self._stage("scrape"):
+            readings = scrape(run, sources)
+            _record(run, readings)
+        with self._stage("novelty"):
+            novelty = check_novelty(run, readings)
+        with self._stage("merge"):
+            merge(run, novelty)
+            mark_read(run, sources)
+        with self._stage("select"):
+            carry_out_actions(run)
+            jobs = select(run)
+        with self._stage("enrich"):
+            hits = enrich(run, jobs)
+        with self._stage("write"):
+            write(run, jobs, hits)
+        with self._stage("deliver"):
+            carry_out_actions(run)  # one given while the model wrote may stop a post
+            deliver(run)
+        with self._stage("digest"):
+            digest_if_due(run, self._request.digest)
+            carry_out_actions(run)
+        judge_delivery(run)
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        run = self._run
+        started, known, failure = run.elapsed, len(run.problems), run.failure
+        stage = StageReport(name=name, status=Status.RUNNING, started=run.now + started)
+        self.progress.put(stage)
+        status = Status.FAILED
+        try:
+            yield
+            if run.failure == failure:
+                status = Status.PARTIAL if run.problems[known:] else Status.SUCCEEDED
+        finally:
+            problems, seconds = tuple(run.problems[known:]), run.elapsed - started
+            self._stages.append(replace(stage, status=status, seconds=seconds, problems=problems))
+            self.progress.put(self._stages[-1])
+
+    @contextmanager
+    def _failing_softly(self) -> Iterator[None]:
+        try:
+            yield
+        except Conflict:
+            self._run.fail("the pass lost its lease, and stopped")
+        except StoreError as error:
+            self._run.fail(str(error))
+        except Exception as error:  # even a bug must end in a report and count towards an alert
+            _log.exception("internal error")
+            self._run.fail(f"internal error: {error!r}")
+
+    def _final_report(self) -> Report:
+        run = self._run
+        degraded = Status.PARTIAL if run.problems else Status.SUCCEEDED
+        details = {"dry_run": run.dry_run, "posts": run.posts, "problems": list(run.problems)}
+        details["warnings"] = run.warnings
+        details["calls"] = [asdict(call) for call, _ in run.models.calls]
+        return replace(
+            self.report,
+            status=Status.FAILED if run.failure else degraded,
+            error=run.failure or "; ".join(run.problems) or None,
+            seconds=run.elapsed,
+            outputs=self._counts() | details,
+            tokens=run.models.tokens,
+            stages=tuple(self._stages),
+        )
+
+    def _counts(self) -> dict[str, int]:
+        run = self._run
+        posted = 0 if run.dry_run else len(run.posts)
+        return {**{name: run.counts[name] for name in _COUNTS}, "posted": posted}
+
+    def _saving_report(self) -> list[Write]:
+        report, seconds = self.report, self._run.settings.retention_seconds
+        return [
+            REPORTS.put(report.id, report, seconds),
+            AddMember(REPORT_INDEX, report.id, report.started, seconds),
+        ]
+
+    def _trimming(self) -> list[Write]:
+        settings = self._run.settings
+        indexes = [LEDGER_KEY, CALLS_KEY, EVENT_INDEX, EDITION_INDEX, REPORT_INDEX]
+        indexes += [
+            key for c in settings.channels for key in (posts_key(c.name), queue_key(c.name))
+        ]
+        return [TrimMembers(key, self._run.now - settings.retention_seconds) for key in indexes]
+
+
+def _record(run: Pass, readings: list[Reading]) -> None:
+    if run.settings.timeline.record and not run.dry_run:
+        lists = ((r.source.name, r.items) for r in readings if r.items is not None)
+        try:
+            record(run.settings.timeline, run.local_time, lists)
+        except OSError as error:
+            run.problem(f"the timeline was not recorded: {error}")

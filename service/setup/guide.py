@@ -1,0 +1,247 @@
+"""Asks for what the flags left out, and checks each answer."""
+
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import click
+
+from channels.channel import SendError
+from scrapers.text import one_line
+from service.common.calls import CallError
+from service.config.load import ConfigError
+from service.config.secrets import Redactor, masked_address
+from service.doctor.bot import bot_name, recent_chats, require_posting
+from service.doctor.finding import failure
+from service.setup.answers import KEYED_ENGINES, Answers
+from service.setup.ollama import pulled_models
+from service.setup.search import try_search
+
+_Step = Callable[[Answers], Answers]
+_FINDING_CHATS = (
+    "Add the bot to your channel as an administrator that may post. "
+    "For alerts, also send the bot /start from your own account."
+)
+# Errors name settings, but here the user has flags.
+_BOT_FLAGS = {
+    "`telegram.token` and `api_url`": "--bot-token and --telegram-url",
+    "`telegram.api_url`": "--telegram-url",
+    "`telegram.proxy`": "--proxy",
+    "`chat`": "its name or id",
+}
+_OLLAMA_FLAGS = {"`url` and `proxy`": "that it runs, and --ollama-url"}
+_SEARCH_FLAGS = {"`url` and `proxy`": "the network, and --search-url", "`api_key`": "--search-key"}
+_ENGINES = {
+    "duckduckgo": "needs no key, but a proxy in mainland China",
+    **dict.fromkeys(KEYED_ENGINES, "needs an API key, and no proxy in mainland China"),
+}
+
+
+class CheckFailed(Exception):
+    """The message names the fix, and never a secret."""
+
+
+@dataclass(frozen=True)
+class Guide:
+    asks: bool
+    checks: bool
+
+    def complete(self, answers: Answers) -> Answers:
+        """Raises `ConfigError` or `CheckFailed`, unless it can ask again."""
+        if not answers.bot_token and (answers.chat or answers.alert_chat) and not self.asks:
+            raise ConfigError("a chat needs --bot-token, or HOTBRIEF_TELEGRAM__TOKEN")
+        if answers.search_key and answers.search not in KEYED_ENGINES:
+            raise ConfigError("--search-key needs --search bocha, or --search zhipu")
+        flags, answers = answers, replace(answers, search="", search_key="")
+        # No question can mend the other flags, so their faults come first.
+        replace(answers, bot_token="", chat="", alert_chat="").settings()
+        answers = self._settle(
+            answers, answers.bot_token, partial(_ask_bot, answers.proxy), self._check_bot
+        )
+        if answers.bot_token:
+            answers = self._chats(answers)
+        else:
+            answers = replace(answers, chat="", alert_chat="")
+            click.echo("With no bot, posts go to the terminal.")
+        return self._search(self._model(answers), flags)
+
+    def _settle(
+        self, answers: Answers, given: str, ask: _Step, check: Callable[[Answers], None]
+    ) -> Answers:
+        while True:
+            if self.asks and not given:
+                answers = ask(answers)
+            try:
+                check(answers)
+                return answers
+            except (ConfigError, CheckFailed) as error:
+                if not self.asks:
+                    raise
+                click.secho(str(error), fg="red")
+                given = ""
+
+    def _check_bot(self, answers: Answers) -> None:
+        answers = replace(answers, chat="", alert_chat="")
+        telegram = answers.settings().telegram
+        if self.checks and telegram.token:
+            with _calling(answers):
+                click.echo(f"The bot is {one_line(bot_name(telegram))}.")
+
+    def _chats(self, answers: Answers) -> Answers:
+        alert_chat, answers = answers.alert_chat, replace(answers, alert_chat="")
+        if not (answers.chat or self.asks):
+            click.echo(_FINDING_CHATS)
+            self._list_chats(answers)
+            raise ConfigError("name the channel with --chat, and yourself with --alert-chat")
+        if not answers.chat:
+            click.echo(f"\n{_FINDING_CHATS}")
+        answers = self._settle(answers, answers.chat, self._ask_chat, self._check_chat)
+        answers = replace(answers, alert_chat=alert_chat)
+        return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
+
+    def _ask_chat(self, answers: Answers) -> Answers:
+        answers = replace(answers, chat="")
+        question = "Channel (a number above, @name or id; Enter looks again)"
+        while not (chat := _choose(question, self._list_chats(answers))):
+            pass
+        return replace(answers, chat=chat)
+
+    def _ask_alert_chat(self, answers: Answers) -> Answers:
+        chats = self._list_chats(replace(answers, alert_chat=""))
+        question = "Chat for alerts (a number above, or your id; Enter for none)"
+        return replace(answers, alert_chat=_choose(question, chats))
+
+    def _list_chats(self, answers: Answers) -> list[str]:
+        if not self.checks:
+            return []
+        try:
+            chats = recent_chats(answers.settings().telegram)
+        except SendError:
+            click.echo("Telegram does not list the bot's chats; another program may be using it.")
+            return []
+        ids = [f"@{c.username}" if c.username and c.type != "private" else str(c.id) for c in chats]
+        names = (
+            f"{i} {c.type}: {c.title or c.first_name}" for i, c in zip(ids, chats, strict=True)
+        )
+        _show("Chats that the bot has heard from lately", list(names))
+        return ids
+
+    def _check_chat(self, answers: Answers) -> None:
+        """The one that was answered last."""
+        settings = answers.settings()
+        chat = str(settings.alerts.chat or settings.channels[0].chat)
+        if self.checks:
+            with _calling(answers, chat):
+                require_posting(settings.telegram, chat)
+
+    def _model(self, answers: Answers) -> Answers:
+        pulled: list[str] | None = None
+        if self.checks:
+            url = str(answers.settings().models[0].url)
+            try:
+                with _calling(answers, f"Ollama at {masked_address(url)}", url, _OLLAMA_FLAGS):
+                    pulled = pulled_models(url)
+            except CheckFailed as error:
+                if answers.model:
+                    raise
+                click.echo(f"\n{error}\nWith no model, posts quote their evidence.")
+                return answers
+        if pulled is not None and not answers.model:
+            _show("Ollama's models, for --model" if not self.asks else "Ollama's models", pulled)
+
+        def ask(answers: Answers) -> Answers:
+            question = "Model for briefs (a number above, or a name; Enter for none)"
+            return replace(answers, model=_choose(question, pulled or ()))
+
+        return self._settle(answers, answers.model, ask, partial(_check_model, pulled))
+
+    def _search(self, answers: Answers, flags: Answers) -> Answers:
+        """Last, and never the only question, for scripts that know only the others."""
+        answers = replace(answers, search=flags.search, search_key=flags.search_key)
+        if not flags.search and all((flags.bot_token, flags.chat, flags.alert_chat, flags.model)):
+            return answers
+        if self.asks and flags.search and not flags.search_key:
+            answers = _ask_search_key(answers)
+        return self._settle(answers, flags.search, _ask_search, self._check_search)
+
+    def _check_search(self, answers: Answers) -> None:
+        if answers.search not in ("", *_ENGINES):
+            raise ConfigError(f"choose one of {', '.join(_ENGINES)}")
+        settings = answers.settings()
+        if self.checks and answers.search in KEYED_ENGINES:
+            with _calling(answers, answers.search.title(), answers.search_url, _SEARCH_FLAGS):
+                try_search(settings)
+            click.echo(f"{answers.search.title()} accepts the key.")
+
+
+def _ask_bot(given_proxy: str, answers: Answers) -> Answers:
+    token = _prompt("Bot token from @BotFather (hidden; Enter for no bot)", hide_input=True)
+    if not token:
+        return replace(answers, bot_token="", proxy=given_proxy)
+    keep = f"keeps {masked_address(answers.proxy)}, - drops it" if answers.proxy else "for none"
+    proxy = _prompt(f"Proxy for Telegram and search, as http://127.0.0.1:7890 (Enter {keep})")
+    return replace(answers, bot_token=token, proxy="" if proxy == "-" else proxy or answers.proxy)
+
+
+def _ask_search(answers: Answers) -> Answers:
+    _show("Search engines", [f"{kind}: {needs}" for kind, needs in _ENGINES.items()])
+    try:
+        kind = _choose("Search engine (a number above; Enter for duckduckgo)", list(_ENGINES))
+    except click.Abort as abort:
+        # The end of input is no reason to lose the other answers, as Ctrl-C is.
+        if answers.search or not isinstance(abort.__context__, EOFError):
+            raise
+        kind = ""
+    return _ask_search_key(replace(answers, search=kind.lower(), search_key=""))
+
+
+def _ask_search_key(answers: Answers) -> Answers:
+    if answers.search not in KEYED_ENGINES:
+        return answers
+    key = _prompt(f"{answers.search.title()} API key (hidden)", hide_input=True)
+    return replace(answers, search_key=key)
+
+
+def _check_model(pulled: Sequence[str] | None, answers: Answers) -> None:
+    name = answers.settings().models[0].name
+    if name and pulled is not None:
+        names = {spelling for n in pulled for spelling in (n, n.removesuffix(":latest"))}
+        if name.lower() not in map(str.lower, names):
+            has = one_line(", ".join(pulled)) or "none"
+            raise CheckFailed(f"run `ollama pull {shlex.quote(name)}` first; Ollama has {has}")
+
+
+@contextmanager
+def _calling(
+    answers: Answers,
+    subject: str = "",
+    url: str | None = None,
+    flags: Mapping[str, str] = _BOT_FLAGS,
+) -> Iterator[None]:
+    settings = answers.settings()
+    try:
+        yield
+    except (SendError, CallError) as error:
+        dialled = (settings.telegram.proxy or settings.telegram.api_url) if url is None else url
+        found = failure(Redactor(settings)(str(error)), {"": "check it, or try again"}, dialled)
+        text = ": ".join(filter(None, (subject, one_line(found.detail, 300), one_line(found.fix))))
+        for setting, flag in flags.items():
+            text = text.replace(setting, flag)
+        raise CheckFailed(text) from None
+
+
+def _show(heading: str, lines: Sequence[str]) -> None:
+    click.echo(f"\n{heading}:{'' if lines else ' none.'}")
+    for number, line in enumerate(lines, 1):
+        click.echo(f"  {number}. {one_line(line, 100)}")
+
+
+def _choose(question: str, choices: Sequence[str]) -> str:
+    answer = _prompt(question)
+    return {str(number): choice for number, choice in enumerate(choices, 1)}.get(answer, answer)
+
+
+def _prompt(question: str, hide_input: bool = False) -> str:
+    return str(click.prompt(question, "", hide_input=hide_input, show_default=False)).strip()

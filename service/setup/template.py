@@ -1,0 +1,98 @@
+"""The commented configuration. Values go through the TOML writer, and never into a comment."""
+
+from collections.abc import Iterator
+
+import tomli_w
+
+from service.config.settings import Settings
+from service.setup.answers import KEYED_ENGINES
+from service.setup.trendradar import Imported
+
+_PROXY = "http://127.0.0.1:7890"
+
+
+def config_text(settings: Settings, token: str, imported: Imported, keyword_file: str) -> str:
+    blocks = (
+        _general(settings, token),
+        _telegram(settings, keyword_file),
+        _search(settings),
+        _briefs(settings),
+        _sources(settings, imported),
+    )
+    return "\n".join(line for block in blocks for line in block) + "\n"
+
+
+def _general(settings: Settings, token: str) -> Iterator[str]:
+    yield "# This file holds secrets. docs/configuration.md describes every key."
+    yield "# After a change, run `hotbrief doctor` and restart `hotbrief serve`.\n"
+    yield _set(timezone=settings.timezone)
+    yield _set(language=settings.language) + '  # of posts: "zh" or "en"'
+    yield "\n[server]"
+    yield _set(host=settings.server.host) + '  # "0.0.0.0" lets other machines and containers call'
+    yield _set(port=settings.server.port)
+    yield _set(token=token) + "  # cron or Qinglong sends it"
+
+
+def _telegram(settings: Settings, keyword_file: str) -> Iterator[str]:
+    telegram, chat = settings.telegram, settings.channels[0].chat
+    yield "\n[telegram]"
+    yield _offer("token", telegram.token.get_secret_value(), "123456:your-bot-token")
+    yield _set(api_url=telegram.api_url)
+    yield _offer("proxy", telegram.proxy, _PROXY)
+    if chat:
+        yield "\n[[channels]]\n" + _set(name="main", kind="telegram", chat=chat)
+    elif keyword_file:
+        yield '\n# To post, rename it "main", and set kind = "telegram" and chat = "@my_channel".'
+        yield "[[channels]]\n" + _set(name="trial", kind="terminal")
+    else:
+        yield "\n# With no channel, posts go to the terminal."
+        yield '# [[channels]]\n# kind = "telegram"\n# chat = "@my_channel"'
+    if keyword_file:
+        yield _set(keyword_file=keyword_file) + "  # beside this file"
+    yield '# categories = "all"  # by default, entertainment and sports are left out'
+    yield '# max_per_day = 40\n# quiet_hours = "23:00-07:00"'
+    yield "\n# Who hears of a fault: your own numeric id. Start the bot first.\n[alerts]"
+    yield _offer("chat", settings.alerts.chat, "123456")
+
+
+def _search(settings: Settings) -> Iterator[str]:
+    [search] = settings.search
+    yield "\n# Finds the evidence for each post. Several engines are tried in order.\n[[search]]"
+    yield _set(kind=search.kind)
+    if search.url:
+        yield _set(url=search.url)
+    if search.kind in KEYED_ENGINES:
+        yield _set(api_key=search.api_key.get_secret_value())
+    else:
+        yield _offer("proxy", settings.telegram.proxy, _PROXY)
+    for kind in (kind for kind in KEYED_ENGINES if kind != search.kind):
+        yield f"\n# {kind.title()} works in mainland China without a proxy."
+        yield f'# [[search]]\n# kind = "{kind}"\n# api_key = "your-key"'
+
+
+def _briefs(settings: Settings) -> Iterator[str]:
+    [model] = settings.models
+    yield "\n# Writes the briefs. With no model, posts quote their evidence."
+    if model.name:
+        yield "[[models]]\n" + _set(kind="ollama", name=model.name, url=model.url)
+        yield '# keep_alive = "30m"  # keeps it loaded between passes, if there is memory to spare'
+    else:
+        yield '# [[models]]\n# kind = "ollama"\n# name = "qwen3:8b"\n# url = "http://127.0.0.1:11434"'
+
+
+def _sources(settings: Settings, imported: Imported) -> Iterator[str]:
+    if imported.newsnow_url:
+        yield "\n# Asked when a list's direct routes fail, and for the lists that only it has."
+        yield "[[aggregators]]\n" + _set(kind="newsnow", url=imported.newsnow_url)
+    yield "\n# Only the sources named here are read. docs/sources.md has the other kinds."
+    for entry in imported.sources or [{"kind": source.kind} for source in settings.sources]:
+        yield f"[[sources]]\n{_set(**entry)}\n"
+    yield '# [[sources]]\n# name = "blog"\n# kind = "feed"\n# url = "https://blog.example/feed.xml"'
+
+
+def _set(**values: object) -> str:
+    return tomli_w.dumps(values).rstrip("\n")
+
+
+def _offer(key: str, value: str | None, example: str) -> str:
+    return _set(**{key: value}) if value else f'# {key} = "{example}"'

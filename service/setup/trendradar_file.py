@@ -1,0 +1,99 @@
+"""The parts of TrendRadar's config.yaml that matter here, in the layouts of versions 2 to 6."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from service.config.load import ConfigError, key_at
+
+_MAX_BYTES = 1024 * 1024
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, values: Any) -> Any:
+        """A key with nothing after it counts as left out."""
+        if not isinstance(values, dict):
+            return values
+        tidy = {
+            str(key).strip().lower(): value.strip() if isinstance(value, str) else value
+            for key, value in values.items()
+        }
+        return {key: value for key, value in tidy.items() if value not in (None, "")}
+
+
+class Source(_Part):
+    id: str = ""
+    name: str = ""
+    url: str = ""
+    enabled: bool = True
+    max_age_days: float | None = None
+
+
+class _Platforms(_Part):
+    enabled: bool = True
+    api_url: str = ""
+    sources: list[Source] = []
+
+
+class _Freshness(_Part):
+    enabled: bool = True
+    max_age_days: float = 3
+
+
+class _Rss(_Part):
+    enabled: bool = True
+    freshness_filter: _Freshness = _Freshness()
+    feeds: list[Source] = []
+
+
+class _App(_Part):
+    timezone: str = ""
+
+
+class _Filter(_Part):
+    method: str = "keyword"
+
+
+def _nested(platforms: Any) -> Any:
+    """Older versions have the list directly under `platforms`."""
+    return {"sources": platforms} if isinstance(platforms, list) else platforms
+
+
+class TrendRadar(_Part):
+    app: _App = _App()
+    platforms: Annotated[_Platforms, BeforeValidator(_nested)] = _Platforms()
+    rss: _Rss = _Rss()
+    filter: _Filter = _Filter()
+
+
+def read_trendradar(file: Path) -> TrendRadar:
+    """Raises `ConfigError`, which never quotes the file: it holds keys and passwords."""
+    try:
+        if file.stat().st_size > _MAX_BYTES:
+            raise ConfigError(f"{file} is larger than 1 MB")
+        values = yaml.safe_load(file.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"{file} cannot be read: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        fix = "check its quotes, and indent with spaces"
+        raise ConfigError(f"{file} is not valid YAML near line {line}; {fix}") from None
+    except yaml.YAMLError:
+        raise ConfigError(f"{file} is not plain UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError):
+        raise ConfigError(f"{file} has a value that YAML cannot read, such as a bad date") from None
+    try:
+        config = TrendRadar.model_validate(values if isinstance(values, dict) else {})
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = "it should have keys under it" if first["type"] == "model_type" else first["msg"]
+        raise ConfigError(f"{file}: {key_at(first['loc'])}: {fault}") from None
+    if not config.model_fields_set & {"platforms", "rss"}:
+        raise ConfigError(f"{file} has neither `platforms` nor `rss`, so it is not TrendRadar's")
+    return config

@@ -1,0 +1,35 @@
+"""The lines of deploy/, filled in. That folder is not installed, so a test keeps them alike."""
+
+import shlex
+
+from service.config.settings import ServerSettings
+
+_SCHEDULE = "*/10 * * * *"
+_CURL = (
+    "curl -sS --fail-with-body --max-time 180 --retry 2 --retry-delay 20 --retry-connrefused "
+    "-X POST -H"
+)
+_ROUTE = "/v1/workflows/run?strict=true"
+
+
+def trigger_lines(server: ServerSettings) -> str:
+    url, token = f"http://{server.host}:{server.port}", server.token.get_secret_value()
+    from_variables = f'"Authorization: Bearer ${{HOTBRIEF_TOKEN:?}}" "${{HOTBRIEF_URL:?}}{_ROUTE}"'
+    # Qinglong unsets the panel's variables before any command that is not a script file.
+    literal = shlex.join([f"Authorization: Bearer {token}", url + _ROUTE])
+    return f"""\
+For cron, paste these three lines into `crontab -e`:
+
+HOTBRIEF_URL={url}
+HOTBRIEF_TOKEN={token}
+{_SCHEDULE} {_CURL} {from_variables} >"$HOME/hotbrief-last.jsonl"
+
+For Qinglong, add this task with the schedule {_SCHEDULE}
+
+task {_CURL} {literal}
+
+To keep the token in the panel's variables instead, set the two above, upload
+deploy/qinglong/hotbrief_trigger.py, and add the task `task hotbrief_trigger.py`.
+
+If the panel runs in a container, {server.host} is that container: put this machine's address
+in the task or HOTBRIEF_URL, and in `server.host`."""

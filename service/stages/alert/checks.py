@@ -1,0 +1,72 @@
+"""What one pass shows about each subject. A subject that it did not try is left as it was."""
+
+from collections.abc import Iterator
+
+from service.config.channels import ChannelSettings
+from service.context.run import PASSES, Pass
+from service.stages.alert.state import AlertState, Check
+from service.store.outbox import State, posts_key, unfinished_work
+from service.store.sources import HEALTH, health_id
+
+_ON_ITS_WAY = (State.WRITTEN, State.DOUBTED)
+
+
+def own_checks(run: Pass) -> Iterator[Check]:
+    """What the stages noted."""
+    alerts = run.settings.alerts
+    if not run.failure:
+        # One stop is a restart; but a scheduler's time limit may stop every pass.
+        yield Check(PASSES, "stopped by a signal" * run.stop.is_set(), alerts.after_failures)
+    for subject, fault in (run.checks | run.models.checks).items():
+        passes = 1 if subject in run.urgent else alerts.after_failures
+        only_degrades = subject == "search" or subject in run.models.checks
+        yield Check(subject, fault, passes, alerts.degraded_hours * only_degrades)
+
+
+def stored_checks(run: Pass, state: AlertState) -> Iterator[Check]:
+    """What the store shows. A fault that explains another keeps that one quiet."""
+    if run.checks.get(PASSES) or run.stop.is_set():
+        return
+    yield from _sources(run)
+    state.last_posts = {c.name: _last_post(run, state, c) for c in run.settings.channels}
+    for channel in run.settings.channels:
+        own, backlog = state.troubles.get(f"channel {channel.name}"), _backlog(run, channel)
+        if own and own.told_at is not None:
+            continue
+        last_post, stuck = state.last_posts[channel.name], state.troubles.get(backlog.subject)
+        # A backlog that has only expired has not recovered.
+        if backlog.fault or not stuck or last_post > stuck.since:
+            yield backlog
+        yield _silence(run, channel, last_post)
+
+
+def _sources(run: Pass) -> Iterator[Check]:
+    alerts, names = run.settings.alerts, {health_id(s): s.name for s in run.settings.sources}
+    for key, health in HEALTH.load(run.store, names).items():
+        fault = health.last_error if health.failures else ""
+        yield Check(f"source {names[key]}", fault, alerts.after_failures, alerts.source_down_hours)
+
+
+def _last_post(run: Pass, state: AlertState, channel: ChannelSettings) -> float:
+    known = state.last_posts.get(channel.name, run.now)
+    return max((at for _, at in run.store.members(posts_key(channel.name), known)), default=known)
+
+
+def _backlog(run: Pass, channel: ChannelSettings) -> Check:
+    limit = run.settings.alerts.backlog_hours
+    stuck = [
+        work
+        for work in unfinished_work(run.store, channel.name)
+        if work.state in _ON_ITS_WAY
+        and 0 < limit < channel.quiet.hours_since(work.written_at or work.since, run.local_time)
+    ]
+    fault = (
+        stuck and f"{len(stuck)} written over {limit:g} hours ago, and not sent: {stuck[0].reason}"
+    )
+    return Check(f"backlog of {channel.name}", fault or "")
+
+
+def _silence(run: Pass, channel: ChannelSettings, last_post: float) -> Check:
+    hours = channel.quiet.hours_since(last_post, run.local_time)
+    fault = f"none for {hours:.0f} hours; `hotbrief events` shows what was held or filtered"
+    return Check(f"posts in {channel.name}", fault * (0 < run.settings.alerts.silent_hours < hours))

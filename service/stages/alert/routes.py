@@ -1,0 +1,91 @@
+"""The ways to reach the operator, and the heartbeat."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import httpx
+
+from channels.attempt import Attempt
+from channels.channel import Channel, Moved, NotSent, always
+from channels.http import refusal
+from channels.message import Message
+from service.common.calls import client_options
+from service.config.alerts import AlertSettings
+from service.context.wiring import Services
+
+Route = Callable[[str, str], None]
+"""Takes a headline and its detail. Raises `SendError`."""
+
+_TIMEOUT_SECONDS = 6
+_BOT_CODE = re.compile(rb'"(?:err)?code"\s*:\s*(-?\d+)')
+
+
+def routes_of(services: Services) -> dict[str, Route]:
+    alerts = services.settings.alerts
+    routes: dict[str, Route] = {}
+    if services.alert_channel:
+        routes["chat"] = partial(_to_chat, services.alert_channel)
+    if alerts.url:
+        routes["url"] = partial(_to_url, alerts)
+    return routes
+
+
+def beat(alerts: AlertSettings, is_well: bool) -> None:
+    """Raises `SendError`."""
+    url = httpx.URL(alerts.heartbeat_url.get_secret_value())
+    if "/api/push/" in url.path:  # Uptime Kuma
+        url = url.copy_merge_params(
+            {"status": "up", "msg": "OK"} if is_well else {"status": "down", "msg": "failed"}
+        )
+    elif not is_well:
+        url = url.copy_with(path=url.path.rstrip("/") + "/fail")
+    _request(alerts, "GET", str(url))
+
+
+def _to_chat(channel: Channel, headline: str, detail: str) -> None:
+    for part in channel.render(Message(headline=headline, summary=detail)):
+        try:
+            channel.send(part)
+        except Moved as move:
+            channel.at(move.place).send(part)
+
+
+def _to_url(alerts: AlertSettings, headline: str, detail: str) -> None:
+    # A scraped title must not mention anyone, as <at …>, <!channel> or @everyone would.
+    detail = detail.translate(str.maketrans("<@", "＜＠"))
+    text = f"{headline}\n{detail}"
+    bodies: dict[str, dict[str, Any]] = {
+        "json": {"json": {"title": headline, "body": detail, "text": text}},
+        "text": {"content": text.encode()},
+        "feishu": {"json": {"msg_type": "text", "content": {"text": text}}},
+    }
+    body = bodies.get(alerts.format, {"json": {"msgtype": "text", "text": {"content": text}}})
+    answer = _request(alerts, "POST", alerts.url.get_secret_value(), **body)
+    # The three bots refuse inside HTTP 200.
+    code = _BOT_CODE.search(answer)
+    if alerts.format not in ("json", "text") and not (code and int(code[1]) == 0):
+        raise NotSent(f"the bot answers with error {int(code[1]) if code else 'text'}")
+
+
+def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> bytes:
+    """The start of the answer. Raises `SendError`, which never repeats the address."""
+    attempt, answers = Attempt("it", "check the address and `alerts.proxy`", always), []
+
+    def on_step(step: str, details: dict[str, Any]) -> None:
+        if step.endswith("request_headers.started") and details["request"].method != b"CONNECT":
+            attempt.leave()
+
+    def send() -> None:
+        options: dict[str, Any] = {**client_options(alerts.proxy, ""), "timeout": _TIMEOUT_SECONDS}
+        with (
+            httpx.Client(**options) as client,
+            client.stream(method, url, extensions={"trace": on_step}, **body) as answer,
+        ):
+            answers.append(next(answer.iter_bytes(1000), b""))
+        if error := refusal("it", answer.status_code, "", 0):
+            raise error
+
+    attempt.run(send, _TIMEOUT_SECONDS)
+    return answers[0]

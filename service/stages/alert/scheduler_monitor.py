@@ -1,0 +1,137 @@
+"""Tells the operator when no pass starts, which no pass can do. It only watches."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from math import inf
+
+from service.config.settings import DAY_SECONDS
+from service.context.wiring import Services
+from service.stages.alert.headlines import HEADLINES
+from service.stages.alert.overdue import is_overdue
+from service.stages.alert.routes import routes_of
+from service.stages.alert.sending import NOTICES_KEPT, send_owed
+from service.stages.alert.state import Notice
+from service.store.format import check_format
+from service.store.protocol import Claim, Conflict, Delete, StoreError
+from service.store.reports import REPORT_INDEX
+from service.store.table import Table
+
+_LONGEST_PAUSE_SECONDS = 30
+_LOOKS_PER_LIMIT = 10
+# So long between two looks means that the machine was asleep.
+_ABSENT_SECONDS = 600
+_KEPT_SECONDS = 365 * DAY_SECONDS
+# Not the passes' lease, which would turn a trigger away.
+_TURN_KEY = "alert:scheduler-turn"
+_DETAILS = {
+    "trouble": {
+        "zh": "已有 {minutes} 分钟没有收到定时触发。请检查 cron、青龙或 Compose 的 trigger "
+        "是否在运行，并在其日志中核对地址和令牌。如果间隔本就这么长，"
+        "请设置 alerts.no_trigger_minutes。",
+        "en": "No pass has started for {minutes} min. Check that your scheduler (cron, Qinglong or "
+        "Compose's trigger) is running, and see its log for a wrong address or token. "
+        "If such a gap is intended, set alerts.no_trigger_minutes.",
+    },
+    "recovered": {"zh": "定时触发", "en": "The scheduler starts passes again."},
+}
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Told:
+    silent_after: float | None = None
+    """While an alert stands: when the last pass before it started, or 0 if none had."""
+    owed: tuple[Notice, ...] = ()
+
+
+_TOLD = Table("alert", _Told)
+
+
+class SchedulerMonitor:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._minutes = services.settings.alerts.no_trigger_minutes
+        self._routes = routes_of(services)
+        self._watching_since = self._looked_at = -inf
+
+    def start(self, stop: threading.Event) -> None:
+        """On a thread that nothing waits for: an alert that is cut off stays owed."""
+        if self._minutes != 0:
+            threading.Thread(target=self._watch, args=(stop,), name="lookout", daemon=True).start()
+
+    def look(self) -> None:
+        """Writes nothing while all is well, so an unused store stays empty for an import."""
+        now = self._services.clock()
+        # The scheduler is not blamed for a time when its calls could have left no trace.
+        if now - self._looked_at > _ABSENT_SECONDS:
+            self._watching_since = now
+        self._looked_at = now
+        try:
+            told = self._stored()
+            if self._updated(told, now) != told or any(n.not_before <= now for n in told.owed):
+                with suppress(Conflict), self._turn() as turn:  # else a replica is telling it
+                    self._tell(turn, now)
+        except StoreError as error:
+            self._looked_at = -inf
+            _log.debug("the scheduler cannot be watched: %s", error)
+
+    def _watch(self, stop: threading.Event) -> None:
+        pause = min((self._minutes or inf) * 60 / _LOOKS_PER_LIMIT, _LONGEST_PAUSE_SECONDS)
+        while not stop.is_set():
+            try:
+                self.look()
+            except Exception:  # even a bug must not end the watch
+                _log.exception("internal error")
+            stop.wait(pause)
+
+    def _stored(self) -> _Told:
+        check_format(self._services.store)
+        return _TOLD.get(self._services.store, "scheduler") or _Told()
+
+    def _updated(self, told: _Told, now: float) -> _Told:
+        starts = [at for _, at in self._services.store.members(REPORT_INDEX)]
+        last = max(starts, default=0)
+        since = max(last, self._watching_since)
+        if told.silent_after is None and is_overdue(starts, since, now, self._minutes):
+            return _Told(last, (*told.owed, self._notice("trouble", now - (last or since))))
+        if told.silent_after is not None and last > told.silent_after:
+            return _Told(None, (*told.owed, self._notice("recovered")))
+        return told
+
+    def _notice(self, kind: str, seconds: float = 0) -> Notice:
+        language = self._services.settings.language
+        detail = _DETAILS[kind][language].format(minutes=max(round(seconds / 60), 1))
+        return Notice(HEADLINES[kind][language], detail, tuple(self._routes))
+
+    def _tell(self, turn: Claim, now: float) -> None:
+        before = self._stored()  # again, since a replica may just have had its turn
+        told = self._updated(before, now)
+        news = told.owed[len(before.owed) :]
+        for notice in news:
+            _log.warning("%s: %s", notice.headline, notice.detail)
+        self._save(told, turn)  # first, so that a crash now does not lose it
+        for name, route in self._routes.items():
+            owed = send_owed(name, route, told.owed, now, _log.warning, has_news=bool(news))
+            told = replace(told, owed=tuple(owed))
+            self._save(told, turn)
+
+    def _save(self, told: _Told, turn: Claim) -> None:
+        owed = tuple(notice for notice in told.owed if self._routes.keys() & notice.routes)
+        record = _TOLD.put("scheduler", replace(told, owed=owed[-NOTICES_KEPT:]), _KEPT_SECONDS)
+        self._services.store.commit([record], turn)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Claim]:
+        """Raises `Conflict`. It lasts for a slow alert and its recovery on every route."""
+        seconds = 2 * int(self._services.settings.telegram.timeout_seconds) + 30
+        turn = Claim(_TURN_KEY, str(uuid.uuid4()), seconds)
+        self._services.store.commit([turn])
+        try:
+            yield turn
+        finally:
+            self._services.store.commit([Delete(_TURN_KEY)], turn)

@@ -1,0 +1,92 @@
+"""A destination with what is remembered about it: its pace, its last ids and where it has moved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+from typing import TypeVar
+
+from channels.channel import Channel, Moved, NotSent, Receipt, Trail
+from service.common.timing import Deadline, OutOfTime
+from service.config.settings import DAY_SECONDS
+from service.context.run import Pass
+from service.store.protocol import Put, Write
+from service.store.table import Table
+
+Result = TypeVar("Result")
+
+_MAX_WAITS = 5
+_IDS_KEPT = 100
+_KEPT_SECONDS = 3000 * DAY_SECONDS
+
+
+@dataclass(frozen=True)
+class _Ids:
+    known: tuple[int, ...] = ()
+    sent: tuple[int, ...] = ()
+    """Not those that were found later, which may be older than a post that is still in doubt."""
+
+
+_IDS = Table("ids", _Ids)
+_MOVES = Table("moved", str)
+
+
+class Destination:
+    def __init__(self, run: Pass, channel: Channel, deadline: Deadline) -> None:
+        self._run = run
+        self._configured = channel
+        self.deadline = deadline
+        place = _MOVES.get(run.store, channel.address)
+        self.channel = channel.at(place) if place else channel
+
+    def in_turn(self, call: Callable[[], Result], on_wait: Callable[[NotSent], None]) -> Result:
+        """Sits out flood waits for as long as the pass has time, and follows a move."""
+        for _ in range(_MAX_WAITS):
+            [not_before] = self._run.store.values([self._pause_key])
+            self.deadline.sleep(float(not_before or 0) - self._run.services.clock())
+            try:
+                return call()
+            except Moved as move:
+                self._follow(move)
+                on_wait(move)
+            except NotSent as error:
+                if error.retry_after_seconds is None:
+                    raise
+                self._run.commit([self.pause(error.retry_after_seconds)])
+                on_wait(error)
+        raise OutOfTime
+
+    def pause(self, seconds: float = 0) -> Write:
+        """Stored, so that it also binds the next pass."""
+        seconds = max(seconds, self.channel.seconds_between_posts)
+        return Put(self._pause_key, str(self._run.services.clock() + seconds), ceil(seconds) + 1)
+
+    @property
+    def last_id(self) -> int | None:
+        return max(self._ids().known, default=None)
+
+    def trail(self, before: int | None) -> Trail:
+        ids = self._ids()
+        later = (post_id for post_id in ids.sent if post_id > (before or 0))
+        return Trail(before, min(later, default=None), ids.known)
+
+    def noting(self, receipt: Receipt, was_found: bool) -> list[Write]:
+        if not receipt.counts_up:
+            return []
+        ids, post_id = self._ids(), int(receipt.post_id)
+        if not was_found and post_id <= max(ids.known, default=0):
+            ids = _Ids()  # the name now belongs to a new chat
+        sent = ids.sent if was_found else (*ids.sent, post_id)
+        ids = _Ids((*ids.known, post_id)[-_IDS_KEPT:], sent[-_IDS_KEPT:])
+        return [_IDS.put(self.channel.address, ids, _KEPT_SECONDS)]
+
+    def _ids(self) -> _Ids:
+        return _IDS.get(self._run.store, self.channel.address) or _Ids()
+
+    def _follow(self, move: Moved) -> None:
+        self._run.commit([_MOVES.put(self._configured.address, move.place, _KEPT_SECONDS)])
+        self.channel = self._configured.at(move.place)
+        self._run.news.append(("moved", f"{self._configured.address} → {move.place}"))
+
+    @property
+    def _pause_key(self) -> str:
+        return f"pause:{self.channel.address}"

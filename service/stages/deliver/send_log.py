@@ -1,0 +1,113 @@
+"""Each step of a message's way out, written in one batch with its decision."""
+
+from dataclasses import dataclass
+
+from channels.channel import Receipt
+from channels.layout import as_text, lay_out
+from service.context.jobs import Job
+from service.context.run import Pass
+from service.stages.deliver.destination import Destination
+from service.stages.deliver.refusals import clearing_chat
+from service.stages.novelty.stage import note_push
+from service.store.outbox import State, posts_key
+from service.store.protocol import AddMember, RemoveMember, Write
+
+_MAX_REJECTIONS = 3
+
+
+@dataclass(frozen=True)
+class SendLog:
+    run: Pass
+    destination: Destination
+
+    def sending(self, job: Job) -> Job:
+        address = self.destination.channel.address
+        return self.save(
+            job.changed(state=State.SENDING, address=address, after_id=self.destination.last_id)
+        )
+
+    def arrived(self, job: Job, receipt: Receipt, part_count: int) -> Job:
+        job = job.changed(post_ids=(*job.work.post_ids, receipt.post_id))
+        is_whole = len(job.work.post_ids) >= part_count
+        if is_whole:
+            self.show(job)  # first, so that it counts even if the store is gone
+        writes = [
+            *self.destination.noting(receipt, job.work.state == State.DOUBTED),
+            self.destination.pause(),
+        ]
+        writes.append(clearing_chat(job.work))
+        if not is_whole:
+            return self.save(job.changed(state=State.WRITTEN), writes=writes)
+        outcome, reason = _as_told(job)
+        writes += [*note_push(job.event, self.run.services.clock()), self._spending(job)]
+        return self.save(job.changed(state=State.SENT, reason=reason), outcome, writes)
+
+    def held(self, job: Job, cause: str) -> Job:
+        """It has not arrived, so it has cost no budget."""
+        outcome = "held" if cause != job.work.reason else ""
+        refund = RemoveMember(posts_key(job.work.channel), job.work.subject)
+        return self.save(job.changed(state=State.WRITTEN, reason=cause), outcome, [refund])
+
+    def rejected(self, job: Job, cause: str) -> Job:
+        rejections = job.work.rejections + 1
+        state = State.WRITTEN if rejections < _MAX_REJECTIONS else State.FAILED
+        job = job.changed(state=state, rejections=rejections, reason=cause)
+        if state == State.FAILED:
+            self.run.news.append(
+                ("failed", f"{job.work.channel}: {job.event.lead.title} ({cause})")
+            )
+        return self.save(
+            job, "held" if state == State.WRITTEN else "failed", [self.destination.pause()]
+        )
+
+    def spared(self, job: Job, cause: str) -> Job:
+        """The chat is to blame. Only a first try counts, so that newer posts go before it."""
+        self.run.commit([self.destination.pause()])
+        return self.held(job.changed(rejections=job.work.rejections or 1), cause)
+
+    def doubted(self, job: Job, cause: str) -> Job:
+        """The chat then rests, so that a post which is only late comes before any other."""
+        now, doubts = self.run.services.clock(), job.work.doubts + 1
+        job = job.changed(state=State.DOUBTED, reason=cause, doubted_at=now, doubts=doubts)
+        settling = self.destination.pause(self.run.settings.telegram.settle_seconds)
+        return self.save(job, writes=[self._spending(job), settling])
+
+    def given_up(self, job: Job, why: str) -> Job:
+        reason = f"{job.work.reason}; it may have arrived, so it is not sent again ({why})"
+        self.run.problem(f"channel {job.work.channel}: “{job.event.lead.title}”: {reason}")
+        self.run.news.append(("doubt", f"{job.work.channel}: {job.event.lead.title} ({why})"))
+        assert job.work.message
+        post_ids = (*job.work.post_ids, "")
+        if len(post_ids) < len(
+            self.destination.channel.render(job.work.message)
+        ):  # the rest goes on
+            return self.save(job.changed(state=State.WRITTEN, post_ids=post_ids, reason=reason))
+        return self.save(job.changed(state=State.UNKNOWN, reason=reason), "unknown")
+
+    def show(self, job: Job) -> None:
+        """In the pass's report."""
+        assert job.work.message
+        post = {"channel": job.work.channel, "event": job.event.id}
+        text = as_text(lay_out(job.work.message))
+        self.run.posts.append({**post, "title": job.work.message.headline, "text": text})
+
+    def save(self, job: Job, outcome: str = "", writes: list[Write] | None = None) -> Job:
+        run, work = self.run, job.work
+        decisions = [run.decision(work.channel, job.event, outcome, work.reason)] if outcome else []
+        run.commit([*run.saving(work), *(writes or ())], decisions)
+        return job
+
+    def _spending(self, job: Job) -> Write:
+        key, seconds = posts_key(job.work.channel), self.run.settings.retention_seconds
+        return AddMember(key, job.work.subject, self.run.now, seconds)
+
+
+def _as_told(job: Job) -> tuple[str, str]:
+    """The outcome and its reason."""
+    work = job.work
+    if work.notice:
+        return "climbed", f"{work.notice}; a notice was sent"
+    if work.reply_to:
+        return "follow_up", f"{job.event.development}; {work.score}; {work.writing}"
+    first = "; among the first read" if work.showcase else ""
+    return "posted", f"{work.score}{first}; {work.writing}"

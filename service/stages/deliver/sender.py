@@ -1,0 +1,200 @@
+"""Works through one channel's queue. `sending` is recorded before each call."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from channels.channel import (
+    NotSent,
+    OutcomeUnknown,
+    Receipt,
+    Rejected,
+    SendError,
+    Unexplained,
+    Unusable,
+)
+from service.common.timing import OutOfTime
+from service.config.channels import ChannelSettings
+from service.context.jobs import Job, open_jobs
+from service.context.run import Pass
+from service.stages.deliver.destination import Destination
+from service.stages.deliver.refusals import blames_chat
+from service.stages.deliver.send_log import SendLog
+from service.stages.deliver.settle import settle
+from service.store.outbox import WORK, State, Work, work_id
+
+# No send starts later, so that the last one and an alert still end before curl gives up.
+_SHARE_OF_PASS = 0.92
+_ROUNDS = 2
+_DOUBTS_IN_A_ROW = 2
+
+
+class Sender:
+    def __init__(self, run: Pass, channel: ChannelSettings) -> None:
+        self._run = run
+        self._settings = channel
+        self._destination = Destination(
+            run, run.services.channels[channel.name], run.deadline(_SHARE_OF_PASS)
+        )
+        self._send_log = SendLog(run, self._destination)
+        self._subject = f"channel {channel.name}"
+        self._jobs = {job.work.id: job for job in open_jobs(run, channel)}
+        self._sends = run.sends[channel.name]
+
+    def deliver(self) -> Iterator[None]:
+        """Yields after each message."""
+        if self._run.dry_run:
+            for job in self._due():
+                self._send_log.show(job)
+            return
+        for job in self._in_state(State.SENDING):
+            self._keep(self._send_log.doubted(job, "the pass that was sending it was interrupted"))
+        try:
+            # A later post marks where the search for a doubted one may stop, so sends go first.
+            self._settle([job for job in self._in_state(State.DOUBTED) if self._has_parts(job)])
+            for _ in range(_ROUNDS):
+                yield from self._send_all()
+                if not self._settle(self._in_state(State.DOUBTED)):
+                    break
+        except OutOfTime:
+            self._run.problem(f"{self._subject}: posts wait for the next pass")
+        except NotSent:  # the rest would fare no better
+            pass
+        else:
+            yield from self._edit_footers()
+
+    def _due(self) -> list[Job]:
+        run, channel = self._run, self._settings
+        doubted = {job.event.id for job in self._in_state(State.DOUBTED)}
+
+        def is_due(work: Work) -> bool:
+            if work.id in self._sends.rejected or work.reply_to in doubted:
+                return False
+            hours = channel.quiet.hours_since(work.since, run.local_time)
+            is_quiet = channel.quiet.holds(run.local_time) and not work.forced
+            return (hours <= channel.max_age_hours and not is_quiet) or bool(work.post_ids)
+
+        # A message cut short goes on first, and one that has failed before goes last.
+        return sorted(
+            (job for job in self._in_state(State.WRITTEN) if is_due(job.work)),
+            key=lambda j: (
+                not j.work.post_ids,
+                j.work.doubts + j.work.rejections,
+                j.work.since,
+                j.work.place,
+            ),
+        )
+
+    def _send_all(self) -> Iterator[None]:
+        doubts = 0
+        while doubts < _DOUBTS_IN_A_ROW and (due := self._due()):
+            job = self._keep(self._send_part(due[0]))
+            doubts = doubts + 1 if job.work.state == State.DOUBTED else 0
+            if doubts and self._has_parts(job):
+                return  # nothing may come between its parts
+            if job.work.state != State.WRITTEN:
+                yield
+
+    def _send_part(self, job: Job) -> Job:
+        send_log, parts = self._send_log, self._parts(job)
+
+        def send() -> Receipt:
+            nonlocal job
+            job = send_log.sending(job)
+            part, reply_to = parts[len(job.work.post_ids)], self._original(job.work)
+            return self._destination.channel.send(part, reply_to, self._run.holds_lease)
+
+        def wait(error: NotSent) -> None:
+            nonlocal job
+            job = send_log.held(job, str(error))
+            if (error.retry_after_seconds or 0) >= self._destination.deadline.remaining:
+                self._run.problem(f"{self._subject}: {error}")
+
+        try:
+            receipt = self._destination.in_turn(send, wait)
+        except Rejected as error:
+            return self._refused(job, error)
+        except OutcomeUnknown as error:
+            return send_log.doubted(job, self._note(error))
+        except NotSent as error:
+            send_log.held(job, self._note(error))
+            raise
+        self._note_success()
+        return send_log.arrived(job, receipt, len(parts))
+
+    def _refused(self, job: Job, error: Rejected) -> Job:
+        """The others are tried even if the chat is blamed, as one that arrives clears it."""
+        self._sends.rejected.add(job.work.id)
+        if isinstance(error, Unexplained) and blames_chat(self._run, job.work):
+            fault = Unusable(f"{error} to one post after another: check the chat and its bot")
+            return self._send_log.spared(job, self._note(fault))
+        return self._send_log.rejected(job, self._note(error))
+
+    def _settle(self, jobs: list[Job]) -> bool:
+        """Whether any was settled."""
+        for job in jobs:
+            try:
+                settled = self._keep(settle(self._send_log, job))
+            except SendError as error:
+                self._run.problem(f"{self._subject}: a post is still in doubt: {error}")
+                self._run.checks.setdefault(self._subject, self._run.safe(str(error)))
+                return job is not jobs[0]
+            if any(settled.work.post_ids[len(job.work.post_ids) :]):
+                self._note_success()
+        return bool(jobs)
+
+    def _edit_footers(self) -> Iterator[None]:
+        """What fails or finds no time is left for the next pass."""
+        for job in self._in_state(State.STALE):
+            try:
+                with suppress(Rejected):  # the post was deleted
+                    self._destination.in_turn(partial(self._edit, job), lambda error: None)
+            except OutOfTime:
+                return
+            except SendError as error:
+                self._run.problem(f"{self._subject}: a footer was not edited: {error}")
+                return
+            self._send_log.save(job.changed(state=State.SENT), writes=[self._destination.pause()])
+            yield
+
+    def _edit(self, job: Job) -> None:
+        work, parts, channel = job.work, self._parts(job), self._destination.channel
+        is_same_post = work.address == channel.address and len(parts) == len(work.post_ids)
+        if is_same_post and self._run.holds_lease():
+            channel.edit(work.post_ids[-1], parts[-1])
+
+    def _original(self, work: Work) -> str:
+        """The id of the post that the work's first part answers, if that is in this chat."""
+        if work.post_ids or not work.reply_to:
+            return ""
+        told = WORK.get(self._run.store, work_id(work.channel, work.reply_to))
+        is_here = told and told.address == self._destination.channel.address
+        return next(iter(told.post_ids), "") if told and is_here else ""
+
+    def _parts(self, job: Job) -> list[str]:
+        assert job.work.message
+        return self._destination.channel.render(job.work.message)
+
+    def _has_parts(self, job: Job) -> bool:
+        return len(self._parts(job)) > 1
+
+    def _in_state(self, state: State) -> list[Job]:
+        return [job for job in self._jobs.values() if job.work.state == state]
+
+    def _keep(self, job: Job) -> Job:
+        self._jobs[job.work.id] = job
+        return job
+
+    def _note(self, error: SendError) -> str:
+        fault, cause = f"{self._subject}: {error}", self._run.safe(str(error))
+        self._run.problem(fault)
+        is_message_at_fault = isinstance(error, Rejected) and self._sends.has_delivered
+        if not is_message_at_fault:
+            self._sends.fault, self._run.checks[self._subject] = fault, cause
+        if isinstance(error, Unusable):
+            self._run.urgent.add(self._subject)
+        return cause
+
+    def _note_success(self) -> None:
+        self._sends.has_delivered = True
+        self._sends.fault = self._run.checks[self._subject] = ""

@@ -1,0 +1,28 @@
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
+
+from service.context.run import Pass
+from service.stages.deliver.sender import Sender
+
+_CHATS_AT_ONCE = 8
+
+
+def deliver(run: Pass) -> None:
+    by_address = defaultdict(list)
+    for channel in run.settings.channels:
+        by_address[run.services.channels[channel.name].address].append(Sender(run, channel))
+    with ThreadPoolExecutor(_CHATS_AT_ONCE) as pool:
+        list(pool.map(_take_turns, by_address.values()))
+
+
+def judge_delivery(run: Pass) -> None:
+    """Once the pass has nothing more to send."""
+    faults = [sends.fault for sends in run.sends.values() if sends.fault]
+    if faults and not run.posts:
+        run.fail(f"nothing could be delivered: {'; '.join(faults)}", alerting=False)
+
+
+def _take_turns(senders: list[Sender]) -> None:
+    """Channels in one chat share its pace, so none may use up the time."""
+    list(zip_longest(*(sender.deliver() for sender in senders)))

@@ -1,0 +1,75 @@
+"""Hands a written edition to its channels' outboxes."""
+
+from dataclasses import replace
+
+from channels.message import Message
+from service.config.digests import DigestSettings
+from service.context.run import Pass
+from service.store.digests import Edition, Stage, save_edition
+from service.store.events import EVENTS, Event, Mention
+from service.store.outbox import State, Work, work_for, work_id
+
+_IN_FLIGHT = (State.SENDING, State.DOUBTED)
+
+
+def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = False) -> Edition:
+    """To each channel that has not had it, or with `force` to all. An empty one goes nowhere."""
+    edition, seconds = replace(edition, stage=Stage.RELEASED), run.settings.retention_seconds
+    assert edition.message
+    title = Mention(
+        source=digest.name, title=edition.message.headline, url="", keys=(), first_seen=run.now
+    )
+    writes = [
+        *save_edition(edition, seconds),
+        EVENTS.put(edition.id, Event(id=edition.id, mentions=(title,)), seconds),
+    ]
+    for channel, earlier in deliveries(run, digest, edition).items():
+        if earlier and (earlier.state in _IN_FLIGHT or (earlier.is_told and not force)):
+            continue
+        if earlier and earlier.post_ids and not force:  # it goes on from the part that failed
+            writes += run.saving(replace(earlier, state=State.WRITTEN, rejections=0))
+        elif edition.items:
+            writes += run.saving(_work(run, channel, edition))
+    run.commit(writes)
+    return edition
+
+
+def deliveries(run: Pass, digest: DigestSettings, edition: Edition) -> dict[str, Work | None]:
+    """By the name of each of its channels."""
+    names = [c.name for c in run.settings.channels] if digest.channels is None else digest.channels
+    works = work_for(run.store, names, [edition.id])
+    return {name: works.get(work_id(name, edition.id)) for name in names}
+
+
+def _work(run: Pass, channel: str, edition: Edition) -> Work:
+    message = _linked(run, channel, edition)
+    return Work(
+        channel=channel,
+        event=edition.id,
+        since=run.now,
+        state=State.WRITTEN,
+        written_at=run.now,
+        score=f"a digest of {len(edition.items)} of {len(edition.candidates)} events",
+        writing="partial" if message.is_partial else "complete",
+        message=replace(message, id=f"{work_id(channel, edition.id)}:{run.now:.3f}"),
+    )
+
+
+def _linked(run: Pass, channel: str, edition: Edition) -> Message:
+    """Each entry leads to the channel's own post about it, if it has one."""
+    assert edition.message
+    destination = run.services.channels[channel]
+    urls = {
+        work.event: destination.link_to(work.post_ids[0])
+        for work in work_for(run.store, [channel], list(edition.order)).values()
+        if work.post_ids and work.address == destination.address
+    }
+    events = iter(edition.order)
+    sections = (
+        replace(
+            section,
+            entries=tuple(replace(e, post_url=urls.get(next(events), "")) for e in section.entries),
+        )
+        for section in edition.message.sections
+    )
+    return replace(edition.message, sections=tuple(sections))

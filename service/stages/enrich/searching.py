@@ -1,0 +1,107 @@
+"""Runs a pass's searches: cached, side by side, and around the engines that rest."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from service.common.parallel import in_parallel
+from service.common.timing import Deadline
+from service.common.titles import normalise
+from service.config.settings import DAY_SECONDS
+from service.context.run import Pass
+from service.search.backoff import Health, after_failure
+from service.search.chain import Chain
+from service.search.hit import HITS_ASKED
+from service.search.query import Query
+from service.search.sifting import sifted
+from service.store.evidence import Snippet
+from service.store.protocol import Delete, Write
+from service.store.table import Table, fingerprint
+
+_WORKERS = 10
+_CACHE_SECONDS = 6 * 3600
+
+
+@dataclass(frozen=True)
+class _Found:
+    hits: tuple[Snippet, ...]
+
+
+_SEARCHES = Table("search", _Found)
+_HEALTH = Table("engine", Health)
+
+
+def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[str, list[Snippet]]:
+    """The hits under each query's name. One that ran out of time is left out."""
+    found = _cached(run, queries)
+    if not (missing := [name for name in queries if name not in found]):
+        return found
+    health = _HEALTH.load(run.store, (engine.id for engine in run.services.engines))
+    resting = {name: _rest(run, h) for name, h in health.items() if h.rests_until > run.now}
+    chain = Chain(run.services.engines, resting)
+
+    def find(name: str) -> list[Snippet] | None:
+        return chain.find(queries[name], deadline)
+
+    for name, hits in in_parallel(find, missing, _WORKERS, deadline):
+        found[name] = sifted(hits or ())[:HITS_ASKED]
+        if hits is not None:
+            record = _Found(tuple(found[name]))
+            run.commit([_SEARCHES.put(_id(queries[name].text), record, _CACHE_SECONDS)])
+    _report(run, chain)
+    _report_accounts(run, chain)
+    if writes := _health_after(run, chain, health):
+        run.commit(writes)
+    return found
+
+
+def _cached(run: Pass, queries: Mapping[str, Query]) -> dict[str, list[Snippet]]:
+    """Under any wording, since an event's best title changes as it grows."""
+    stored = _SEARCHES.load(run.store, (_id(w) for q in queries.values() for w in q.wordings))
+    return {
+        name: list(filter(query.accepts, stored[known[0]].hits))
+        for name, query in queries.items()
+        if (known := [key for key in map(_id, query.wordings) if key in stored])
+    }
+
+
+def _id(words: str) -> str:
+    return fingerprint(normalise(words))
+
+
+def _rest(run: Pass, health: Health) -> str:
+    until = datetime.fromtimestamp(health.rests_until, run.settings.zone)
+    passes = f"{health.failures} failed pass{'es' * (health.failures != 1)}"
+    return f"resting until {until:%H:%M} after {passes} ({health.error})"
+
+
+def _report(run: Pass, chain: Chain) -> None:
+    for problem in (problems := chain.problems):
+        run.problem(problem)
+    if chain.answered:
+        run.checks["search"] = ""
+    elif problems or (chain.asked and not run.stop.is_set()):
+        run.checks["search"] = run.safe("; ".join(problems) or "no engine answered in time")
+
+
+def _report_accounts(run: Pass, chain: Chain) -> None:
+    """Each is a subject of alerts, known by its place so that a new key counts as a recovery."""
+    counts: Counter[str] = Counter()
+    for engine in (engine for engine in run.services.engines if engine.has_key):
+        counts[engine.name] += 1
+        subject = f"search {engine.name} {counts[engine.name]}".removesuffix(" 1")
+        if engine.id in chain.refusals or engine.id in chain.answered:
+            run.checks[subject] = run.safe(chain.refusals.get(engine.id, ""))
+            run.urgent.add(subject)
+
+
+def _health_after(run: Pass, chain: Chain, health: Mapping[str, Health]) -> list[Write]:
+    sound = chain.answered.difference(chain.refusals)  # credit can run out within a pass
+    writes: list[Write] = [Delete(_HEALTH.key(name)) for name in health if name in sound]
+    for name in chain.asked - sound:
+        if fault := chain.faults.get(name):
+            before = health.get(name, Health())
+            worse = after_failure(before, run.safe(fault), run.now, name in chain.refusals)
+            writes.append(_HEALTH.put(name, worse, DAY_SECONDS))
+    return writes

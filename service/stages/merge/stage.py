@@ -1,0 +1,131 @@
+"""Gathers items into events and makes them pending work, in one step with their claims."""
+
+from collections.abc import Container
+from dataclasses import replace
+
+from service.context.judge import judge
+from service.context.run import Pass
+from service.events.matching import MEMORY_SECONDS
+from service.events.merger import Merger
+from service.stages.merge.intake import take_in
+from service.stages.novelty.stage import Novelty, Sighting, remember
+from service.store.events import EVENT_INDEX, EVENTS, Event, Mention, save_event
+from service.store.ledger import Decision
+from service.store.outbox import WORK, work_id
+from service.store.protocol import Renew, Write
+
+_RANKS_KEPT = 200
+_EVENTS_REMEMBERED = 10_000
+
+Placed = list[tuple[Sighting, str]]
+"""Sightings, each with the id of its event."""
+
+
+def merge(run: Pass, novelty: Novelty) -> None:
+    stored = _load(run, novelty)
+    events = dict(stored)
+    placed = [(sighting, novelty.event_of(sighting) or "") for sighting in novelty.repeated]
+    for sighting, event_id in placed:
+        if event_id in events and sighting.item.rank:
+            events[event_id] = _reranked(events[event_id], sighting, run.now)
+    arrived: Placed = []
+    if novelty.new or novelty.retitled:
+        events, arrived = _gather(run, novelty, events)
+
+    changed = [event for event in events.values() if event is not stored.get(event.id)]
+    writes, decisions = take_in(
+        run, stored, changed, [pair for pair in arrived if pair[1] in events]
+    )
+    decisions += (_old_news(run, sighting) for sighting, event in arrived if event not in events)
+    writes += (write for event in changed for write in _saving(run, event))
+    run.commit([*remember(run, novelty, placed + arrived), *writes], decisions)
+
+
+def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
+    """The events of the sightings; and, if there is anything to place, the recent ones."""
+    arriving = [*novelty.new, *novelty.retitled]
+    ranked = (sighting for sighting in novelty.repeated if sighting.item.rank)
+    recent = run.store.members(EVENT_INDEX, run.now - MEMORY_SECONDS) if arriving else []
+    ids = [event_id for event_id, _ in recent[-_EVENTS_REMEMBERED:]]
+    events = EVENTS.load(
+        run.store, [*ids, *filter(None, map(novelty.event_of, (*arriving, *ranked)))]
+    )
+    relatives = (other for event in events.values() for other in event.story if other not in events)
+    return events | EVENTS.load(run.store, relatives)
+
+
+def _gather(
+    run: Pass, novelty: Novelty, events: dict[str, Event]
+) -> tuple[dict[str, Event], Placed]:
+    arriving = [*novelty.retitled, *novelty.new]
+    titles = [sighting.item.title for sighting in arriving]
+    merger = Merger(events, titles, run.services.known_terms, run.now)
+    owners = {key: fields["event"] for key, fields in novelty.known.items()}
+    arrived: Placed = []
+    for sighting in arriving:
+        mention = _mention(sighting, run.now)
+        owner = next((owners[key] for key in sighting.keys if key in owners), None)
+        if owner is None:
+            owner = merger.place(mention)
+        elif owner in merger.events:
+            owner = merger.place_known(mention, owner, _is_other_entry(sighting, owners))
+        owners.update(dict.fromkeys(sighting.keys, owner))
+        arrived.append((sighting, owner))
+    merger.settle(judge(run, merger.grey_pairs))
+    return merger.events, [(sighting, merger.final_id(owner)) for sighting, owner in arrived]
+
+
+def _is_other_entry(sighting: Sighting, owners: Container[str]) -> bool | None:
+    """Whether its guid is new, which only a guid that is more than the link can tell."""
+    _, *link_and_guid = sighting.keys
+    if not sighting.item.guid or (sighting.item.url and len(link_and_guid) < 2):
+        return None
+    return not link_and_guid or link_and_guid[-1] not in owners
+
+
+def _mention(sighting: Sighting, now: float) -> Mention:
+    item = sighting.item
+    return Mention(
+        source=sighting.source.name,
+        title=item.title,
+        url=item.url,
+        keys=sighting.keys,
+        first_seen=now,
+        ranks=((now, item.rank),) if item.rank else (),
+        subscription=sighting.source.scraper.subscription,
+        description=item.description,
+        category=item.category,
+        published=min(item.published.timestamp(), now) if item.published else None,
+    )
+
+
+def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
+    """The same object if the rank has not changed."""
+    rank = sighting.item.rank
+    for place, mention in enumerate(event.mentions):
+        is_same = mention.source == sighting.source.name and sighting.keys[0] in mention.keys
+        if is_same and rank and rank != mention.rank:
+            moved = replace(mention, ranks=(*mention.ranks, (now, rank))[-_RANKS_KEPT:])
+            mentions = (*event.mentions[:place], moved, *event.mentions[place + 1 :])
+            return replace(event, mentions=mentions)
+    return event
+
+
+def _old_news(run: Pass, sighting: Sighting) -> Decision:
+    return Decision(
+        at=run.timestamp,
+        channel=None,
+        source=sighting.source.name,
+        title=sighting.item.title,
+        event=None,
+        category=None,
+        outcome="expired",
+        reason="its title or link has been listed for longer than `store.retention_days`",
+    )
+
+
+def _saving(run: Pass, event: Event) -> list[Write]:
+    seconds = run.settings.retention_seconds
+    # An event must not outlive the record that it was told.
+    told = (Renew(WORK.key(work_id(c.name, event.id)), seconds) for c in run.settings.channels)
+    return [*save_event(event, run.now, seconds), *told]

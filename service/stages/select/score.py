@@ -1,0 +1,91 @@
+"""How much an event deserves a post, in parts that can be shown.
+
+The figures beside the constants are from the tuning day: see docs/selection.md.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import prod
+
+from service.config.sources import SourceSettings
+from service.store.events import Event, Mention
+
+_UNRANKED = 0.6
+# A story told from many angles: without this 10 of 12 big stories were told, and with it all.
+_SHARE_OF_RELATED = 0.5
+_MOST_FOR_RELATED = 0.8
+# Climb and freshness were not tuned: they are kept too small to count as another list.
+_PER_PLACE_CLIMBED = 0.02
+_MOST_FOR_A_CLIMB = 0.15
+_LOSS_PER_HOUR = 0.025
+_STALEST = 0.6
+# By the number of ranked lists that a channel reads; the last is for any more. With 11 lists,
+# 1.1 gave 40 posts with 7.5% entertainment, and 1.3 gave 32 with none. The rest are interpolated
+# down to what one list's tenth place scores.
+_FLOORS = (0.3, 0.55, 0.8, 0.95, 1.05, 1.25)
+_BREAKING_TIMES_FLOOR = 1.8
+
+
+@dataclass(frozen=True)
+class Score:
+    parts: Mapping[str, float]
+    """Added up."""
+    factors: Mapping[str, float]
+    """Then multiplied by."""
+
+    @property
+    def value(self) -> float:
+        return sum(self.parts.values()) * prod(self.factors.values())
+
+    def __str__(self) -> str:
+        parts = " + ".join(f"{name} {value:.2f}" for name, value in self.parts.items())
+        factors = (f" × {name} {by:.2f}" for name, by in self.factors.items() if round(by, 2) != 1)
+        return f"score {self.value:.2f} = ({parts}){''.join(factors)}"
+
+
+def score(
+    event: Event,
+    related: Iterable[Event],
+    sources: Mapping[str, SourceSettings],
+    hours_unchanged: float,
+    factors: Mapping[str, float],
+) -> Score:
+    """Each independent list adds its weight for first place, and about half of it for tenth."""
+    own = _best_by_site(event.mentions, sources)
+    parts = {name: value for value, name in sorted(own.values(), reverse=True)}
+    nearby = _best_by_site((m for other in related for m in other.mentions), sources)
+    if elsewhere := sum(value for site, (value, _) in nearby.items() if site not in own):
+        parts["related news"] = min(_SHARE_OF_RELATED * elsewhere, _MOST_FOR_RELATED)
+    if places := max(map(_places_climbed, event.mentions)):
+        parts["climb"] = min(places * _PER_PLACE_CLIMBED, _MOST_FOR_A_CLIMB)
+    freshness = max(_STALEST, 1 - _LOSS_PER_HOUR * hours_unchanged)
+    return Score(parts, {**factors, "freshness": freshness})
+
+
+def default_floor(ranked_lists: int) -> float:
+    """Among many lists, news shows by being on two; with one, its rank must do."""
+    return _FLOORS[min(ranked_lists, len(_FLOORS) - 1)]
+
+
+def is_breaking(value: float, ranked_lists: int) -> bool:
+    return value >= _BREAKING_TIMES_FLOOR * default_floor(max(ranked_lists, 1))
+
+
+def _best_by_site(
+    mentions: Iterable[Mention], sources: Mapping[str, SourceSettings]
+) -> dict[str, tuple[float, str]]:
+    best: dict[str, tuple[float, str]] = {}
+    for mention in mentions:
+        source = sources.get(mention.source)
+        site, weight = (source.site, source.weighs) if source else (mention.source, 1)
+        name = f"{mention.source} #{mention.peak}" if mention.peak else mention.source
+        best[site] = max((weight * _place_value(mention), name), best.get(site, (0, name)))
+    return best
+
+
+def _place_value(mention: Mention) -> float:
+    return 12 / (11 + mention.peak) if mention.peak else _UNRANKED
+
+
+def _places_climbed(mention: Mention) -> int:
+    return mention.ranks[0][1] - (mention.peak or 0) if mention.ranks else 0

@@ -1,0 +1,131 @@
+"""Which of a channel's unfinished jobs go out now, which wait and which end. Pure."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from service.context.jobs import Job
+from service.editorial.budget import allowance
+from service.events.developments import toll_in
+from service.events.headline import best_headline
+from service.stages.select.score import is_breaking
+from service.stages.select.scorer import Appraisal, Scorer
+from service.store.outbox import State
+
+
+class Selector:
+    def __init__(self, scorer: Scorer, jobs: Iterable[Job]) -> None:
+        self.picked: list[Job] = []
+        """The best first."""
+        self.passed_over: list[Job] = []
+        """Those that end or are held, each with its reason."""
+        self._scorer = scorer
+        self._taken = 0
+        self._first_places = scorer.channel.max_first_pass
+        self._groups: Counter[str] = Counter()
+        pending = []
+        for job in jobs:
+            appraisal = scorer.appraise(job)
+            if ended := self._ended(job, appraisal):
+                self.passed_over.append(ended)
+            elif job.work.state == State.PENDING:
+                pending.append((job, appraisal))
+            elif job.work.state == State.WRITTEN and not job.work.is_digest:
+                self._taken += 1
+        for job, appraisal in sorted(pending, key=_priority):
+            self._consider(job, appraisal)
+
+    def _ended(self, job: Job, appraisal: Appraisal) -> Job | None:
+        work, hours = job.work, job.channel.max_age_hours
+        is_old = self._scorer.hours_since(work.since) > hours
+        if work.state == State.STALE and is_old:
+            return job.changed(state=State.SENT)
+        if work.state in (State.SENDING, State.DOUBTED) or work.post_ids:
+            return None
+        if is_old:
+            cause = f"; last held: {work.reason}" if work.reason else ""
+            reason = f"not sent within {hours:g} hours (max_age_hours){cause}"
+            return job.changed(state=State.EXPIRED, reason=reason, message=None)
+        if appraisal.veto and not (work.is_digest or work.forced):
+            return job.changed(state=State.FILTERED, reason=appraisal.veto, message=None)
+        return None
+
+    def _consider(self, job: Job, appraisal: Appraisal) -> None:
+        if job.work.forced:
+            self._pick(job, appraisal)
+            return
+        if self._scorer.told.intersection(job.event.relatives):
+            appraisal = self._scorer.appraise(job)  # that one may have been picked just now
+        if not job.work.notice and self._scorer.told.intersection(job.event.later):
+            reason = "a later development of it was posted first"
+            self.passed_over.append(job.changed(state=State.EXPIRED, reason=reason))
+            return
+        if job.work.first_sighting:
+            self._first_places -= not appraisal.lacks_category
+            is_shown = self._first_places >= 0 and not appraisal.lacks_category
+            job = job.changed(first_sighting=False, showcase=is_shown)
+            if not is_shown:
+                reason = "already listed when its source was first read (max_first_pass)"
+                self.passed_over.append(job.changed(state=State.BASELINE, reason=reason))
+                return
+        if hold := self._hold(job, appraisal):
+            rule, words = hold
+            # Said again only for another rule, or once the event has grown.
+            if (mark := f"{rule} {len(job.event.mentions)}") != job.work.hold:
+                job = job.changed(hold=mark, reason=f"{words} ({rule})")
+            self.passed_over.append(job)
+        else:
+            self._pick(job, appraisal)
+
+    def _hold(self, job: Job, appraisal: Appraisal) -> tuple[str, str] | None:
+        """The setting that holds the job, and how."""
+        scorer, channel, score = self._scorer, job.channel, appraisal.score
+        if appraisal.lacks_category:
+            return "categories", "its category is not known"
+        if not (job.work.showcase or job.work.notice) and score.value < appraisal.floor:
+            return "min_score", f"{score} is below {appraisal.floor:g}"
+        if channel.quiet.holds(scorer.now):
+            return "quiet_hours", f"it is quiet during {channel.quiet_hours}"
+        urgent = job.work.showcase or is_breaking(score.value, scorer.ranked_lists)
+        allowed = allowance(channel.max_per_day, channel.quiet.share_of_day(scorer.now), urgent)
+        if scorer.posted_today + self._taken >= allowed:
+            return "max_per_day", f"the {allowed} posts allowed by this hour are spent"
+        if self._taken >= channel.max_per_pass:
+            return "max_per_pass", f"the pass's {channel.max_per_pass} places were taken"
+        group, limit = appraisal.keywords.group, appraisal.keywords.limit
+        if limit is not None and self._groups[group] >= limit:
+            return "keyword_file", f"the {limit} places of the group {group} were taken"
+        return None
+
+    def _pick(self, job: Job, appraisal: Appraisal) -> None:
+        scorer, work, event = self._scorer, job.work, job.event
+        original = next((other for other in event.earlier if other in scorer.told), "")
+        self.picked.append(
+            job.changed(
+                state=State.WRITTEN if work.notice else State.PENDING,
+                reason="",
+                hold="",
+                headline=work.headline or best_headline(event),
+                score=str(appraisal.score),
+                reply_to=event.id if work.notice else original,
+            )
+        )
+        self._taken += 1
+        self._groups[appraisal.keywords.group] += 1
+        self._scorer = replace(scorer, told=scorer.told | {event.id})
+
+
+def _priority(appraised: tuple[Job, Appraisal]) -> tuple[float, ...]:
+    # Work that has waited for a slow model goes first, or newer work could starve it.
+    job, appraisal = appraised
+    work, published = job.work, job.event.lead.published or 0
+    return (
+        not work.forced,
+        -work.waits,
+        bool(work.notice),
+        -round(appraisal.score.value, 4),
+        -toll_in(job.event.lead.title) if job.event.story else 0,
+        -published,
+        work.since,
+        work.place,
+    )

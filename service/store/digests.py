@@ -1,0 +1,89 @@
+"""Digests: each edition with the snapshot that it is written from."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from channels.message import Link, Message
+from service.store.evidence import Snippet
+from service.store.protocol import AddMember, Store, Write
+from service.store.table import Table
+
+DIGEST_PREFIX = "digest:"
+
+
+class Stage(StrEnum):
+    WRITING = "writing"
+    DRAFT = "draft"
+    """Written, and not handed to any channel."""
+    RELEASED = "released"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DigestItem:
+    """An event that is in the digest, with all that was known of it."""
+
+    event: str
+    titles: tuple[str, ...]
+    """The headline first."""
+    category: str | None
+    link: Link
+    evidence: tuple[Snippet, ...]
+    summary: str = ""
+    """From its checked brief, if it has one."""
+    cited: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    event: str
+    title: str
+    score: float
+    left_out: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edition:
+    name: str
+    date: str
+    start: float
+    end: float
+    candidates: tuple[Candidate, ...]
+    items: tuple[DigestItem, ...]
+    """The best first."""
+    stage: Stage = Stage.WRITING
+    plan: tuple[str, ...] | None = None
+    """Each item's section."""
+    failed_steps: tuple[str, ...] = ()
+    idle_passes: int = 0
+    """In a row, that ran out of time without finishing a step."""
+    message: Message | None = None
+    order: tuple[str, ...] = ()
+    """The events of the message's entries."""
+
+    @property
+    def id(self) -> str:
+        return edition_id(self.name, self.date)
+
+
+EDITIONS = Table("edition", Edition)
+EDITION_INDEX = "editions"
+"""Their ids, by the end of their windows."""
+
+
+def edition_id(name: str, date: object) -> str:
+    """Also the id of the event that stands for it in the outbox."""
+    return f"{DIGEST_PREFIX}{name}:{date}"
+
+
+def editions_of(store: Store, name: str) -> list[Edition]:
+    """Newest first."""
+    newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
+    own = (member for member in newest if member == edition_id(name, member.rpartition(":")[2]))
+    return list(EDITIONS.load(store, own).values())
+
+
+def save_edition(edition: Edition, seconds: int) -> list[Write]:
+    return [
+        EDITIONS.put(edition.id, edition, seconds),
+        AddMember(EDITION_INDEX, edition.id, edition.end, seconds),
+    ]

@@ -1,0 +1,104 @@
+from dataclasses import dataclass
+
+from service.store.protocol import AddMember, Write
+from service.store.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mention:
+    """An item, as a part of its event."""
+
+    source: str
+    title: str
+    url: str
+    keys: tuple[str, ...]
+    """What novelty knows the item by. The first changes with its title."""
+    first_seen: float
+    ranks: tuple[tuple[float, int], ...] = ()
+    """The time and the new rank at each change. Empty where position means nothing."""
+    subscription: bool = False
+    description: str = ""
+    category: str = ""
+    published: float | None = None
+    joined: str = ""
+    """Why it is in its event, unless it began it."""
+    similarity: float | None = None
+
+    @property
+    def title_key(self) -> str:
+        return self.keys[0]
+
+    @property
+    def rank(self) -> int | None:
+        return self.ranks[-1][1] if self.ranks else None
+
+    @property
+    def peak(self) -> int | None:
+        return min((rank for _, rank in self.ranks), default=None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    id: str
+    mentions: tuple[Mention, ...]
+    story: tuple[str, ...] = ()
+    """The ids of an event and its follow-ups, in order, this one among them. Mostly empty."""
+    development: str = ""
+    """What makes it a follow-up."""
+    resembles: tuple[str, ...] = ()
+    """Events that are close, but not close enough to merge."""
+    absorbed: tuple[str, ...] = ()
+    """Events that the operator merged into it. Their records keep their ids."""
+    triaged_as: str | None = None
+    """The category that a model gave it; "" if the model could not tell."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.absorbed)
+
+    @property
+    def titles(self) -> list[str]:
+        return list(dict.fromkeys(mention.title for mention in self.mentions))
+
+    @property
+    def sources(self) -> set[str]:
+        return {mention.source for mention in self.mentions}
+
+    @property
+    def is_subscribed(self) -> bool:
+        return any(mention.subscription for mention in self.mentions)
+
+    @property
+    def last_grown(self) -> float:
+        return max(mention.first_seen for mention in self.mentions)
+
+    @property
+    def earlier(self) -> tuple[str, ...]:
+        """The events that this one follows up."""
+        return self.story[: self.story.index(self.id)] if self.story else ()
+
+    @property
+    def relatives(self) -> tuple[str, ...]:
+        return (*self.earlier, *self.later, *self.resembles)
+
+    @property
+    def later(self) -> tuple[str, ...]:
+        return self.story[self.story.index(self.id) + 1 :] if self.story else ()
+
+    @property
+    def lead(self) -> Mention:
+        """The item whose title heads the post."""
+        return self.mentions[0]
+
+    @property
+    def first_seen(self) -> float:
+        return min(mention.first_seen for mention in self.mentions)
+
+
+EVENTS = Table("event", Event)
+EVENT_INDEX = "events"
+"""Event ids by the time of their last change."""
+
+
+def save_event(event: Event, now: float, seconds: int) -> list[Write]:
+    return [EVENTS.put(event.id, event, seconds), AddMember(EVENT_INDEX, event.id, now, seconds)]

@@ -1,0 +1,71 @@
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from service.store.protocol import Claim, Conflict, Delete, Renew, Store, StoreError
+
+LEASE_KEY = "lease"
+_POLL_SECONDS = 0.5
+
+_log = logging.getLogger(__name__)
+
+
+class Lease:
+    """The right to run the one pass, renewed until it is released.
+
+    Raises `Conflict` if someone else has it. Its claim guards every write of the pass.
+    """
+
+    def __init__(self, store: Store, claim: Claim) -> None:
+        self._claim = claim
+        self._store = store
+        self._released = threading.Event()
+        self._renewed_at = time.time()
+        store.commit([self._claim])
+        self._renewer = threading.Thread(target=self._renew, name="lease", daemon=True)
+        self._renewer.start()
+
+    def is_held(self) -> bool:
+        """Without asking the store, so that nothing comes between the answer and a send."""
+        # Not the monotonic clock, which stands still while the machine sleeps.
+        return time.time() - self._renewed_at < self._claim.seconds
+
+    def release(self) -> None:
+        self._released.set()
+        self._renewer.join()
+        with suppress(StoreError):  # it expires by itself
+            self._store.commit([Delete(LEASE_KEY)], self._claim)
+
+    def _renew(self) -> None:
+        while not self._released.wait(self._claim.seconds / 3):
+            asked_at = time.time()
+            try:
+                self._store.commit([Renew(LEASE_KEY, self._claim.seconds)], self._claim)
+                self._renewed_at = asked_at
+            except Conflict:
+                self._renewed_at = 0
+                return
+            except StoreError as error:
+                _log.warning("the lease was not renewed: %s", error)
+
+
+@contextmanager
+def between_passes(store: Store, lease_seconds: int, wait_seconds: float) -> Iterator[Claim]:
+    """Holds the lease, after waiting for any running pass to end."""
+    claim = Claim(LEASE_KEY, str(uuid.uuid4()), lease_seconds)
+    retrying = Retrying(
+        retry=retry_if_exception_type(Conflict),
+        stop=stop_after_delay(wait_seconds + lease_seconds),
+        wait=wait_fixed(_POLL_SECONDS),
+        reraise=True,
+    )
+    lease = retrying(Lease, store, claim)
+    try:
+        yield claim
+    finally:
+        lease.release()

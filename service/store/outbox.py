@@ -1,0 +1,142 @@
+"""What each channel still owes its readers, and what it has sent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from channels.message import Message
+from service.store.digests import DIGEST_PREFIX
+from service.store.protocol import AddMember, RemoveMember, Store, Write
+from service.store.table import Table
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    WRITTEN = "written"
+    SENDING = "sending"
+    DOUBTED = "doubted"
+    """A send had no clear outcome, and is still to be looked for."""
+    SENT = "sent"
+    STALE = "stale"
+    """Sent, with a footer that is still to be edited."""
+    UNKNOWN = "unknown"
+    BASELINE = "baseline"
+    FILTERED = "filtered"
+    EXPIRED = "expired"
+    FAILED = "failed"
+    MERGED = "merged"
+    DISMISSED = "dismissed"
+
+
+UNFINISHED = (State.PENDING, State.WRITTEN, State.SENDING, State.DOUBTED, State.STALE)
+_TOLD = (*UNFINISHED[1:], State.SENT, State.UNKNOWN)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """One event's way to one channel."""
+
+    channel: str
+    event: str
+    since: float
+    state: State = State.PENDING
+    reason: str = ""
+    """Why it is held, or why it ended."""
+    hold: str = ""
+    """Changes when the ledger should hear of `reason` again."""
+    headline: str = ""
+    """The title that it was selected under."""
+    score: str = ""
+    """In words, as it stood then."""
+    writing: str = ""
+    """How its text came about, in words."""
+    interest: str | None = None
+    """A model's answer to whether it suits the channel's `interests`."""
+    notice: str = ""
+    """The climb that it announces, if it is a notice about a post."""
+    noticed: bool = False
+    reply_to: str = ""
+    """The event whose post it answers."""
+    address: str = ""
+    """Where it was sent."""
+    first_sighting: bool = False
+    """It comes only from sources never read before, and awaits the first-pass cap."""
+    showcase: bool = False
+    """It won a first-pass place, so its score does not matter."""
+    forced: bool = False
+    """The operator wants it posted, whatever the rules say."""
+    waits: int = 0
+    """Passes that ran out of time to write it."""
+    place: int = 0
+    """Its turn among the messages written with it."""
+    rejections: int = 0
+    doubts: int = 0
+    """Its sends that had no clear outcome."""
+    doubted_at: float = 0
+    after_id: int | None = None
+    """The chat's last known post when the send began."""
+    written_at: float = 0
+    message: Message | None = None
+    post_ids: tuple[str, ...] = ()
+    """One for each part delivered; "" for a part that may not have been."""
+
+    @property
+    def id(self) -> str:
+        return work_id(self.channel, self.subject)
+
+    @property
+    def subject(self) -> str:
+        """What the channel's indexes list it as."""
+        return f"{self.event}+notice" if self.notice else self.event
+
+    @property
+    def is_digest(self) -> bool:
+        return self.event.startswith(DIGEST_PREFIX)
+
+    @property
+    def is_open(self) -> bool:
+        """The operator may still post or dismiss it."""
+        is_out = self.post_ids or self.state in (State.SENDING, State.DOUBTED, State.MERGED)
+        return not is_out or self.state in (State.UNKNOWN, State.FAILED)
+
+    @property
+    def is_told(self) -> bool:
+        """Or on its way."""
+        return self.state in _TOLD
+
+
+WORK = Table("work", Work)
+
+
+def work_id(channel: str, event: str) -> str:
+    return f"{channel}:{event}"
+
+
+def save_work(work: Work, seconds: int) -> list[Write]:
+    queue = queue_key(work.channel)
+    return [
+        WORK.put(work.id, work, seconds),
+        AddMember(queue, work.subject, work.since, seconds)
+        if work.state in UNFINISHED
+        else RemoveMember(queue, work.subject),
+    ]
+
+
+def unfinished_work(store: Store, channel: str) -> list[Work]:
+    """Oldest first."""
+    events = [event for event, _ in store.members(queue_key(channel))]
+    return list(work_for(store, [channel], events).values())
+
+
+def work_for(store: Store, channels: Iterable[str], events: list[str]) -> dict[str, Work]:
+    return WORK.load(store, (work_id(channel, event) for channel in channels for event in events))
+
+
+def posts_key(channel: str) -> str:
+    """The index of a channel's posted events, by time."""
+    return f"posts:{channel}"
+
+
+def queue_key(channel: str) -> str:
+    """The index of a channel's unfinished events, by age."""
+    return f"queue:{channel}"

@@ -1,0 +1,65 @@
+"""What is kept about each source."""
+
+from dataclasses import dataclass, field
+
+from scrapers.visit import Bookmark
+from service.config.sources import SourceSettings
+from service.store.table import Table, fingerprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class RouteHealth:
+    failures: int = 0
+    """In a row."""
+    error: str = ""
+    rests_until: float = 0
+    postponed: bool = False
+    """The site itself asked for the rest."""
+    digest: str = ""
+    unchanged_since: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    last_attempt: float = 0
+    last_success: float = 0
+    route: str = ""
+    """The one that last worked."""
+    failures: int = 0
+    """Attempts in a row in which no route worked."""
+    last_error: str = ""
+    routes: dict[str, RouteHealth] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint:
+    """A source's last listing, written in one step with its items."""
+
+    route: str = ""
+    bookmark: Bookmark = field(default_factory=Bookmark)
+    entries: int = 0
+    keys: tuple[str, ...] = ()
+    """Of its items, which stay seen until the source lists something else."""
+    ranked_at: float = 0
+    """When it last gave a ranking."""
+    renewed_at: float = 0
+    """When its keys were last given their full time."""
+
+
+SEEN_SECONDS = 7 * 86_400
+"""How long an item, and its source's checkpoint, are remembered."""
+HEALTH = Table("health", Health)
+CHECKPOINTS = Table("checkpoint", Checkpoint)
+
+
+def health_id(source: SourceSettings) -> str:
+    return fingerprint(checkpoint_id(source), source.url or "")
+
+
+def checkpoint_id(source: SourceSettings) -> str:
+    """Changes with any setting that changes the items, so the source is then read as new."""
+    # A site is the same list at any address; a feed is not.
+    address = "" if source.scraper.routes else source.url or ""
+    selectors = source.selectors.model_dump(exclude_defaults=True) if source.selectors else ""
+    reading = (source.board, source.encoding, str(selectors), str(bool(source.ranked)))
+    return fingerprint(source.name, source.kind, address, *reading)

@@ -1,0 +1,36 @@
+import hashlib
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from service.store.protocol import Put, Store
+
+Record = TypeVar("Record")
+
+
+class Table(Generic[Record]):
+    """Records of one type, each stored as JSON under `name:id`."""
+
+    def __init__(self, name: str, kind: type[Record]) -> None:
+        self._name = name
+        self._adapter = TypeAdapter(kind)
+
+    def key(self, record_id: str) -> str:
+        return f"{self._name}:{record_id}"
+
+    def load(self, store: Store, record_ids: Iterable[str]) -> dict[str, Record]:
+        ids = list(dict.fromkeys(record_ids))
+        found = zip(ids, store.values([self.key(record_id) for record_id in ids]), strict=True)
+        return {record_id: self._adapter.validate_json(text) for record_id, text in found if text}
+
+    def get(self, store: Store, record_id: str) -> Record | None:
+        return self.load(store, [record_id]).get(record_id)
+
+    def put(self, record_id: str, record: Record, seconds: int) -> Put:
+        return Put(self.key(record_id), self._adapter.dump_json(record).decode(), seconds)
+
+
+def fingerprint(*parts: str) -> str:
+    """A short, stable id for some text."""
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:20]

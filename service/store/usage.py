@@ -1,0 +1,72 @@
+"""What is kept about models: outages, needs, the day's tokens, and the ledger of calls."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+
+from pydantic import TypeAdapter
+
+from service.store.protocol import AddMember, Store
+from service.store.table import Table
+
+CALLS_KEY = "calls"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outage:
+    failures: int = 0
+    """In a row."""
+    rests: int = 0
+    rests_until: float = 0
+    cause: str = ""
+    limited_at: float = 0
+    """The last pass in which a rate limit counted as a failure."""
+    declined: tuple[str, ...] = ()
+    """The events in a row whose requests the host refused, for no reason that we know."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """How a request must differ from the usual one, for this model at its host."""
+
+    reasons: bool = False
+    without: tuple[str, ...] = ()
+    thinking_off: bool = False
+    cap_field: str = "max_tokens"
+    ceiling: int = 0
+    """The highest cap that the host takes, if it has refused one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    id: str
+    at: str
+    task: str
+    event: str | None
+    model: str
+    prompt: str
+    """Its hash."""
+    tokens: int
+    seconds: float
+    error: str | None
+
+
+OUTAGES = Table("outage", Outage)
+NEEDS = Table("needs", Needs)
+TOKENS = Table("tokens", int)
+"""By local date."""
+_JSON = TypeAdapter(Call)
+
+
+def call_entry(call: Call, now: float, seconds: int) -> AddMember:
+    return AddMember(CALLS_KEY, _JSON.dump_json(call).decode(), now, seconds)
+
+
+def read_calls(store: Store, since: float = -inf, holding: str = "") -> Iterator[Call]:
+    entries = (entry for entry, _ in store.members(CALLS_KEY, since) if holding in entry)
+    return map(_JSON.validate_json, entries)
+
+
+def describe(call: Call) -> str:
+    cost = f"{call.tokens} tokens, {call.seconds:.1f} s, prompt {call.prompt}"
+    return f"{call.task} by {call.model}: {cost}" + (f"; {call.error}" if call.error else "")
