@@ -21,8 +21,9 @@ from scrapers.registry import SCRAPERS
 from service.api.app import create_app
 from service.config.settings import Settings
 from service.console.routes import with_console
+from service.context.view import open_view
 from service.context.wiring import wire
-from service.operator.history import find_events, onlooker
+from service.operator.history import find_events
 from service.pipeline.execution import PassRequest
 from service.pipeline.runner import Runner
 from service.sources.timeline import read_timeline
@@ -69,7 +70,7 @@ def main() -> None:
     [timeline] = arguments.folder.glob("*.jsonl.gz")
     with tempfile.TemporaryDirectory() as folder:
         runner = filled(timeline, folder)
-        run = onlooker(runner.services)
+        run = open_view(runner.services)
         events = find_events(run)
         largest = max(events, key=lambda event: len(event.mentions))
         server = create_server(with_console(create_app(runner), runner), host="127.0.0.1", port=0)

@@ -62,7 +62,7 @@ class Days:
 
     def decide(self, **settings: Any) -> list[Decision]:
         passes = replay_passes(Settings.model_validate(settings), lambda: self.snapshots, TOP)
-        return [decision for run in passes for decision in run.decisions]
+        return [decision for run in passes for decision in run.log.decisions]
 
 
 def titles_of(snapshot: Snapshot) -> list[str]:

@@ -46,7 +46,7 @@ def multiplied(snapshots: list[Snapshot]) -> list[Snapshot]:
 def seconds_for(snapshots: list[Snapshot]) -> float:
     gc.freeze()  # the command streams its input, so collecting over it is no cost of a replay
     started = time.process_time()
-    new = sum(run.counts["new"] for run in replay_passes(Settings(), lambda: snapshots))
+    new = sum(run.log.counts["new"] for run in replay_passes(Settings(), lambda: snapshots))
     seconds = time.process_time() - started
     print(f"{sum(len(s.items) for s in snapshots)} rows, {new} new items: {seconds:.1f} s")
     return seconds

@@ -17,7 +17,7 @@ from channels.one_way import OneWay
 from channels.request_observer import RequestObserver
 from channels.text_parts import to_parts
 
-# Its warnings can repeat an address with its token, and `Watch` sees more than they say.
+# Its warnings can repeat an address with its token, and `RequestObserver` sees more than they say.
 logging.getLogger("apprise").disabled = True
 
 
@@ -75,7 +75,7 @@ class Apprise(OneWay):
         if not body.strip() or len(title) > service.title_maxlen:
             title, body = "", part
         attempt = Attempt(str(service.service_name), "check `url` and `proxy`", permit)
-        watch = RequestObserver(
+        observer = RequestObserver(
             str(service.service_name), self.url, self.proxy, attempt, self.clock
         )
 
@@ -83,5 +83,5 @@ class Apprise(OneWay):
             text, whole = apprise.NotifyFormat.TEXT, apprise.OverflowMode.UPSTREAM
             return service.notify(body=body, title=title, body_format=text, overflow=whole)
 
-        attempt.run(lambda: watch.over(notify), self.timeout_seconds)
+        attempt.run(lambda: observer.over(notify), self.timeout_seconds)
         return Receipt("")

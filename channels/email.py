@@ -19,9 +19,10 @@ from channels.attempt import Attempt
 from channels.channel import NotSent, Permit, Receipt, Rejected, Unusable, always
 from channels.html import to_page
 from channels.keys import key_of, message_key
-from channels.layout import as_text, lay_out, one_line
+from channels.layout import as_text, lay_out
 from channels.message import Message
 from channels.one_way import OneWay
+from channels.outline import one_line
 
 _SUBJECT_LENGTH = 200
 _SEVEN_BIT = SMTP.clone(cte_type="7bit")

@@ -3,9 +3,8 @@
 from html import escape
 from itertools import groupby
 
-from channels.layout import Span, one_line
 from channels.message import Message
-from channels.outline import Block, outline
+from channels.outline import Block, Span, one_line, outline
 
 _TAGS = {
     "heading": "<h2>{}</h2>",

@@ -3,9 +3,8 @@
 import re
 from itertools import groupby
 
-from channels.layout import Span, one_line
 from channels.message import Message
-from channels.outline import Block, outline
+from channels.outline import Block, Span, one_line, outline
 
 _LEADS = {"heading": "## ", "subheading": "### ", "quote": "> ", "point": "- "}
 # Only what could be markup, so that the source still reads well. That includes GitHub's

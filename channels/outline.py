@@ -1,4 +1,4 @@
-"""A message as the blocks of a document, which HTML and Markdown then mark up."""
+"""What a message says, and in what order. Chats flatten it, and documents mark it up."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,38 +6,63 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
 
-from channels.layout import (
-    FOLLOWS,
-    NO_BACKGROUND,
-    PARTIAL,
-    WHY,
-    Span,
-    listed,
-    one_line,
-    printable,
-)
 from channels.message import Link, Message
 
 Role = Literal["heading", "subheading", "text", "quote", "point", "note"]
+_WHY = {"zh": "为何重要：", "en": "Why it matters: "}
+_NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+_FOLLOWS = {"zh": "前情：", "en": "Follows: "}
+_PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
+# Control characters would drive a terminal, and a lone surrogate cannot be encoded.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    bold: bool = False
+    folded: bool = False
+    url: str = ""
+    literal: bool = False
+    """Looks like a link, and must not become one."""
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 @dataclass(frozen=True)
 class Block:
     role: Role
+    """In a document."""
     spans: tuple[Span, ...]
-    """On one line, and linking only to the web."""
+    part: Literal["", "follows", "why", "partial", "section", "entry", "cited"] = ""
+    """Those that a chat sets apart."""
+
+
+def blocks(message: Message) -> Iterator[Block]:
+    """Everything below the headline, with an empty block for whatever it lacks."""
+    language = message.language
+    follows = message.follows and _FOLLOWS[language] + message.follows
+    yield Block("note", (Span(follows),), "follows")
+    yield from _digest(message) if message.kind == "digest" else _post(message)
+    yield Block("note", _links(message.sources, "📎 "))
+    yield Block("note", (Span(_listed(message)),))
 
 
 def outline(message: Message) -> list[Block]:
-    """Everything below the headline."""
-    body = _digest(message) if message.kind == "digest" else _post(message)
-    blocks = [
-        _block("note", message.follows and FOLLOWS[message.language] + message.follows),
-        *body,
-        _links(message.sources, "📎 "),
-        _block("note", listed(message)),
-    ]
-    return [block for block in blocks if any(span.text for span in block.spans)]
+    """For a document: each block on one line, and linking only to the web."""
+
+    def tidy(span: Span) -> Span:
+        text = span.text if span.text in ("📎 ", " · ") else one_line(span.text)
+        return Span(text or web_url(span.url), url=web_url(span.url))
+
+    tidied = (Block(block.role, tuple(map(tidy, block.spans))) for block in blocks(message))
+    return [block for block in tidied if any(span.text for span in block.spans)]
 
 
 def web_url(url: str) -> str:
@@ -49,36 +74,37 @@ def web_url(url: str) -> str:
 
 
 def _post(message: Message) -> Iterator[Block]:
-    language = message.language
-    yield _block("text", message.summary)
-    yield _block("quote", message.quote and f"“{message.quote}” — {message.quoted_from}")
-    yield _block("text", NO_BACKGROUND[language] * message.no_background)
-    yield _block("text", message.why and WHY[language] + message.why)
-    yield from (_block("point", point) for point in message.points)
+    yield Block("text", (Span(message.summary),))
+    yield Block("quote", (Span(message.quote and f"“{message.quote}” — {message.quoted_from}"),))
+    yield Block("text", (Span(_NO_BACKGROUND[message.language] * message.no_background),))
+    yield Block("text", (Span(message.why and _WHY[message.language] + message.why),), "why")
+    yield from (Block("point", (Span(point),)) for point in message.points)
 
 
 def _digest(message: Message) -> Iterator[Block]:
-    yield from (_block("point", point) for point in message.points)
+    yield from (Block("point", (Span(point),)) for point in message.points)
     for section in message.sections:
-        yield _block("heading", section.title)
+        yield Block("heading", (Span(section.title, bold=True),), "section")
         for entry in section.entries:
-            role: Role = "subheading" if section.title else "heading"
-            yield _block(role, entry.headline, entry.post_url)
-            if entry.is_quoted and entry.text:
-                yield _block("quote", f"“{entry.text}”")
-            else:
-                yield _block("text", entry.text)
-            yield _links(entry.sources)
-    yield _block("note", PARTIAL[message.language] * message.is_partial)
+            headline = Span(entry.headline, url=entry.post_url)
+            yield Block("subheading" if section.title else "heading", (headline,), "entry")
+            text = f"“{entry.text}”" if entry.is_quoted and entry.text else entry.text
+            yield Block("quote" if entry.is_quoted else "text", (Span(text),))
+            yield Block("note", _links(entry.sources), "cited")
+    yield Block("note", (Span(_PARTIAL[message.language] * message.is_partial),), "partial")
 
 
-def _block(role: Role, text: str, url: str = "") -> Block:
-    return Block(role, (Span(one_line(text), url=web_url(url)),))
+def _links(links: Sequence[Link], lead: str = "") -> tuple[Span, ...]:
+    spans = [span for link in links for span in (Span(" · "), Span(link.label, url=link.url))]
+    return (*[Span(lead)] * bool(lead and spans), *spans[1:])
 
 
-def _links(links: Sequence[Link], lead: str = "") -> Block:
-    spans: list[Span] = []
-    for link in links:
-        label = one_line(link.label) or web_url(link.url)
-        spans += [Span(" · " if spans else lead), Span(label, url=web_url(link.url))]
-    return Block("note", tuple(span for span in spans if span.text))
+def _listed(message: Message) -> str:
+    """A post's last line: where the event is listed, and its tag."""
+    places = " · ".join(
+        f"{listing.source} #{listing.rank}" if listing.rank else listing.source
+        for listing in message.listings
+    )
+    icon = "🔥" if any(listing.rank for listing in message.listings) else "📰"
+    last = [places and f"{icon} {places}", message.tag and f"#{message.tag}"]
+    return "   ".join(filter(None, last))

@@ -18,7 +18,7 @@ from urllib3.exceptions import ConnectTimeoutError
 from channels.attempt import Attempt
 from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
 from channels.http import refusal
-from channels.layout import one_line
+from channels.outline import one_line
 
 _BOTS = re.compile("Feishu|DingTalk|WeCom")
 _BUSY = {-1, 11232, 45009, 660026}
@@ -43,7 +43,7 @@ class RequestObserver:
 
     def over(self, notify: Callable[[], bool]) -> None:
         """Call it on a thread that does nothing else."""
-        _watch.set(self)
+        _observer.set(self)
         self.attempt.leave()  # not every service speaks HTTP
         is_sent = False
         with suppress(SendError):  # among the outcomes already
@@ -63,7 +63,7 @@ class RequestObserver:
         options["allow_redirects"] = False
         try:
             self.attempt.leave()
-            answer = _unwatched_send(session, request, **options)
+            answer = _unobserved_send(session, request, **options)
         except Exception as fault:
             self._outcomes.append(self._failure(fault))
             raise
@@ -114,10 +114,10 @@ def _never_connected(fault: BaseException | None) -> bool:
 
 
 def _send(session: Session, request: PreparedRequest, **options: Any) -> Response:
-    watch = _watch.get()
-    return (watch.send if watch else _unwatched_send)(session, request, **options)
+    observer = _observer.get()
+    return (observer.send if observer else _unobserved_send)(session, request, **options)
 
 
-_watch: ContextVar[RequestObserver | None] = ContextVar("watch", default=None)
-_unwatched_send = Session.send
+_observer: ContextVar[RequestObserver | None] = ContextVar("observer", default=None)
+_unobserved_send = Session.send
 Session.send = _send  # type: ignore[method-assign, assignment]

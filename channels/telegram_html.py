@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from channels.layout import ENTRY_MARK, Span
+from channels.layout import ENTRY_MARK
+from channels.outline import Span
 
 MAX_UNITS = 4096
 # Telegram's limits, less room for a part's number. The last two are undocumented.

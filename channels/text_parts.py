@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from channels.layout import Span, as_text
-from channels.outline import web_url
+from channels.layout import as_text
+from channels.outline import Span, web_url
 
 # Full-width forms read the same, and make no <at …>, <!channel>, <@all> or @everyone.
 _HARMLESS = str.maketrans("<>@", "＜＞＠")

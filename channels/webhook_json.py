@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from channels.html import to_html
-from channels.layout import as_text, lay_out, printable
+from channels.layout import as_text, lay_out
 from channels.markdown import to_markdown
 from channels.message import Entry, Link, Message
-from channels.outline import web_url
+from channels.outline import printable, web_url
 
 
 def to_data(message: Message) -> Any:

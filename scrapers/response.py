@@ -53,7 +53,7 @@ async def read_response(response: httpx.Response, moved_to: str) -> Response:
 
 def _refusal(response: httpx.Response) -> ScrapeError:
     status = response.status_code
-    if (seconds := _retry_after(response.headers)) > 0:
+    if (seconds := retry_after(response.headers)) > 0:
         return Postponed(status, min(seconds, _LONGEST_WAIT_SECONDS))
     if status in _REFUSALS:
         return Blocked(f"HTTP {status}")
@@ -64,7 +64,7 @@ def _refusal(response: httpx.Response) -> ScrapeError:
     return (Passing if status in _PASSING else ScrapeError)(f"HTTP {status}")
 
 
-def _retry_after(headers: httpx.Headers) -> float:
+def retry_after(headers: httpx.Headers) -> float:
     """A date is measured against the server's own clock."""
     if not (value := headers.get("Retry-After", "").strip()) or value.isdecimal():
         return float(value or 0)

@@ -2,8 +2,14 @@ import sys
 from dataclasses import asdict
 
 import click
+from pydantic_core import to_jsonable_python
 
+from channels.layout import as_text, lay_out
+from scrapers.text import one_line
 from service.cli.shared import configure, json_option, print_json
+from service.context.wiring import wire
+from service.pipeline.trial import try_brief
+from service.store.usage import describe
 
 
 @click.command()
@@ -13,14 +19,6 @@ from service.cli.shared import configure, json_option, print_json
 )
 @json_option
 def brief(title: str, language: str | None, as_json: bool) -> None:
-    """Find evidence and write a checked brief for TITLE. Stores and sends nothing."""
-    from pydantic_core import to_jsonable_python
-
-    from channels.layout import as_text, lay_out
-    from scrapers.text import one_line
-    from service.context.wiring import wire
-    from service.pipeline.trial import try_brief
-    from service.store.usage import describe
 
     if not (title := one_line(title, 500)):
         raise click.BadParameter("give a headline", param_hint="TITLE")
@@ -31,7 +29,12 @@ def brief(title: str, language: str | None, as_json: bool) -> None:
     post = as_text(lay_out(message))
     if as_json:
         calls = [asdict(call) | {"answer": answer} for call, answer in run.models.calls]
-        shown = {"calls": calls, "result": writing.result, "post": post, "problems": run.problems}
+        shown = {
+            "calls": calls,
+            "result": writing.result,
+            "post": post,
+            "problems": run.log.problems,
+        }
         print_json(to_jsonable_python(writing) | shown)
         return
     sections = {
@@ -50,7 +53,7 @@ def brief(title: str, language: str | None, as_json: bool) -> None:
             ),
             f"Result: {writing.result}.",
         ],
-        "Problems": run.problems,
+        "Problems": run.log.problems,
         "Post": [post],
     }
     for heading, lines in sections.items():

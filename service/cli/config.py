@@ -6,16 +6,15 @@ from pathlib import Path
 import click
 
 from service.cli.shared import BadConfiguration, json_option, print_json, print_table
+from service.config.effective import DEFAULT, effective
+from service.config.load import ConfigError, read_written, usual_file, validated
 
 
-@click.command("config")
+@click.command()
 @click.option("--changed", is_flag=True, help="Leave out what comes from a default.")
 @json_option
 @click.pass_obj
-def show_config(path: Path | None, changed: bool, as_json: bool) -> None:
-    """Show the effective settings and where each came from."""
-    from service.config.effective import DEFAULT, effective
-    from service.config.load import ConfigError, read_written, usual_file, validated
+def config(path: Path | None, changed: bool, as_json: bool) -> None:
 
     try:
         written = read_written(path, os.environ)

@@ -3,12 +3,11 @@ import sys
 import click
 
 from service.cli.run import summary
+from service.demo.passes import demo_passes
 
 
 @click.command()
 def demo() -> None:
-    """Run real passes over an invented sample, with no network."""
-    from service.demo.passes import demo_passes
 
     click.echo("All the news below is invented. No model is set, so posts quote their evidence.\n")
     for step in demo_passes(sys.stdout):

@@ -1,19 +1,29 @@
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from datetime import date, datetime
-from typing import TYPE_CHECKING
 
 import click
+from pydantic_core import to_jsonable_python
 
+from channels.html import to_page
+from channels.layout import as_text, lay_out
+from channels.markdown import to_markdown
 from service.cli.shared import configure, json_option, print_json, stop_on_signals
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from service.config.digests import DigestSettings
-    from service.context.run import Pass
-    from service.store.digests import Edition
+from service.config.digests import DigestSettings
+from service.context.run import Pass
+from service.context.wiring import wire
+from service.stages.deliver.stage import deliver
+from service.stages.digest.edition import advance
+from service.stages.digest.opening import begin, day_to_show
+from service.stages.digest.release import deliveries, release
+from service.stages.digest.request import resolve
+from service.store.digests import EDITIONS, Edition, Stage, edition_id, editions_of, save_edition
+from service.store.format import FORMAT_MARK, check_format
+from service.store.lease import between_passes
+from service.store.outbox import State
+from service.store.protocol import StoreError
 
 
 @click.command()
@@ -34,13 +44,6 @@ if TYPE_CHECKING:
 def digest(
     day: datetime | None, name: str, form: str, send: bool, force: bool, as_json: bool
 ) -> None:
-    """Print a day's digest, or send it."""
-    from service.context.run import Pass
-    from service.context.wiring import wire
-    from service.stages.digest.request import resolve
-    from service.store.format import FORMAT_MARK, check_format
-    from service.store.lease import between_passes
-    from service.store.protocol import StoreError
 
     settings, stop = configure(), threading.Event()
     services = wire(settings, sys.stderr if as_json else sys.stdout)
@@ -69,10 +72,8 @@ def digest(
         raise click.ClickException(services.redact(str(error))) from None
 
 
-def _usual_day(run: "Pass", wanted: "DigestSettings") -> date:
+def _usual_day(run: Pass, wanted: DigestSettings) -> date:
     """That of the newest draft, if one is waiting."""
-    from service.stages.digest.opening import day_to_show
-    from service.store.digests import Stage, editions_of
 
     drafts = (e for e in editions_of(run.store, wanted.name) if e.stage == Stage.DRAFT)
     return next((date.fromisoformat(draft.date) for draft in drafts), None) or day_to_show(
@@ -81,12 +82,9 @@ def _usual_day(run: "Pass", wanted: "DigestSettings") -> date:
 
 
 def _edition(
-    new_pass: "Callable[[], Pass]", wanted: "DigestSettings", day: date, send: bool, afresh: bool
-) -> "Edition":
+    new_pass: Callable[[], Pass], wanted: DigestSettings, day: date, send: bool, afresh: bool
+) -> Edition:
     """The stored one, unless it is to be built afresh."""
-    from service.stages.digest.edition import advance
-    from service.stages.digest.opening import begin
-    from service.store.digests import EDITIONS, Stage, edition_id, save_edition
 
     run = new_pass()
     stored = EDITIONS.get(run.store, edition_id(wanted.name, day))
@@ -99,7 +97,7 @@ def _edition(
         edition = advance(run, wanted, edition)
         if run.stop.is_set():
             raise click.Abort
-        for problem in run.problems:
+        for problem in run.log.problems:
             click.echo(f"Warning: {problem}", err=True)
     is_unread = is_approval and edition.items and edition != stored
     if is_unread or (stored and stored.stage == Stage.DRAFT):
@@ -109,12 +107,7 @@ def _edition(
     return edition
 
 
-def _print(edition: "Edition", form: str) -> None:
-    from pydantic_core import to_jsonable_python
-
-    from channels.html import to_page
-    from channels.layout import as_text, lay_out
-    from channels.markdown import to_markdown
+def _print(edition: Edition, form: str) -> None:
 
     assert edition.message
     if form == "json":
@@ -127,16 +120,13 @@ def _print(edition: "Edition", form: str) -> None:
     click.echo(render(edition.message).encode())
 
 
-def _send(run: "Pass", wanted: "DigestSettings", edition: "Edition", force: bool) -> None:
-    from service.stages.deliver.stage import deliver
-    from service.stages.digest.release import deliveries, release
-    from service.store.outbox import State
+def _send(run: Pass, wanted: DigestSettings, edition: Edition, force: bool) -> None:
 
     if not edition.items:
         raise click.ClickException("no event in its window passes its filter, so nothing was sent")
     release(run, wanted, edition, force)
     deliver(run)
-    sent_now = {post["channel"] for post in run.posts if post["event"] == edition.id}
+    sent_now = {post["channel"] for post in run.log.posts if post["event"] == edition.id}
     unsent = []
     for channel, work in deliveries(run, wanted, edition).items():
         if work and work.state == State.SENT:

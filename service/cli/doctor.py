@@ -6,6 +6,8 @@ from dataclasses import asdict
 import click
 
 from service.cli.shared import configure, json_option, print_json
+from service.context.wiring import wire
+from service.doctor.examination import examine
 
 _COLOURS = {"ok": "green", "untested": "blue", "warning": "yellow", "failure": "red"}
 
@@ -14,9 +16,6 @@ _COLOURS = {"ok": "green", "untested": "blue", "warning": "yellow", "failure": "
 @click.option("--send", is_flag=True, help="Send a test message to each channel and alert route.")
 @json_option
 def doctor(send: bool, as_json: bool) -> None:
-    """Try every connection, and say how to mend what fails."""
-    from service.context.wiring import wire
-    from service.doctor.examination import examine
 
     services = wire(configure(), sys.stderr)
     if sys.stderr.isatty():

@@ -2,16 +2,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from service.cli.shared import configure, json_option, print_json, store_faults
-
-if TYPE_CHECKING:
-    from service.config.settings import Settings
-    from service.context.run import Pass
-    from service.store.events import Event
+from service.config.settings import Settings
+from service.context.run import Pass
+from service.context.view import open_view
+from service.context.wiring import wire
+from service.operator import corrections
+from service.operator.corrections import CorrectionError, correcting
+from service.operator.history import find_events
+from service.store.events import Event
+from service.store.outbox import work_for
+from service.store.protocol import StoreError
 
 
 @click.group(invoke_without_command=True)
@@ -22,19 +27,15 @@ if TYPE_CHECKING:
 @json_option
 @click.pass_context
 def events(context: click.Context, search: str, limit: int, as_json: bool) -> None:
-    """List the latest events with their items, or split or merge them."""
     if context.invoked_subcommand:
         return
-    from service.context.wiring import wire
-    from service.operator.history import find_events, onlooker
-    from service.store.outbox import work_for
 
     settings = configure()
     with store_faults(settings):
-        run = onlooker(wire(settings, sys.stdout))
-        found = find_events(run, search)[:limit]
+        view = open_view(wire(settings, sys.stdout))
+        found = find_events(view, search)[:limit]
         works = work_for(
-            run.store, [c.name for c in settings.channels], [e.id for e in found]
+            view.store, [c.name for c in settings.channels], [e.id for e in found]
         ).values()
     rows = [
         _row(settings, e, {w.channel: w.state for w in works if w.event == e.id}) for e in found
@@ -50,7 +51,6 @@ def events(context: click.Context, search: str, limit: int, as_json: bool) -> No
 @click.argument("items", nargs=-1, required=True, type=int)
 def split(event: str, items: tuple[int, ...]) -> None:
     """Move the ITEMS with these numbers out of EVENT, into a new event."""
-    from service.operator import corrections
 
     with _correcting() as run:
         click.echo(_as_text(_row(run.settings, corrections.split(run, event, items), {})))
@@ -61,17 +61,13 @@ def split(event: str, items: tuple[int, ...]) -> None:
 @click.argument("other")
 def merge(event: str, other: str) -> None:
     """Move the items of the event OTHER into EVENT."""
-    from service.operator import corrections
 
     with _correcting() as run:
         click.echo(_as_text(_row(run.settings, corrections.merge(run, event, other), {})))
 
 
 @contextmanager
-def _correcting() -> Iterator["Pass"]:
-    from service.context.wiring import wire
-    from service.operator.corrections import CorrectionError, correcting
-    from service.store.protocol import StoreError
+def _correcting() -> Iterator[Pass]:
 
     services = wire(configure(), sys.stdout)
     try:
@@ -81,7 +77,7 @@ def _correcting() -> Iterator["Pass"]:
         raise click.ClickException(services.redact(str(error))) from None
 
 
-def _row(settings: "Settings", event: "Event", states: dict[str, Any]) -> dict[str, Any]:
+def _row(settings: Settings, event: Event, states: dict[str, Any]) -> dict[str, Any]:
     return {
         "id": event.id,
         "title": event.lead.title,

@@ -8,6 +8,12 @@ from typing import Any
 import click
 
 from service.cli.shared import BadConfiguration
+from service.config.load import ConfigError, read_written, usual_file
+from service.setup.answers import Answers
+from service.setup.files import refuse_existing, write_files
+from service.setup.guide import CheckFailed, Guide
+from service.setup.trendradar import Imported, import_trendradar
+from service.setup.triggers import trigger_lines
 
 
 @click.command()
@@ -42,13 +48,6 @@ from service.cli.shared import BadConfiguration
 def init(
     path: Path | None, /, trendradar: Path | None, no_checks: bool, no_input: bool, **flags: Any
 ) -> None:
-    """Set up a channel, and write the configuration file."""
-    from service.config.load import ConfigError, read_written, usual_file
-    from service.setup.answers import Answers
-    from service.setup.files import refuse_existing, write_files
-    from service.setup.guide import CheckFailed, Guide
-    from service.setup.trendradar import Imported, import_trendradar
-    from service.setup.triggers import trigger_lines
 
     path = (path or usual_file()).absolute()
     try:

@@ -1,30 +1,48 @@
-from importlib.metadata import version
+"""The `hotbrief` command. Each subcommand is in the module of its name, loaded only to run it."""
+
+from collections import UserDict
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
-from service.cli.brief import brief
-from service.cli.config import show_config
-from service.cli.demo import demo
-from service.cli.digest import digest
-from service.cli.doctor import doctor
-from service.cli.events import events
-from service.cli.init import init
-from service.cli.opml import opml
-from service.cli.replay import replay
-from service.cli.run import run
-from service.cli.scrape import scrape
-from service.cli.serve import serve
-from service.cli.sources import sources
-from service.cli.store import store
-from service.cli.why import why
+_SUMMARIES = {
+    "init": "Set up a channel, and write the configuration file.",
+    "doctor": "Try every connection, and say how to mend what fails.",
+    "config": "Show the effective settings and where each came from.",
+    "run": "Run one pass.",
+    "serve": "Run the HTTP service that cron or Qinglong calls.",
+    "demo": "Run real passes over an invented sample, with no network.",
+    "scrape": "Show all the items of a kind of source, or of a configured one by name.",
+    "sources": "List the kinds of source, and the health of the configured ones.",
+    "opml": "Import or export feeds as OPML.",
+    "events": "List the latest events with their items, or split or merge them.",
+    "replay": "Try the configuration on a timeline, by default the recorded one. Sends nothing.",
+    "brief": "Find evidence and write a checked brief for TITLE. Stores and sends nothing.",
+    "digest": "Print a day's digest, or send it.",
+    "why": "Tell the life of the items whose title holds TEXT, with the reason for each decision.",
+    "store": "Back up the store, or move it between SQLite and Redis.",
+}
+
+
+class _Commands(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        summary = self.data[name]
+        command = getattr(import_module(f"service.cli.{name}"), name)
+        command.help = summary
+        return command
+
+
+class _LazyGroup(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(_SUMMARIES.items())
 
 
 @click.group(
-    commands=[
-        *(init, doctor, show_config, run, serve, demo, scrape, sources, opml),
-        *(events, replay, brief, digest, why, store),
-    ],
+    cls=_LazyGroup,
+    commands=_Commands(_SUMMARIES),
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option(
@@ -34,7 +52,7 @@ from service.cli.why import why
     show_envvar=True,
     help="The TOML configuration file.",
 )
-@click.version_option(version("hotbrief"), prog_name="hotbrief")
+@click.version_option(package_name="hotbrief", prog_name="hotbrief")
 @click.pass_context
 def main(context: click.Context, config: Path | None) -> None:
     """Turn hot lists and feeds into a Telegram channel worth keeping."""

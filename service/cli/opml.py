@@ -2,21 +2,18 @@ from typing import BinaryIO
 
 import click
 
+from scrapers.errors import ScrapeError
+from scrapers.response import MAX_BYTES
 from service.cli.shared import configure
+from service.sources.opml import Skipped, export_opml, import_opml
 
-
-@click.group()
-def opml() -> None:
-    """Import or export feeds as OPML."""
+opml = click.Group()
 
 
 @opml.command("import")
 @click.argument("file", type=click.File("rb"))
 def import_feeds(file: BinaryIO) -> None:
     """Print FILE's feeds as [[sources]] entries, to append to the configuration."""
-    from scrapers.errors import ScrapeError
-    from scrapers.response import MAX_BYTES
-    from service.sources.opml import Skipped, import_opml
 
     settings = configure()
     if len(body := file.read(MAX_BYTES + 1)) > MAX_BYTES:
@@ -41,6 +38,5 @@ def import_feeds(file: BinaryIO) -> None:
 @opml.command("export")
 def export_feeds() -> None:
     """Print the configured feeds as OPML."""
-    from service.sources.opml import export_opml
 
     click.echo(export_opml(configure().sources))

@@ -3,15 +3,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from service.cli.shared import configure, json_option, print_json, print_table
-
-if TYPE_CHECKING:
-    from service.context.run import Pass
-    from service.sources.timeline import Snapshot
+from service.context.run import Pass
+from service.replay.replay import replay_passes
+from service.sources.timeline import Snapshot, TimelineError, read_timeline
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:
@@ -40,9 +38,6 @@ def replay(
     no_models: bool,
     as_json: bool,
 ) -> None:
-    """Try the configuration on a timeline, by default the recorded one. Sends nothing."""
-    from service.replay.replay import replay_passes
-    from service.sources.timeline import TimelineError, read_timeline
 
     settings = configure()
     settings = settings.model_copy(update={"models": ()}) if no_models else settings
@@ -53,14 +48,14 @@ def replay(
     if start and end and start >= end:
         raise click.UsageError("--from must be before --to")
 
-    def window() -> Iterator["Snapshot"]:
+    def window() -> Iterator[Snapshot]:
         snapshots = read_timeline(path, settings.zone)
         return (s for s in snapshots if (not start or start <= s.at) and (not end or s.at < end))
 
     passes = _warning(replay_passes(settings, window, top, with_digests=preview and not as_json))
     try:
         if as_json:
-            for decision in (decision for run in passes for decision in run.decisions):
+            for decision in (decision for run in passes for decision in run.log.decisions):
                 print_json(asdict(decision))
         else:
             _summarise(_previewing(passes) if preview else passes)
@@ -68,34 +63,34 @@ def replay(
         raise click.ClickException(str(error)) from None
 
 
-def _warning(passes: Iterable["Pass"]) -> Iterator["Pass"]:
+def _warning(passes: Iterable[Pass]) -> Iterator[Pass]:
     problems: dict[str, None] = {}
     run = None
     for run in passes:
-        problems |= dict.fromkeys(run.problems)
+        problems |= dict.fromkeys(run.log.problems)
         yield run
     for problem in problems if run else ["no line of the timeline is in the window"]:
         click.echo(f"Warning: {problem}", err=True)
 
 
-def _previewing(passes: Iterable["Pass"]) -> Iterator["Pass"]:
+def _previewing(passes: Iterable[Pass]) -> Iterator[Pass]:
     for run in passes:
-        replies = {(d.channel, d.event) for d in run.decisions if d.outcome == "follow_up"}
-        for post in run.posts:
+        replies = {(d.channel, d.event) for d in run.log.decisions if d.outcome == "follow_up"}
+        for post in run.log.posts:
             reply = ", as a reply" if (post["channel"], post["event"]) in replies else ""
             click.secho(f"── {run.local_time:%F %H:%M} in {post['channel']}{reply}", dim=True)
             click.echo(f"{post['text']}\n")
         yield run
 
 
-def _summarise(passes: Iterable["Pass"]) -> None:
+def _summarise(passes: Iterable[Pass]) -> None:
     """For each channel and day, how many items had each outcome."""
     outcomes = "posted follow_up merged climbed held filtered baseline expired".split()
     days: dict[tuple[str, str], dict[tuple[str, str, str], None]] = {}
     totals: Counter[str] = Counter()
     for run in passes:
-        totals.update(run.counts, passes=1)
-        for d in run.decisions:
+        totals.update(run.log.counts, passes=1)
+        for d in run.log.decisions:
             days.setdefault((d.channel or "", d.at[:10]), {})[d.outcome, d.source, d.title] = None
     click.echo(f"{totals['passes']} passes, {totals['scraped']} rows, {totals['new']} new items\n")
     rows: list[dict[str, object]] = []

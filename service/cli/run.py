@@ -1,13 +1,15 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
+from rich.text import Text
 
+from service.api.dify import blocking_body, error_body
 from service.cli.shared import configure, json_option, print_json, stop_on_signals
-
-if TYPE_CHECKING:
-    from service.pipeline.execution import Execution
-    from service.store.reports import Report
+from service.context.wiring import wire
+from service.pipeline.execution import Busy, Execution, PassRequest
+from service.pipeline.runner import Runner
+from service.store.reports import Report
 
 _MARKS = {"succeeded": ("✓", "green"), "partial-succeeded": ("!", "yellow"), "failed": ("✗", "red")}
 
@@ -17,11 +19,6 @@ _MARKS = {"succeeded": ("✓", "green"), "partial-succeeded": ("!", "yellow"), "
 @click.option("--source", "sources", multiple=True, metavar="NAME", help="Read only this source.")
 @json_option
 def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
-    """Run one pass."""
-    from service.api.dify import blocking_body, error_body
-    from service.context.wiring import wire
-    from service.pipeline.execution import Busy, PassRequest
-    from service.pipeline.runner import Runner
 
     settings = configure()
     request = PassRequest(dry_run, sources, {"dry_run": dry_run, "sources": list(sources)})
@@ -51,17 +48,13 @@ def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
         sys.exit(1)
 
 
-def summary(report: "Report") -> str:
+def summary(report: Report) -> str:
     counts = ", ".join(f"{report.outputs[name]} {name}" for name in ("scraped", "new", "posted"))
     return f"{report.status} in {report.seconds:.1f} s: {counts}"
 
 
-def _follow(execution: "Execution") -> "Report":
+def _follow(execution: Execution) -> Report:
     """Show each stage on standard error as it runs."""
-    from rich.console import Console
-    from rich.text import Text
-
-    from service.store.reports import Report
 
     console = Console(stderr=True, soft_wrap=True)
     spinner = console.status("")

@@ -1,15 +1,23 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from scrapers.errors import ScrapeError
+from scrapers.fetcher import Fetcher
+from scrapers.item import Item
+from scrapers.registry import SCRAPERS
+from scrapers.response import MAX_BYTES
 from service.cli.shared import configure, json_option, print_json, print_table
-
-if TYPE_CHECKING:
-    from scrapers.item import Item
-    from service.config.settings import Settings
-    from service.config.sources import SourceSettings
+from service.common.timing import wall_clock
+from service.config.fields import suggestion
+from service.config.secrets import Redactor
+from service.config.settings import Settings
+from service.config.sources import SourceSettings
+from service.sources.reader import Reader
+from service.sources.routes import resolve_routes
+from service.store.sources import Checkpoint, Health
 
 
 @click.command()
@@ -22,9 +30,6 @@ if TYPE_CHECKING:
 @click.option("--url", help="Ask this address instead of the source's own.")
 @json_option
 def scrape(kind: str, file: Path | None, url: str | None, as_json: bool) -> None:
-    """Show all the items of a kind of source, or of a configured one by name."""
-    from scrapers.errors import ScrapeError
-    from service.config.secrets import Redactor
 
     settings = configure()
     source = _source(settings, kind)
@@ -49,10 +54,7 @@ def scrape(kind: str, file: Path | None, url: str | None, as_json: bool) -> None
     )
 
 
-def _source(settings: "Settings", word: str) -> "SourceSettings":
-    from scrapers.registry import SCRAPERS
-    from service.config.fields import suggestion
-    from service.config.sources import SourceSettings
+def _source(settings: Settings, word: str) -> SourceSettings:
 
     known = {name: SourceSettings.model_construct(name=name, kind=name) for name in SCRAPERS}
     known |= {source.kind: source for source in reversed(settings.sources)}
@@ -64,14 +66,7 @@ def _source(settings: "Settings", word: str) -> "SourceSettings":
     raise click.BadParameter(f"`{word}` is not known; {suggestion(word, known)}")
 
 
-def _items(settings: "Settings", source: "SourceSettings", file: Path | None) -> list["Item"]:
-    from scrapers.errors import ScrapeError
-    from scrapers.fetcher import Fetcher
-    from scrapers.response import MAX_BYTES
-    from service.common.timing import wall_clock
-    from service.sources.reader import Reader
-    from service.sources.routes import resolve_routes
-    from service.store.sources import Checkpoint, Health
+def _items(settings: Settings, source: SourceSettings, file: Path | None) -> list[Item]:
 
     reader = Reader(settings, Fetcher(settings.fetch.timeout_seconds), str, wall_clock())
     if file:
@@ -87,7 +82,7 @@ def _items(settings: "Settings", source: "SourceSettings", file: Path | None) ->
     return result.harvest.items or []
 
 
-def _row(position: int, item: "Item") -> dict[str, Any]:
+def _row(position: int, item: Item) -> dict[str, Any]:
     return asdict(item) | {
         "rank": item.rank or position,
         "title": item.title or "(untitled)",

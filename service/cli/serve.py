@@ -3,21 +3,20 @@ import sys
 
 import click
 
+from service.api import server
+from service.api.app import create_app
 from service.cli.shared import BadConfiguration, configure, stop_on_signals
+from service.console.routes import with_console
+from service.context.wiring import wire
+from service.pipeline.runner import Runner
+from service.store.format import check_format
+from service.store.protocol import StoreError, Unsupported
 
 _log = logging.getLogger(__name__)
 
 
 @click.command()
 def serve() -> None:
-    """Run the HTTP service that cron or Qinglong calls."""
-    from service.api import server
-    from service.api.app import create_app
-    from service.console.routes import with_console
-    from service.context.wiring import wire
-    from service.pipeline.runner import Runner
-    from service.store.format import check_format
-    from service.store.protocol import StoreError, Unsupported
 
     settings = configure(logging.INFO)
     if not settings.server.token:

@@ -12,13 +12,20 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
-if TYPE_CHECKING:
-    from service.config.settings import Settings
-    from service.store.protocol import Store
+from service.common.logs import start_logging
+from service.common.timing import wall_clock
+from service.config.load import ConfigError, load_settings
+from service.config.secrets import Redactor
+from service.config.settings import Settings
+from service.context.wiring import open_store
+from service.store.format import check_format
+from service.store.protocol import Store, StoreError
 
 _M_ARENA_MAX = -8
 
@@ -29,11 +36,8 @@ class BadConfiguration(click.ClickException):
     exit_code = 2
 
 
-def configure(log_level: int = logging.ERROR) -> "Settings":
+def configure(log_level: int = logging.ERROR) -> Settings:
     """Load the settings and start logging with their secrets masked."""
-    from service.common.logs import start_logging
-    from service.config.load import ConfigError, load_settings
-    from service.config.secrets import Redactor
 
     _economise()
     try:
@@ -54,10 +58,7 @@ def _economise() -> None:
 
 
 @contextmanager
-def reading_store(settings: "Settings") -> Iterator["Store"]:
-    from service.common.timing import wall_clock
-    from service.context.wiring import open_store
-    from service.store.format import check_format
+def reading_store(settings: Settings) -> Iterator[Store]:
 
     with store_faults(settings), closing(open_store(settings, wall_clock)) as store:
         check_format(store)
@@ -65,10 +66,8 @@ def reading_store(settings: "Settings") -> Iterator["Store"]:
 
 
 @contextmanager
-def store_faults(settings: "Settings") -> Iterator[None]:
+def store_faults(settings: Settings) -> Iterator[None]:
     """As plain errors."""
-    from service.config.secrets import Redactor
-    from service.store.protocol import StoreError
 
     try:
         yield
@@ -93,9 +92,6 @@ def print_json(value: object) -> None:
 
 def print_table(rows: Iterable[dict[str, object]]) -> None:
     """Columns that are empty throughout are left out. Cells are text, never markup."""
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
 
     rows = list(rows)
     headings = [heading for heading in (rows or [{}])[0] if any(row[heading] for row in rows)]

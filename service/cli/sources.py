@@ -1,22 +1,18 @@
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from scrapers.registry import KINDS
 from service.cli.shared import configure, json_option, print_json, print_table, reading_store
-
-if TYPE_CHECKING:
-    from service.config.settings import Settings
-    from service.config.sources import SourceSettings
-    from service.store.sources import Health
+from service.config.settings import Settings
+from service.config.sources import SourceSettings
+from service.store.sources import HEALTH, Health, health_id
 
 
 @click.command()
 @json_option
 def sources(as_json: bool) -> None:
-    """List the kinds of source, and the health of the configured ones."""
-    from scrapers.registry import KINDS
-    from service.store.sources import HEALTH, Health, health_id
 
     settings = configure()
     with reading_store(settings) as store:
@@ -41,7 +37,7 @@ def sources(as_json: bool) -> None:
     )
 
 
-def _row(settings: "Settings", source: "SourceSettings", health: "Health") -> dict[str, Any]:
+def _row(settings: Settings, source: SourceSettings, health: Health) -> dict[str, Any]:
     def local(moment: float) -> str | None:
         time = datetime.fromtimestamp(moment, settings.zone)
         return time.isoformat(timespec="seconds") if moment else None

@@ -4,20 +4,17 @@ from typing import TextIO
 import click
 
 from service.cli.shared import configure, reading_store
+from service.common.timing import wall_clock
+from service.store.backup import export, read_backup, restore
+from service.store.lease import between_passes
 
-
-@click.group()
-def store() -> None:
-    """Back up the store, or move it between SQLite and Redis."""
+store = click.Group()
 
 
 @store.command("export")
 @click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
 def export_store(file: str) -> None:
     """Write the whole store to FILE, or to standard output."""
-    from service.common.timing import wall_clock
-    from service.store.backup import export
-    from service.store.lease import between_passes
 
     settings = configure()
     with (
@@ -38,9 +35,6 @@ def export_store(file: str) -> None:
 @click.option("--replace", is_flag=True, help="Discard what the store holds now.")
 def import_store(file: TextIO, replace: bool) -> None:
     """Fill the store from an exported FILE."""
-    from service.common.timing import wall_clock
-    from service.store.backup import read_backup, restore
-    from service.store.lease import between_passes
 
     settings = configure()
     with reading_store(settings) as opened:

@@ -2,17 +2,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import click
 
+from channels.layout import as_text, lay_out
 from service.cli.shared import configure, json_option, print_json, store_faults
-
-if TYPE_CHECKING:
-    from service.config.settings import Settings
-    from service.operator.history import ChannelStatus, EventHistory
-    from service.store.events import Mention
-    from service.store.ledger import Decision
+from service.common.titles import normalise
+from service.config.settings import Settings
+from service.context.view import open_view
+from service.context.wiring import wire
+from service.operator.history import ChannelStatus, EventHistory, find_events, history_of
+from service.store.events import Mention
+from service.store.ledger import Decision, read_ledger
+from service.store.usage import describe
 
 _EVENTS_SHOWN = 10
 
@@ -21,19 +23,14 @@ _EVENTS_SHOWN = 10
 @click.argument("text")
 @json_option
 def why(text: str, as_json: bool) -> None:
-    """Tell the life of the items whose title holds TEXT, with the reason for each decision."""
-    from service.common.titles import normalise
-    from service.context.wiring import wire
-    from service.operator.history import find_events, history_of, onlooker
-    from service.store.ledger import read_ledger
 
     if not (wanted := normalise(text)):
         raise click.BadParameter("give a part of a title, or an event's id", param_hint="TEXT")
     settings = configure()
     with store_faults(settings):
-        run = onlooker(wire(settings, sys.stdout))
-        events, ledger = find_events(run, text), list(read_ledger(run.store))
-        histories = [history_of(run, event) for event in events[:_EVENTS_SHOWN] if not as_json]
+        view = open_view(wire(settings, sys.stdout))
+        events, ledger = find_events(view, text), list(read_ledger(view.store))
+        histories = [history_of(view, event) for event in events[:_EVENTS_SHOWN] if not as_json]
     ids = {event_id for event in events for event_id in event.ids}
     # A digest has no event, nor has an item whose event is gone.
     loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
@@ -54,8 +51,7 @@ def why(text: str, as_json: bool) -> None:
         )
 
 
-def _told(settings: "Settings", history: "EventHistory") -> Iterator[str]:
-    from service.store.usage import describe
+def _told(settings: Settings, history: EventHistory) -> Iterator[str]:
 
     event, category = history.event, history.category
     yield click.style(event.lead.title, bold=True)
@@ -85,7 +81,7 @@ def _told(settings: "Settings", history: "EventHistory") -> Iterator[str]:
             yield from (f"  {line}" for text in lines for line in text.splitlines())
 
 
-def _listed(settings: "Settings", mention: "Mention") -> Iterator[str]:
+def _listed(settings: Settings, mention: Mention) -> Iterator[str]:
     def local(moment: float) -> str:
         return f"{datetime.fromtimestamp(moment, settings.zone):%m-%d %H:%M}"
 
@@ -97,14 +93,13 @@ def _listed(settings: "Settings", mention: "Mention") -> Iterator[str]:
         yield f"  merged: {mention.joined}{score}"
 
 
-def _decided(decisions: Iterable["Decision"]) -> Iterator[str]:
+def _decided(decisions: Iterable[Decision]) -> Iterator[str]:
     for d in decisions:
         at, place = d.at[5:16].replace("T", " "), f" in {d.channel}" if d.channel else ""
         yield f"{at} {d.outcome}{place}: [{d.source}] {d.title}\n  {d.reason}"
 
 
-def _posted(status: "ChannelStatus") -> list[str]:
-    from channels.layout import as_text, lay_out
+def _posted(status: ChannelStatus) -> list[str]:
 
     if not status.work.message:
         return [status.work.reason or "it waits for the next pass"]

@@ -12,7 +12,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from scrapers.fetcher import tls_context
 from scrapers.loop import shared_loop
-from scrapers.response import MAX_BYTES
+from scrapers.response import MAX_BYTES, retry_after
 from scrapers.text import one_line
 from service.common.timing import Deadline, OutOfTime
 
@@ -103,10 +103,7 @@ async def request_json(options: dict[str, Any], method: str, url: str, **details
     except httpx.HTTPError as error:
         raise Unreachable(error) from error
     if not response.is_success:
-        wait = response.headers.get("Retry-After", "")
-        raise CallError(
-            _readable(body[:8192]), response.status_code, float(wait) if wait.isdecimal() else 0
-        )
+        raise CallError(_readable(body[:8192]), response.status_code, retry_after(response.headers))
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

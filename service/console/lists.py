@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from service.context.run import Pass
+from service.context.view import View
 from service.editorial.lexicon import CATEGORIES
 from service.operator.history import find_events
 from service.store.digests import EDITION_INDEX, EDITIONS
@@ -39,26 +39,26 @@ class Case:
     """A posted event that it resembles."""
 
 
-def events_page(run: Pass, query: Mapping[str, str]) -> dict[str, Any]:
-    events = find_events(run, query.get("q", "")[:200])
+def events_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
+    events = find_events(view, query.get("q", "")[:200])
     if source := query.get("source"):
         events = [event for event in events if source in event.sources]
     if states := _STATES.get(query.get("state", "")):
-        works = _works(run, events)
+        works = _works(view, events)
         events = [
             event for event in events if any(work.state in states for work in works[event.id])
         ]
     if wanted := query.get("category"):
         events = [
-            event for event in events if (found := run.category(event)) and found.name == wanted
+            event for event in events if (found := view.category(event)) and found.name == wanted
         ]
     page = _paged(events, query)
-    return page | {"works": _works(run, page["rows"]), "states": _STATES, "categories": CATEGORIES}
+    return page | {"works": _works(view, page["rows"]), "states": _STATES, "categories": CATEGORIES}
 
 
-def review_page(run: Pass, query: Mapping[str, str]) -> dict[str, Any]:
-    events = {event.id: event for event in find_events(run, since=run.now - _REVIEWED_SECONDS)}
-    works = _works(run, list(events.values()))
+def review_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
+    events = {event.id: event for event in find_events(view, since=view.now - _REVIEWED_SECONDS)}
+    works = _works(view, list(events.values()))
     cases: dict[str, list[Case]] = {tab: [] for tab in _TABS}
     # What is on the most lists is likeliest to deserve a second look.
     for event in sorted(events.values(), key=lambda event: -len(event.sources)):
@@ -81,20 +81,20 @@ def review_page(run: Pass, query: Mapping[str, str]) -> dict[str, Any]:
     return _paged(cases[tab], query) | {"tab": tab, "counts": {t: len(c) for t, c in cases.items()}}
 
 
-def sources_page(run: Pass) -> dict[str, Any]:
-    stored = HEALTH.load(run.store, map(health_id, run.settings.sources))
-    rows = ((source, stored.get(health_id(source), Health())) for source in run.settings.sources)
+def sources_page(view: View) -> dict[str, Any]:
+    stored = HEALTH.load(view.store, map(health_id, view.settings.sources))
+    rows = ((source, stored.get(health_id(source), Health())) for source in view.settings.sources)
     return {"rows": sorted(rows, key=lambda row: not row[1].failures)}
 
 
-def digests_page(run: Pass, query: Mapping[str, str]) -> dict[str, Any]:
-    page = _paged([edition for edition, _ in run.store.members(EDITION_INDEX)[::-1]], query)
-    return page | {"rows": list(EDITIONS.load(run.store, page["rows"]).values())}
+def digests_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
+    page = _paged([edition for edition, _ in view.store.members(EDITION_INDEX)[::-1]], query)
+    return page | {"rows": list(EDITIONS.load(view.store, page["rows"]).values())}
 
 
-def _works(run: Pass, events: Sequence[Event]) -> defaultdict[str, list[Work]]:
-    names, by_event = [channel.name for channel in run.settings.channels], defaultdict(list)
-    for work in work_for(run.store, names, [event.id for event in events]).values():
+def _works(view: View, events: Sequence[Event]) -> defaultdict[str, list[Work]]:
+    names, by_event = [channel.name for channel in view.settings.channels], defaultdict(list)
+    for work in work_for(view.store, names, [event.id for event in events]).values():
         by_event[work.event].append(work)
     return by_event
 

@@ -15,10 +15,10 @@ from service.console import access, lists
 from service.console.chart import chart_of
 from service.console.now import now_page
 from service.console.templating import LANGUAGES, render
-from service.context.run import Pass
+from service.context.view import View, open_view
 from service.operator.actions import ACTION, submit
 from service.operator.corrections import CorrectionError
-from service.operator.history import history_of, onlooker
+from service.operator.history import history_of
 from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
 from service.stages.digest.release import deliveries
@@ -92,7 +92,7 @@ def logout() -> ResponseReturnValue:
 
 @console.get("/")
 def now() -> str:
-    return _page("now", **now_page(_look()))
+    return _page("now", **now_page(_view()))
 
 
 @console.post("/run")
@@ -106,21 +106,21 @@ def run_pass() -> ResponseReturnValue:
 
 @console.get("/events")
 def events() -> str:
-    run = _look()
-    return _page("events", **lists.events_page(run, request.args), category_of=run.category)
+    view = _view()
+    return _page("events", **lists.events_page(view, request.args), category_of=view.category)
 
 
 @console.get("/events/<event_id>")
 def event(event_id: str) -> str:
-    run = _look()
-    if not (found := EVENTS.get(run.store, event_id)):
+    view = _view()
+    if not (found := EVENTS.get(view.store, event_id)):
         raise NotFound("There is no such event: it was merged into another, or it is too old.")
-    return _page("event", history=history_of(run, found), chart=chart_of(found))
+    return _page("event", history=history_of(view, found), chart=chart_of(found))
 
 
 @console.get("/review")
 def review() -> str:
-    return _page("review", **lists.review_page(_look(), request.args))
+    return _page("review", **lists.review_page(_view(), request.args))
 
 
 @console.post("/orders")
@@ -146,28 +146,28 @@ def take_action() -> ResponseReturnValue:
 
 @console.get("/sources")
 def sources() -> str:
-    return _page("sources", **lists.sources_page(_look()))
+    return _page("sources", **lists.sources_page(_view()))
 
 
 @console.get("/digests")
 def digests() -> str:
-    return _page("digests", **lists.digests_page(_look(), request.args))
+    return _page("digests", **lists.digests_page(_view(), request.args))
 
 
 @console.get("/digests/<path:name>/<date>")
 def digest(name: str, date: str) -> ResponseReturnValue:
-    run = _look()
-    edition = _edition(run, name, date.removesuffix(".md"))
+    view = _view()
+    edition = _edition(view, name, date.removesuffix(".md"))
     if date.endswith(".md") and edition.message:
         saved_as = {"Content-Disposition": f"attachment; filename=digest-{edition.date}.md"}
         return Response(to_markdown(edition.message), mimetype="text/markdown", headers=saved_as)
-    configured = [digest for digest in run.settings.digests if digest.name == name]
-    works = deliveries(run, configured[0], edition) if configured else {}
+    configured = [digest for digest in view.settings.digests if digest.name == name]
+    works = deliveries(view, configured[0], edition) if configured else {}
     return _page("digest", edition=edition, works=[work for work in works.values() if work])
 
 
-def _edition(run: Pass, name: str, date: str) -> Edition:
-    if edition := EDITIONS.get(run.store, edition_id(name, date)):
+def _edition(view: View, name: str, date: str) -> Edition:
+    if edition := EDITIONS.get(view.store, edition_id(name, date)):
         return edition
     raise NotFound("There is no such digest.")
 
@@ -176,8 +176,8 @@ def _runner() -> Runner:
     return cast(Runner, current_app.extensions["hotbrief"][0])
 
 
-def _look() -> Pass:
-    return onlooker(_runner().services)
+def _view() -> View:
+    return open_view(_runner().services)
 
 
 def _page(name: str, /, **values: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from service.config.channels import ChannelSettings
 from service.context.run import Pass
 from service.store.events import EVENTS, Event
-from service.store.outbox import Work, unfinished_work
+from service.store.outbox import State, Work, unfinished_work
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,9 @@ class Job:
     unseen_sources: frozenset[str] = frozenset()
     """Those with a text about the event, which the channel does not read."""
 
-    def changed(self, **fields: Any) -> "Job":
-        """With these fields of its work replaced."""
-        work = replace(self.work, **fields)
+    def changed(self, state: State | None = None, **fields: Any) -> "Job":
+        """With its work in this state, and with these fields."""
+        work = self.work.to(state or self.work.state, **fields)
         return replace(self, work=work, event=_headed_by(work.headline, self.event))
 
 

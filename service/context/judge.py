@@ -61,5 +61,5 @@ def label(
             labels.update(zip(batch, answers, strict=True))
             run.commit(_LABELS.put(ids[entry], labels[entry], _CACHE_SECONDS) for entry in batch)
     if batches and not answered:
-        run.problem("the light model gave no answer in its share of `pass_seconds`")
+        run.log.problem("the light model gave no answer in its share of `pass_seconds`")
     return labels

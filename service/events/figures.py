@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
 
+from service.common.numerals import value_of
 from service.common.titles import HAN
 
 _UNITS = "人名岁级度元年月日号天周届期季集场轮次例起代%"
 _SPELLED = re.compile(rf"[零一二两三四五六七八九十百千]+(?=[万亿]?[余多]?[{_UNITS}死伤])")
+# 一起 and 一度 seldom count anything, and 三四十 is a range.
+_VAGUE = re.compile(r"[一百千]|[一二两三四五六七八九]{2}[十百千]?")
 _WORDS = "two three four five six seven eight nine ten eleven twelve".split()
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _ROUGHLY = "近 超 约 逾 about nearly over than".split()
@@ -47,10 +49,6 @@ def figures_in(text: str) -> dict[str, set[float | str]]:
 
 
 def _digits(spelled: re.Match[str]) -> str:
-    from cn2an import cn2an
-
-    with suppress(ValueError, KeyError):
-        # 一起, 一度 and the like seldom count anything.
-        if spelled[0] != "一" or spelled.string[: spelled.start()].endswith("第"):
-            return f"{cn2an(spelled[0], 'smart'):.0f}"
-    return spelled[0]
+    is_ordinal = spelled[0] == "一" and spelled.string[: spelled.start()].endswith("第")
+    is_vague = _VAGUE.fullmatch(spelled[0]) and not is_ordinal
+    return spelled[0] if is_vague else f"{value_of(spelled[0]):.0f}"

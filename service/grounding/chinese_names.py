@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from service.common.titles import HAN, has_chinese
-from service.grounding.text import ORDINARY, any_of
+from service.common.words import any_of
+from service.grounding.text import ORDINARY
 
 _SURNAME = (
     "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏"

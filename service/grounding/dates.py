@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from service.common.numerals import ORDINALS, value_of
+from service.common.words import END, START, any_of
 from service.grounding.fates import FATE
-from service.grounding.numerals import ORDINALS, value_of
-from service.grounding.text import END, START, any_of
 from service.grounding.units import UNIT
 
 MONTHS = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from service.grounding.text import any_of
+from service.common.words import any_of
 
 _WORDS = {
     "dead": "死 亡 死亡 遇难 身亡 丧生 罹难 丧命 去世 逝世 离世 病逝 牺牲 殉职 不治 遗体 尸体 遇害"

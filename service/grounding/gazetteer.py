@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from service.grounding.text import any_of, lines, plain
+from service.common.words import any_of, lines, places
+from service.grounding.text import plain
 
 _SPELLED_OUT = {"US": "United States", "WHO": "World Health Organization"}
 _CAPITALS = re.compile(r"(?<![A-Za-z])(?:US|WHO)(?![A-Za-z$])")
@@ -35,15 +36,11 @@ def searchable(text: str) -> str:
 
 @cache
 def gazetteer() -> Gazetteer:
-    groups: list[str] = []
-    regions: dict[str, str] = {}
-    for line in lines("places.txt", "service.events"):
-        region, _, cities = line.partition(":")
-        groups += [region, *cities.split()]
-        regions |= {city.split("/")[0]: region.split("/")[0] for city in cities.split()}
+    groups = [city or region for region, city in places()]
+    regions = {city.split("/")[0]: region.split("/")[0] for region, city in places() if city}
     forms: defaultdict[str, set[str]] = defaultdict(set)
     entries: defaultdict[str, set[str]] = defaultdict(set)
-    for names in (group.split("/") for group in groups + lines("names.txt")):
+    for names in (group.split("/") for group in groups + lines("service.grounding", "names.txt")):
         forms[names[0]].update(names)
         for name in names:
             entries[name].add(names[0])

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from service.common.words import any_of
 from service.grounding.fates import FATE, FATES, MILD, STOP, bears_out
 from service.grounding.quantities import Quantity
-from service.grounding.text import any_of
 
 # These name a fate only beside a count.
 _LOOSE = "生命 牺牲 lives bodies hurt seriously critically critical serious slightly".split()

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from service.common.numerals import NUMERAL
+from service.common.words import lines
 from service.grounding.dates import MONTHS, WEEKDAYS
-from service.grounding.numerals import NUMERAL
-from service.grounding.text import ORDINARY, is_chinese, lines, plain, squashed
+from service.grounding.text import ORDINARY, is_chinese, plain, squashed
 from service.grounding.units import UNITS
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
@@ -15,7 +16,7 @@ _VERSION = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d+){2,}")
 _NOT_NAMES = {*ORDINARY, *UNITS, *MONTHS, *(month[:3] for month in MONTHS), *WEEKDAYS, "sept"}
 _CAPITALISED = rf"[A-ZÀ-Þ][{_LETTER}]+"
 _FULL_NAME = re.compile(rf"(?<![{_LETTER}]){_CAPITALISED}(?: (?:[A-Z]\. )?{_CAPITALISED})+")
-_OPENERS = frozenset(" ".join(lines("openers.txt")).split())
+_OPENERS = frozenset(" ".join(lines("service.grounding", "openers.txt")).split())
 # Endings that few names have.
 _COMMON = re.compile(
     r".{3,}(?:ers|ors|ists|[ae]nts|ians|ees|ings?|ed|[^aeiou]ly|ely|[st]ions?|ments?|ity|ities"

@@ -3,7 +3,8 @@
 import re
 
 from service.common.titles import HAN
-from service.grounding.text import any_of, visible
+from service.common.words import any_of
+from service.grounding.text import visible
 
 # Telegram makes a link of a bare domain. These endings are not domains, so Node.js is a name.
 _FILE_ENDINGS = any_of("js ts jsx txt json toml yaml yml html css cpp exe dll pdf csv xml png jpg")

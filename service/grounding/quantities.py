@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from service.common.numerals import NUMERAL, ORDINALS, value_of
 from service.common.titles import HAN, STOP_WORDS, terms
+from service.common.words import END, START, any_of
 from service.grounding.fates import FATE, STOP, fates_of, rest_of_clause
-from service.grounding.numerals import NUMERAL, ORDINALS, value_of
-from service.grounding.text import END, START, any_of
 from service.grounding.units import CURRENCY, UNIT, UNITS, Unit
 
 _HEDGES = {

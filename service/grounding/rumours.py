@@ -2,8 +2,8 @@
 
 import re
 
+from service.common.words import any_of
 from service.grounding.fates import STOP
-from service.grounding.text import any_of
 
 _HEARSAY = "网传|传言|传闻|谣传|谣言|据传|造谣|谎称|辟谣(?![称:,])|" + any_of(
     "rumor rumors rumored rumour rumours rumoured falsely debunked"

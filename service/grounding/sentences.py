@@ -3,8 +3,9 @@
 import re
 
 from service.common.titles import HAN
+from service.common.words import any_of
 from service.grounding.quotations import QUOTED
-from service.grounding.text import any_of, plain
+from service.grounding.text import plain
 
 _ABBREVIATIONS = (
     "mr mrs ms dr prof st mt no vs inc co corp ltd gov sen rep gen lt col jr approx"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from service.grounding.text import any_of, lines
+from service.common.words import any_of, lines
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Unit:
 
 def _read() -> dict[str, Unit]:
     units = {}
-    for line in lines("units.txt"):
+    for line in lines("service.grounding", "units.txt"):
         head, _, spellings = line.partition(":")
         kind, _, size = head.partition(" ")
         for spelling in spellings.split():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from service.common.backoff import rest_seconds
 from service.common.calls import CallError
 from service.models.faults import Dead, Declined, RateLimited
 from service.store.usage import Outage
@@ -9,8 +10,7 @@ from service.store.usage import Outage
 _PASSING_FAILURES = 2
 # So many stories in a row are not all refused for their words.
 _DECLINED_EVENTS = 4
-_FIRST_REST_SECONDS = 15 * 60
-_LONGEST_REST_SECONDS = 2 * 3600
+_LONGEST_REST_HOURS = 2
 
 
 def after(outage: Outage, error: CallError, cause: str, event: str | None, now: float) -> Outage:
@@ -29,5 +29,5 @@ def after(outage: Outage, error: CallError, cause: str, event: str | None, now: 
     outage = replace(outage, cause=cause)
     if outage.rests_until > now or not is_lasting:
         return outage
-    rest = min(_FIRST_REST_SECONDS * 2 ** min(outage.rests, 10), _LONGEST_REST_SECONDS)
+    rest = rest_seconds(outage.rests, _LONGEST_REST_HOURS)
     return replace(outage, rests=outage.rests + 1, rests_until=now + rest)

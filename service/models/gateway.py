@@ -32,6 +32,12 @@ _QUOTED_LENGTH = 240
 _log = logging.getLogger(__name__)
 
 
+class Log(Protocol):
+    def problem(self, cause: str) -> None: ...
+
+    def safe(self, cause: str) -> str: ...
+
+
 class Caller(Protocol):
     """What the gateway needs of a pass."""
 
@@ -39,16 +45,11 @@ class Caller(Protocol):
     settings: Settings
     store: Store
     now: float
-    redact: Redactor
 
     @property
     def local_time(self) -> datetime: ...
 
     def commit(self, writes: Iterable[Write]) -> None: ...
-
-    def problem(self, cause: str) -> None: ...
-
-    def safe(self, cause: str) -> str: ...
 
 
 @dataclass
@@ -65,14 +66,14 @@ class _Model:
 
 
 class Gateway:
-    def __init__(self, run: Caller) -> None:
+    def __init__(self, run: Caller, log: Log, redact: Redactor) -> None:
         self.calls: list[tuple[Call, str]] = []
         """Each with the text that came back."""
         self.checks: dict[str, str] = {}
         """For each model that was asked: "" if it ever answered well, else its last fault."""
         self.is_capped = False
         """The day's tokens ran out, and a call was not made."""
-        self._run = run
+        self._run, self._log, self._redact = run, log, redact
         self._lock = threading.RLock()
 
     @property
@@ -116,7 +117,7 @@ class Gateway:
             return models
         for model in models:
             if model not in awake:
-                self._run.problem(f"model {model.settings.name} is resting: {model.outage.cause}")
+                self._log.problem(f"model {model.settings.name} is resting: {model.outage.cause}")
         return awake
 
     def _attempt(
@@ -184,7 +185,7 @@ class Gateway:
         if isinstance(error, BadAnswer | Declined | ModerationRefusal) and prompt.tier == "light":
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
-            run.problem(f"model {name}: {cause}")
+            self._log.problem(f"model {name}: {cause}")
         billed = [*replies, Reply()] if isinstance(error, TimedOut) else replies
         with self._lock:
             made = Call(
@@ -198,7 +199,7 @@ class Gateway:
                 seconds=round(time.monotonic() - started, 2),
                 error=cause or None,
             )
-            self.calls.append((made, run.redact(replies[-1].content) if replies else ""))
+            self.calls.append((made, self._redact(replies[-1].content) if replies else ""))
             if not isinstance(error, ModerationRefusal) and self.checks.get(f"model {name}") != "":
                 self.checks[f"model {name}"] = cause
             if replies and isinstance(error, BadAnswer | ModerationRefusal | None):
@@ -218,14 +219,14 @@ class Gateway:
     def _worded(self, error: CallError) -> str:
         """A host's words are cut, so that the fix after them is not."""
         fix = f"; {error.fix}" if isinstance(error, Dead) and error.fix else ""
-        return one_line(self._run.safe(str(error)), _QUOTED_LENGTH) + fix
+        return one_line(self._log.safe(str(error)), _QUOTED_LENGTH) + fix
 
     def _is_over_cap(self) -> bool:
         with self._lock:
             cap = self._run.settings.max_tokens_per_day
             self.is_capped = self._spent_earlier + self.tokens >= cap
         if self.is_capped:
-            self._run.problem(f"today's {cap} tokens are spent (max_tokens_per_day)")
+            self._log.problem(f"today's {cap} tokens are spent (max_tokens_per_day)")
         return self.is_capped
 
     @property

@@ -53,7 +53,7 @@ def carry_out_actions(run: Pass) -> None:
         try:
             _carry_out(run, asked)
         except CorrectionError as error:
-            run.problem(f"the operator's `{asked.action}` was not carried out: {error}")
+            run.log.problem(f"the operator's `{asked.action}` was not carried out: {error}")
 
 
 def _carry_out(run: Pass, asked: OperatorAction) -> None:

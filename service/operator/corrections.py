@@ -87,7 +87,7 @@ def merge(run: Pass, event_id: str, other_id: str) -> Event:
         work = _refooted(run, replace(work, event=event.id), as_seen_by(channel, event))
         # Its own follow-ups still reply to a post that it had.
         state = State.SENT if ended.post_ids else State.MERGED
-        writes += [*run.saving(replace(ended, state=state)), *run.saving(work)]
+        writes += [*run.saving(ended.to(state)), *run.saving(work)]
         decisions += [run.decision(channel.name, event, "merged", reason, m) for m in moved]
     run.commit(writes, decisions)
     return event
@@ -104,7 +104,7 @@ def post_anyway(run: Pass, event_id: str, channel: str) -> None:
 def dismiss(run: Pass, event_id: str, channel: str) -> None:
     """For good, however it grows."""
     event, work = _open_work(run, event_id, channel)
-    work = replace(work, state=State.DISMISSED, reason="the operator dismissed it", message=None)
+    work = work.to(State.DISMISSED, reason="the operator dismissed it", message=None)
     run.commit(run.saving(work), [run.decision(channel, event, "dismissed", work.reason)])
 
 

@@ -1,6 +1,5 @@
 """Finds events, and gathers all that is known about one."""
 
-import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -8,18 +7,15 @@ from channels.message import Message
 from service.common.titles import normalise
 from service.config.channels import ChannelSettings
 from service.context.jobs import job_for
-from service.context.run import Pass
-from service.context.wiring import Services
+from service.context.view import View
 from service.editorial.lexicon import Category
 from service.events.headline import best_headline
 from service.stages.enrich.stage import evidence_for
 from service.stages.write.compose import compose
 from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.events import EVENT_INDEX, EVENTS, Event
-from service.store.format import check_format
 from service.store.ledger import Decision, read_ledger
 from service.store.outbox import Work, work_for, work_id
-from service.store.protocol import Claim
 from service.store.usage import Call, read_calls
 
 _searchable = lru_cache(20_000)(normalise)
@@ -46,18 +42,12 @@ class EventHistory:
     relatives: list[Event]
 
 
-def onlooker(services: Services) -> Pass:
-    """A pass that can only read, as its lease is nobody's."""
-    check_format(services.store)
-    return Pass(services, services.store, Claim("onlooker", "none", 1), True, threading.Event())
-
-
-def find_events(run: Pass, text: str = "", since: float = 0) -> list[Event]:
+def find_events(view: View, text: str = "", since: float = 0) -> list[Event]:
     """Those with the text in a title, or as their id; the latest to grow first."""
-    wanted, ids = normalise(text), (event for event, _ in run.store.members(EVENT_INDEX, since))
+    wanted, ids = normalise(text), (event for event, _ in view.store.members(EVENT_INDEX, since))
     found = (
         event
-        for event in EVENTS.load(run.store, ids).values()
+        for event in EVENTS.load(view.store, ids).values()
         if not wanted
         or text.strip() == event.id
         or any(wanted in _searchable(t) for t in event.titles)
@@ -65,16 +55,16 @@ def find_events(run: Pass, text: str = "", since: float = 0) -> list[Event]:
     return sorted(found, key=lambda event: -event.last_grown)
 
 
-def history_of(run: Pass, event: Event) -> EventHistory:
-    store, channels = run.store, run.settings.channels
+def history_of(view: View, event: Event) -> EventHistory:
+    store, channels = view.store, view.settings.channels
     works = work_for(store, [channel.name for channel in channels], [event.id])
     since = event.first_seen
     decisions = (d for i in event.ids for d in read_ledger(store, since, i) if d.event == i)
     return EventHistory(
         event=event,
-        category=run.category(event),
+        category=view.category(event),
         channels=[
-            _status(run, c, works[key], event)
+            _status(view, c, works[key], event)
             for c in channels
             if (key := work_id(c.name, event.id)) in works
         ],
@@ -84,16 +74,16 @@ def history_of(run: Pass, event: Event) -> EventHistory:
     )
 
 
-def _status(run: Pass, channel: ChannelSettings, work: Work, event: Event) -> ChannelStatus:
-    language, job = channel.language or run.settings.language, job_for(channel, work, event)
+def _status(view: View, channel: ChannelSettings, work: Work, event: Event) -> ChannelStatus:
+    language, job = channel.language or view.settings.language, job_for(channel, work, event)
     job = job.changed(headline=work.headline or best_headline(job.event))
     ids = (writing_id(event_id, language, job.unseen_sources) for event_id in event.ids)
-    writing = next(iter(WRITINGS.load(run.store, ids).values()), None)
+    writing = next(iter(WRITINGS.load(view.store, ids).values()), None)
     is_searched = writing is not None
-    writing = writing or Writing(tuple(evidence_for(run, job, (), language)))
-    preview = compose(run, job.event, writing, language)
+    writing = writing or Writing(tuple(evidence_for(view, job, (), language)))
+    preview = compose(view, job.event, writing, language)
     preview = replace(preview, no_background=preview.no_background and is_searched)
-    destination = run.services.channels[channel.name]
+    destination = view.services.channels[channel.name]
     is_there = work.post_ids and work.address == destination.address
     return ChannelStatus(
         work,

@@ -88,7 +88,7 @@ class Execution:
         except Conflict:
             raise Busy("Another pass is running.") from None
         except StoreError as error:
-            run.fail(str(error))
+            run.log.fail(str(error))
 
     def result(self) -> Report:
         """Wait for the end."""
@@ -99,7 +99,7 @@ class Execution:
     def run(self) -> Report:
         with logging_as(self._run.id):
             self._attempt()
-            _log.info("%s: %s", self.report.status, self._run.failure or self._counts())
+            _log.info("%s: %s", self.report.status, self._run.log.failure or self._counts())
         return self.report
 
     def _attempt(self) -> None:
@@ -107,10 +107,10 @@ class Execution:
         if run.took_lease:
             with self._failing_softly():
                 run.commit([FORMAT_MARK, *self._saving_report(), *self._trimming()])
-                run.warnings += run.store.cautions()
+                run.log.warnings += run.store.cautions()
                 self._pipeline()
         if run.stop.is_set():
-            run.problem("stopped by a signal; unfinished work waits for the next pass")
+            run.log.problem("stopped by a signal; unfinished work waits for the next pass")
         with self._failing_softly(), self._stage("alert"):
             alert(run)
         self.report = self._final_report()
@@ -146,16 +146,16 @@ class Execution:
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
         run = self._run
-        started, known, failure = run.elapsed, len(run.problems), run.failure
+        started, known, failure = run.elapsed, len(run.log.problems), run.log.failure
         stage = StageReport(name=name, status=Status.RUNNING, started=run.now + started)
         self.progress.put(stage)
         status = Status.FAILED
         try:
             yield
-            if run.failure == failure:
-                status = Status.PARTIAL if run.problems[known:] else Status.SUCCEEDED
+            if run.log.failure == failure:
+                status = Status.PARTIAL if run.log.problems[known:] else Status.SUCCEEDED
         finally:
-            problems, seconds = tuple(run.problems[known:]), run.elapsed - started
+            problems, seconds = tuple(run.log.problems[known:]), run.elapsed - started
             self._stages.append(replace(stage, status=status, seconds=seconds, problems=problems))
             self.progress.put(self._stages[-1])
 
@@ -164,23 +164,27 @@ class Execution:
         try:
             yield
         except Conflict:
-            self._run.fail("the pass lost its lease, and stopped")
+            self._run.log.fail("the pass lost its lease, and stopped")
         except StoreError as error:
-            self._run.fail(str(error))
+            self._run.log.fail(str(error))
         except Exception as error:  # even a bug must end in a report and count towards an alert
             _log.exception("internal error")
-            self._run.fail(f"internal error: {error!r}")
+            self._run.log.fail(f"internal error: {error!r}")
 
     def _final_report(self) -> Report:
         run = self._run
-        degraded = Status.PARTIAL if run.problems else Status.SUCCEEDED
-        details = {"dry_run": run.dry_run, "posts": run.posts, "problems": list(run.problems)}
-        details["warnings"] = run.warnings
+        degraded = Status.PARTIAL if run.log.problems else Status.SUCCEEDED
+        details = {
+            "dry_run": run.dry_run,
+            "posts": run.log.posts,
+            "problems": list(run.log.problems),
+        }
+        details["warnings"] = run.log.warnings
         details["calls"] = [asdict(call) for call, _ in run.models.calls]
         return replace(
             self.report,
-            status=Status.FAILED if run.failure else degraded,
-            error=run.failure or "; ".join(run.problems) or None,
+            status=Status.FAILED if run.log.failure else degraded,
+            error=run.log.failure or "; ".join(run.log.problems) or None,
             seconds=run.elapsed,
             outputs=self._counts() | details,
             tokens=run.models.tokens,
@@ -189,8 +193,8 @@ class Execution:
 
     def _counts(self) -> dict[str, int]:
         run = self._run
-        posted = 0 if run.dry_run else len(run.posts)
-        return {**{name: run.counts[name] for name in _COUNTS}, "posted": posted}
+        posted = 0 if run.dry_run else len(run.log.posts)
+        return {**{name: run.log.counts[name] for name in _COUNTS}, "posted": posted}
 
     def _saving_report(self) -> list[Write]:
         report, seconds = self.report, self._run.settings.retention_seconds
@@ -214,4 +218,4 @@ def _record(run: Pass, readings: list[Reading]) -> None:
         try:
             record(run.settings.timeline, run.local_time, lists)
         except OSError as error:
-            run.problem(f"the timeline was not recorded: {error}")
+            run.log.problem(f"the timeline was not recorded: {error}")

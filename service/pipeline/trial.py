@@ -43,6 +43,6 @@ def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writ
         try:
             writing = write_up(run, event, evidence, language, run.deadline(1))
         except OutOfTime:
-            run.problem("the model did not finish within `pass_seconds`")
+            run.log.problem("the model did not finish within `pass_seconds`")
             writing = Writing(tuple(evidence))
     return run, writing, compose(run, event, writing, language)

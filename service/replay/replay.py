@@ -102,7 +102,7 @@ def _readings(run: Pass, snapshots: Iterable[Snapshot]) -> list[Reading]:
         items = [
             item for snapshot in listed.get(source.name, ()) for item in _items(source, snapshot)
         ]
-        run.counts["scraped"] += len(items)
+        run.log.counts["scraped"] += len(items)
         checkpoint = last or (Checkpoint() if source.name in listed else None)
         readings.append(Reading(source, items, checkpoint, first_read=last is None))
     return readings

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from service.common.backoff import rest_seconds
+
 # Passes, not queries: to DuckDuckGo, a few obscure titles look like an outage.
 _FAILURES_BEFORE_A_REST = 3
-_FIRST_REST_SECONDS = 15 * 60
-_LONGEST_REST_SECONDS = 2 * 3600
+_LONGEST_REST_HOURS = 2
 
 
 @dataclass(frozen=True)
@@ -20,5 +21,5 @@ def after_failure(health: Health, error: str, now: float, is_refusal: bool) -> H
     failures = health.failures + 1
     if (rests := failures - (1 if is_refusal else _FAILURES_BEFORE_A_REST)) < 0:
         return Health(failures, error)
-    seconds = min(_FIRST_REST_SECONDS * 2 ** min(rests, 10), _LONGEST_REST_SECONDS)
+    seconds = rest_seconds(rests, _LONGEST_REST_HOURS)
     return Health(failures, error, now + seconds)

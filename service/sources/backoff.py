@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from scrapers.errors import Frozen, Postponed
 from scrapers.item import Item
+from service.common.backoff import rest_seconds
 from service.sources.routes import ResolvedRoute
 from service.store.sources import RouteHealth
 from service.store.table import fingerprint
 
-_FIRST_REST_SECONDS = 15 * 60
-_LONGEST_REST_SECONDS = 6 * 3600
+_LONGEST_REST_HOURS = 6
 # Real top tens stand still for up to 12 hours.
 _FROZEN_AFTER_SECONDS = 24 * 3600
 
@@ -25,7 +25,7 @@ def in_order(
 
 
 def after_failure(route: RouteHealth, error: Exception, cause: str, now: float) -> RouteHealth:
-    back_off = min(_FIRST_REST_SECONDS * 2 ** min(route.failures, 10), _LONGEST_REST_SECONDS)
+    back_off = rest_seconds(route.failures, _LONGEST_REST_HOURS)
     return replace(
         route,
         failures=route.failures + 1,

@@ -1,8 +1,9 @@
 """What each channel still owes its readers, and what it has sent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from channels.message import Message
 from service.store.digests import DIGEST_PREFIX
@@ -28,6 +29,22 @@ class State(StrEnum):
     DISMISSED = "dismissed"
 
 
+_NEXT_STATES = {
+    "pending": "written baseline filtered expired dismissed merged",
+    "written": "sending sent filtered expired dismissed merged",
+    "sending": "written sent doubted failed merged",
+    "doubted": "written sent unknown merged",
+    "sent": "stale merged",
+    "stale": "sent merged",
+    "unknown": "sent dismissed merged",
+    "failed": "written sent dismissed merged",
+    "baseline": "dismissed merged",
+    "filtered": "dismissed merged",
+    "expired": "dismissed merged",
+    "dismissed": "sent merged",
+    "merged": "",
+}
+"""An event gets another chance as new work. Merged work that has posted a part counts as sent."""
 UNFINISHED = (State.PENDING, State.WRITTEN, State.SENDING, State.DOUBTED, State.STALE)
 _TOLD = (*UNFINISHED[1:], State.SENT, State.UNKNOWN)
 
@@ -79,6 +96,12 @@ class Work:
     message: Message | None = None
     post_ids: tuple[str, ...] = ()
     """One for each part delivered; "" for a part that may not have been."""
+
+    def to(self, state: State, **changes: Any) -> "Work":
+        """The only way to another state. Raises `ValueError` for a step that does not exist."""
+        if state != self.state and state not in _NEXT_STATES[self.state].split():
+            raise ValueError(f"work cannot go from {self.state} to {state}")
+        return replace(self, state=state, **changes)
 
     @property
     def id(self) -> str:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from channels.apprise import Apprise
 from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
-from channels.layout import Span
 from channels.message import Entry, Link, Message, Section
+from channels.outline import Span
 from channels.text_parts import to_parts
 from tests.world.chats import TOKEN, URLS, Chats
 from tests.world.messages import DIGEST, FOLLOW_UP, PAPER, POST

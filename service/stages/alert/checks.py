@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from service.config.channels import ChannelSettings
-from service.context.run import PASSES, Pass
+from service.context.log import PASSES
+from service.context.run import Pass
 from service.stages.alert.state import AlertState, Check
 from service.store.outbox import State, posts_key, unfinished_work
 from service.store.sources import HEALTH, health_id
@@ -14,18 +15,18 @@ _ON_ITS_WAY = (State.WRITTEN, State.DOUBTED)
 def own_checks(run: Pass) -> Iterator[Check]:
     """What the stages noted."""
     alerts = run.settings.alerts
-    if not run.failure:
+    if not run.log.failure:
         # One stop is a restart; but a scheduler's time limit may stop every pass.
         yield Check(PASSES, "stopped by a signal" * run.stop.is_set(), alerts.after_failures)
-    for subject, fault in (run.checks | run.models.checks).items():
-        passes = 1 if subject in run.urgent else alerts.after_failures
+    for subject, fault in (run.log.checks | run.models.checks).items():
+        passes = 1 if subject in run.log.urgent else alerts.after_failures
         only_degrades = subject == "search" or subject in run.models.checks
         yield Check(subject, fault, passes, alerts.degraded_hours * only_degrades)
 
 
 def stored_checks(run: Pass, state: AlertState) -> Iterator[Check]:
     """What the store shows. A fault that explains another keeps that one quiet."""
-    if run.checks.get(PASSES) or run.stop.is_set():
+    if run.log.checks.get(PASSES) or run.stop.is_set():
         return
     yield from _sources(run)
     state.last_posts = {c.name: _last_post(run, state, c) for c in run.settings.channels}

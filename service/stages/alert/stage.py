@@ -28,17 +28,19 @@ def alert(run: Pass) -> None:
         state.owed = [*state.owed, *notices][-NOTICES_KEPT:]
         save_state(run, state)  # first, so that a crash now does not lose them
     for name, route in routes.items():
-        has_news, is_up = bool(notices), name == "chat" and bool(run.posts)
+        has_news, is_up = bool(notices), name == "chat" and bool(run.log.posts)
         state.owed = list(
-            send_owed(name, route, state.owed, run.now, run.problem, has_news=has_news, is_up=is_up)
+            send_owed(
+                name, route, state.owed, run.now, run.log.problem, has_news=has_news, is_up=is_up
+            )
         )
     state.owed = [notice for notice in state.owed if routes.keys() & notice.routes]
     save_state(run, state)
     if run.settings.alerts.heartbeat_url and not run.stop.is_set():
         try:
-            beat(run.settings.alerts, is_well=not (run.failure or _is_unheard(state, routes)))
+            beat(run.settings.alerts, is_well=not (run.log.failure or _is_unheard(state, routes)))
         except SendError as error:
-            run.problem(f"alerts.heartbeat_url: {error}")
+            run.log.problem(f"alerts.heartbeat_url: {error}")
 
 
 def _is_unheard(state: AlertState, routes: dict[str, Route]) -> bool:
@@ -59,7 +61,7 @@ def _notices(run: Pass, state: AlertState, routes: tuple[str, ...]) -> Iterator[
     checks = list(own_checks(run))
     with suppress(StoreError):
         checks += stored_checks(run, state)
-    news = [*run.news, *state.take(checks, run.now)]
+    news = [*run.log.news, *state.take(checks, run.now)]
     if run.models.is_capped and state.capped_on != (today := str(run.local_time.date())):
         state.capped_on = today
         news.append(("tokens", f"max_tokens_per_day = {run.settings.max_tokens_per_day}"))

@@ -49,4 +49,4 @@ def save_state(run: Pass, state: AlertState) -> None:
                 file.unlink()
     except OSError as error:
         _unwritten[file] = _JSON.dump_json(state)
-        run.problem(f"faults are counted only in memory while the store is down: {error}")
+        run.log.problem(f"faults are counted only in memory while the store is down: {error}")

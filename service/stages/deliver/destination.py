@@ -85,7 +85,7 @@ class Destination:
     def _follow(self, move: Moved) -> None:
         self._run.commit([_MOVES.put(self._configured.address, move.place, _KEPT_SECONDS)])
         self.channel = self._configured.at(move.place)
-        self._run.news.append(("moved", f"{self._configured.address} → {move.place}"))
+        self._run.log.news.append(("moved", f"{self._configured.address} → {move.place}"))
 
     @property
     def _pause_key(self) -> str:

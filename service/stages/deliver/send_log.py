@@ -23,7 +23,7 @@ class SendLog:
     def sending(self, job: Job) -> Job:
         address = self.destination.channel.address
         return self.save(
-            job.changed(state=State.SENDING, address=address, after_id=self.destination.last_id)
+            job.changed(State.SENDING, address=address, after_id=self.destination.last_id)
         )
 
     def arrived(self, job: Job, receipt: Receipt, part_count: int) -> Job:
@@ -37,23 +37,23 @@ class SendLog:
         ]
         writes.append(clearing_chat(job.work))
         if not is_whole:
-            return self.save(job.changed(state=State.WRITTEN), writes=writes)
+            return self.save(job.changed(State.WRITTEN), writes=writes)
         outcome, reason = _as_told(job)
         writes += [*note_push(job.event, self.run.services.clock()), self._spending(job)]
-        return self.save(job.changed(state=State.SENT, reason=reason), outcome, writes)
+        return self.save(job.changed(State.SENT, reason=reason), outcome, writes)
 
     def held(self, job: Job, cause: str) -> Job:
         """It has not arrived, so it has cost no budget."""
         outcome = "held" if cause != job.work.reason else ""
         refund = RemoveMember(posts_key(job.work.channel), job.work.subject)
-        return self.save(job.changed(state=State.WRITTEN, reason=cause), outcome, [refund])
+        return self.save(job.changed(State.WRITTEN, reason=cause), outcome, [refund])
 
     def rejected(self, job: Job, cause: str) -> Job:
         rejections = job.work.rejections + 1
         state = State.WRITTEN if rejections < _MAX_REJECTIONS else State.FAILED
-        job = job.changed(state=state, rejections=rejections, reason=cause)
+        job = job.changed(state, rejections=rejections, reason=cause)
         if state == State.FAILED:
-            self.run.news.append(
+            self.run.log.news.append(
                 ("failed", f"{job.work.channel}: {job.event.lead.title} ({cause})")
             )
         return self.save(
@@ -68,28 +68,28 @@ class SendLog:
     def doubted(self, job: Job, cause: str) -> Job:
         """The chat then rests, so that a post which is only late comes before any other."""
         now, doubts = self.run.services.clock(), job.work.doubts + 1
-        job = job.changed(state=State.DOUBTED, reason=cause, doubted_at=now, doubts=doubts)
+        job = job.changed(State.DOUBTED, reason=cause, doubted_at=now, doubts=doubts)
         settling = self.destination.pause(self.run.settings.telegram.settle_seconds)
         return self.save(job, writes=[self._spending(job), settling])
 
     def given_up(self, job: Job, why: str) -> Job:
         reason = f"{job.work.reason}; it may have arrived, so it is not sent again ({why})"
-        self.run.problem(f"channel {job.work.channel}: “{job.event.lead.title}”: {reason}")
-        self.run.news.append(("doubt", f"{job.work.channel}: {job.event.lead.title} ({why})"))
+        self.run.log.problem(f"channel {job.work.channel}: “{job.event.lead.title}”: {reason}")
+        self.run.log.news.append(("doubt", f"{job.work.channel}: {job.event.lead.title} ({why})"))
         assert job.work.message
         post_ids = (*job.work.post_ids, "")
         if len(post_ids) < len(
             self.destination.channel.render(job.work.message)
         ):  # the rest goes on
-            return self.save(job.changed(state=State.WRITTEN, post_ids=post_ids, reason=reason))
-        return self.save(job.changed(state=State.UNKNOWN, reason=reason), "unknown")
+            return self.save(job.changed(State.WRITTEN, post_ids=post_ids, reason=reason))
+        return self.save(job.changed(State.UNKNOWN, reason=reason), "unknown")
 
     def show(self, job: Job) -> None:
         """In the pass's report."""
         assert job.work.message
         post = {"channel": job.work.channel, "event": job.event.id}
         text = as_text(lay_out(job.work.message))
-        self.run.posts.append({**post, "title": job.work.message.headline, "text": text})
+        self.run.log.posts.append({**post, "title": job.work.message.headline, "text": text})
 
     def save(self, job: Job, outcome: str = "", writes: list[Write] | None = None) -> Job:
         run, work = self.run, job.work

@@ -39,7 +39,7 @@ class Sender:
         self._send_log = SendLog(run, self._destination)
         self._subject = f"channel {channel.name}"
         self._jobs = {job.work.id: job for job in open_jobs(run, channel)}
-        self._sends = run.sends[channel.name]
+        self._sends = run.log.sends[channel.name]
 
     def deliver(self) -> Iterator[None]:
         """Yields after each message."""
@@ -57,7 +57,7 @@ class Sender:
                 if not self._settle(self._in_state(State.DOUBTED)):
                     break
         except OutOfTime:
-            self._run.problem(f"{self._subject}: posts wait for the next pass")
+            self._run.log.problem(f"{self._subject}: posts wait for the next pass")
         except NotSent:  # the rest would fare no better
             pass
         else:
@@ -108,7 +108,7 @@ class Sender:
             nonlocal job
             job = send_log.held(job, str(error))
             if (error.retry_after_seconds or 0) >= self._destination.deadline.remaining:
-                self._run.problem(f"{self._subject}: {error}")
+                self._run.log.problem(f"{self._subject}: {error}")
 
         try:
             receipt = self._destination.in_turn(send, wait)
@@ -136,8 +136,8 @@ class Sender:
             try:
                 settled = self._keep(settle(self._send_log, job))
             except SendError as error:
-                self._run.problem(f"{self._subject}: a post is still in doubt: {error}")
-                self._run.checks.setdefault(self._subject, self._run.safe(str(error)))
+                self._run.log.problem(f"{self._subject}: a post is still in doubt: {error}")
+                self._run.log.checks.setdefault(self._subject, self._run.log.safe(str(error)))
                 return job is not jobs[0]
             if any(settled.work.post_ids[len(job.work.post_ids) :]):
                 self._note_success()
@@ -152,9 +152,9 @@ class Sender:
             except OutOfTime:
                 return
             except SendError as error:
-                self._run.problem(f"{self._subject}: a footer was not edited: {error}")
+                self._run.log.problem(f"{self._subject}: a footer was not edited: {error}")
                 return
-            self._send_log.save(job.changed(state=State.SENT), writes=[self._destination.pause()])
+            self._send_log.save(job.changed(State.SENT), writes=[self._destination.pause()])
             yield
 
     def _edit(self, job: Job) -> None:
@@ -186,15 +186,15 @@ class Sender:
         return job
 
     def _note(self, error: SendError) -> str:
-        fault, cause = f"{self._subject}: {error}", self._run.safe(str(error))
-        self._run.problem(fault)
+        fault, cause = f"{self._subject}: {error}", self._run.log.safe(str(error))
+        self._run.log.problem(fault)
         is_message_at_fault = isinstance(error, Rejected) and self._sends.has_delivered
         if not is_message_at_fault:
-            self._sends.fault, self._run.checks[self._subject] = fault, cause
+            self._sends.fault, self._run.log.checks[self._subject] = fault, cause
         if isinstance(error, Unusable):
-            self._run.urgent.add(self._subject)
+            self._run.log.urgent.add(self._subject)
         return cause
 
     def _note_success(self) -> None:
         self._sends.has_delivered = True
-        self._sends.fault = self._run.checks[self._subject] = ""
+        self._sends.fault = self._run.log.checks[self._subject] = ""

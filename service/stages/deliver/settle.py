@@ -28,12 +28,12 @@ def settle(send_log: SendLog, job: Job) -> Job:
     try:
         receipt = destination.in_turn(look, lambda error: None)
     except CannotTell as why:
-        return _unsettled(send_log, job, run.safe(str(why)))
+        return _unsettled(send_log, job, run.log.safe(str(why)))
     except (SendError, OutOfTime) as error:
         if run.now - work.doubted_at < job.channel.max_age_hours * 3600:
             raise
         cause = str(error) or "the passes had no time"
-        return send_log.given_up(job, run.safe(f"it could not be looked for in time: {cause}"))
+        return send_log.given_up(job, run.log.safe(f"it could not be looked for in time: {cause}"))
     if receipt:
         return send_log.arrived(job, receipt, len(parts))
     return send_log.held(job, f"{work.reason}; it was looked for, and had not arrived")
@@ -43,7 +43,7 @@ def _unsettled(send_log: SendLog, job: Job, why: str) -> Job:
     run, work = send_log.run, job.work
     if not run.settings.telegram.resend_unknown or work.doubts > _MAX_BLIND_RESENDS:
         return send_log.given_up(job, why)
-    run.news.append(("resent", f"{work.channel}: {job.event.lead.title} ({why})"))
+    run.log.news.append(("resent", f"{work.channel}: {job.event.lead.title} ({why})"))
     return send_log.held(
         job, f"{work.reason}; it is sent again (telegram.resend_unknown), as {why}"
     )

@@ -18,9 +18,9 @@ def deliver(run: Pass) -> None:
 
 def judge_delivery(run: Pass) -> None:
     """Once the pass has nothing more to send."""
-    faults = [sends.fault for sends in run.sends.values() if sends.fault]
-    if faults and not run.posts:
-        run.fail(f"nothing could be delivered: {'; '.join(faults)}", alerting=False)
+    faults = [sends.fault for sends in run.log.sends.values() if sends.fault]
+    if faults and not run.log.posts:
+        run.log.fail(f"nothing could be delivered: {'; '.join(faults)}", alerting=False)
 
 
 def _take_turns(senders: list[Sender]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from channels.message import Message
 from service.config.digests import DigestSettings
 from service.context.run import Pass
+from service.context.view import View
 from service.store.digests import Edition, Stage, save_edition
 from service.store.events import EVENTS, Event, Mention
 from service.store.outbox import State, Work, work_for, work_id
@@ -27,17 +28,17 @@ def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = F
         if earlier and (earlier.state in _IN_FLIGHT or (earlier.is_told and not force)):
             continue
         if earlier and earlier.post_ids and not force:  # it goes on from the part that failed
-            writes += run.saving(replace(earlier, state=State.WRITTEN, rejections=0))
+            writes += run.saving(earlier.to(State.WRITTEN, rejections=0))
         elif edition.items:
             writes += run.saving(_work(run, channel, edition))
     run.commit(writes)
     return edition
 
 
-def deliveries(run: Pass, digest: DigestSettings, edition: Edition) -> dict[str, Work | None]:
+def deliveries(view: View, digest: DigestSettings, edition: Edition) -> dict[str, Work | None]:
     """By the name of each of its channels."""
-    names = [c.name for c in run.settings.channels] if digest.channels is None else digest.channels
-    works = work_for(run.store, names, [edition.id])
+    names = [c.name for c in view.settings.channels] if digest.channels is None else digest.channels
+    works = work_for(view.store, names, [edition.id])
     return {name: works.get(work_id(name, edition.id)) for name in names}
 
 

@@ -22,7 +22,7 @@ def digest_if_due(run: Pass, asked: Asked | None = None) -> None:
         has_released |= _hand_on(run, digest, advance(run, digest, edition))
     if has_released:
         if run.dry_run:
-            run.posts.clear()  # nothing left its queue, so all of it is shown again
+            run.log.posts.clear()  # nothing left its queue, so all of it is shown again
         deliver(run)
 
 
@@ -34,7 +34,7 @@ def _wanted(run: Pass, asked: Asked | None) -> Iterator[tuple[DigestSettings, Ed
             if edition.stage == Stage.WRITING:
                 yield digest, edition
             elif edition.stage == Stage.DRAFT:
-                run.warnings.append(f"a draft awaits approval: {_approval(edition)}")
+                run.log.warnings.append(f"a draft awaits approval: {_approval(edition)}")
         day = owed_day(run, digest)
         if day and edition_id(digest.name, day) not in stored:
             yield digest, begin(run, digest, day, is_due=True)
@@ -45,22 +45,24 @@ def _wanted(run: Pass, asked: Asked | None) -> Iterator[tuple[DigestSettings, Ed
         if (edition := begin(run, digest, day)).items:
             yield digest, edition
         else:  # not stored, so that it can still be made when it is due
-            run.problem(f"digest {digest.name} of {day}: no event in its window passes its filter")
+            run.log.problem(
+                f"digest {digest.name} of {day}: no event in its window passes its filter"
+            )
 
 
 def _hand_on(run: Pass, digest: DigestSettings, edition: Edition) -> bool:
     """Whether there is something to send now."""
     name = f"digest {digest.name} of {edition.date}"
     if not edition.message:
-        run.problem(f"{name}: it is still being written")
+        run.log.problem(f"{name}: it is still being written")
     elif edition.message.is_partial:
-        run.problem(f"{name}: parts of it could not be written")
+        run.log.problem(f"{name}: parts of it could not be written")
     if edition.message and not (digest.needs_approval and edition.items):
         return bool(release(run, digest, edition).items)
     run.commit(save_edition(edition, run.settings.retention_seconds))
     if edition.message:
-        run.news.append(("draft", _approval(edition)))
-        run.warnings.append(f"a draft awaits approval: {_approval(edition)}")
+        run.log.news.append(("draft", _approval(edition)))
+        run.log.warnings.append(f"a draft awaits approval: {_approval(edition)}")
     return False
 
 

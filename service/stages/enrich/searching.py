@@ -78,11 +78,11 @@ def _rest(run: Pass, health: Health) -> str:
 
 def _report(run: Pass, chain: Chain) -> None:
     for problem in (problems := chain.problems):
-        run.problem(problem)
+        run.log.problem(problem)
     if chain.answered:
-        run.checks["search"] = ""
+        run.log.checks["search"] = ""
     elif problems or (chain.asked and not run.stop.is_set()):
-        run.checks["search"] = run.safe("; ".join(problems) or "no engine answered in time")
+        run.log.checks["search"] = run.log.safe("; ".join(problems) or "no engine answered in time")
 
 
 def _report_accounts(run: Pass, chain: Chain) -> None:
@@ -92,8 +92,8 @@ def _report_accounts(run: Pass, chain: Chain) -> None:
         counts[engine.name] += 1
         subject = f"search {engine.name} {counts[engine.name]}".removesuffix(" 1")
         if engine.id in chain.refusals or engine.id in chain.answered:
-            run.checks[subject] = run.safe(chain.refusals.get(engine.id, ""))
-            run.urgent.add(subject)
+            run.log.checks[subject] = run.log.safe(chain.refusals.get(engine.id, ""))
+            run.log.urgent.add(subject)
 
 
 def _health_after(run: Pass, chain: Chain, health: Mapping[str, Health]) -> list[Write]:
@@ -102,6 +102,6 @@ def _health_after(run: Pass, chain: Chain, health: Mapping[str, Health]) -> list
     for name in chain.asked - sound:
         if fault := chain.faults.get(name):
             before = health.get(name, Health())
-            worse = after_failure(before, run.safe(fault), run.now, name in chain.refusals)
+            worse = after_failure(before, run.log.safe(fault), run.now, name in chain.refusals)
             writes.append(_HEALTH.put(name, worse, DAY_SECONDS))
     return writes

@@ -8,6 +8,7 @@ from scrapers.text import one_line
 from service.common.titles import is_bare, normalise
 from service.context.jobs import Job
 from service.context.run import Pass
+from service.context.view import View
 from service.search.article import Article
 from service.search.dates import earliest
 from service.search.hit import ARTICLE_LENGTH, SNIPPET_LENGTH, TITLE_LENGTH
@@ -44,11 +45,11 @@ def enrich(run: Pass, jobs: Sequence[Job]) -> dict[str, list[Snippet]]:
     return hits
 
 
-def evidence_for(run: Pass, job: Job, hits: Sequence[Snippet], language: str) -> list[Snippet]:
+def evidence_for(view: View, job: Job, hits: Sequence[Snippet], language: str) -> list[Snippet]:
     """The best first, without repeats, and short enough for a small model's window."""
     own = []
     for mention in sorted(job.event.mentions, key=_is_full_text, reverse=True):
-        snippet = _own(run, mention, language)
+        snippet = _own(view, mention, language)
         for hit in hits:
             if (mention.subscription or snippet.text) and is_same_page(mention.url, hit.url):
                 snippet = extended(snippet, hit.text)
@@ -102,7 +103,7 @@ def _with_article(hit: Snippet, articles: Mapping[str, Article], query: Query) -
     return replace(extended(hit, article.text), published=published)
 
 
-def _own(run: Pass, mention: Mention, language: str) -> Snippet:
+def _own(view: View, mention: Mention, language: str) -> Snippet:
     is_echo = normalise(mention.description) == normalise(mention.title)
     length = ARTICLE_LENGTH if mention.subscription else SNIPPET_LENGTH
     at = mention.published
@@ -110,6 +111,6 @@ def _own(run: Pass, mention: Mention, language: str) -> Snippet:
         title=one_line(mention.title, TITLE_LENGTH),
         text="" if is_echo else one_line(mention.description, length),
         url=mention.url,
-        site=run.settings.source_label(mention.source, language),
-        published=datetime.fromtimestamp(at, run.settings.zone).date() if at else None,
+        site=view.settings.source_label(mention.source, language),
+        published=datetime.fromtimestamp(at, view.settings.zone).date() if at else None,
     )

@@ -122,7 +122,7 @@ class _Intake:
         )
         if sightings and all(_is_too_old(sighting, run.now) for sighting in sightings):
             reason = "published before its source's `max_age_hours`"
-            work = replace(work, state=State.EXPIRED, reason=reason)
+            work = work.to(State.EXPIRED, reason=reason)
             self.decisions.append(run.decision(channel.name, event, "expired", reason))
         self.writes += run.saving(work)
 

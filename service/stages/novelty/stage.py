@@ -45,7 +45,7 @@ def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
     sightings = [sighting for reading in readings for sighting in _sightings(reading)]
     known = _load_known(run.store, (key for sighting in sightings for key in sighting.keys))
     novelty = Novelty(*sort_out(sightings, known), known, readings)
-    run.counts["new"] = len(novelty.new)
+    run.log.counts["new"] = len(novelty.new)
     return novelty
 
 

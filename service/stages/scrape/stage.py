@@ -69,14 +69,16 @@ def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
         try:
             _reader(run, _SHARE_FOR_MARKING).mark_read(wanted[record_id], ids)
         except ScrapeError as error:
-            run.problem(f"source {wanted[record_id].name}: entries are not marked read: {error}")
+            run.log.problem(
+                f"source {wanted[record_id].name}: entries are not marked read: {error}"
+            )
         else:
             done = replace(checkpoint, bookmark=replace(checkpoint.bookmark, unread_ids=()))
             run.commit([CHECKPOINTS.put(record_id, done, SEEN_SECONDS)])
 
 
 def _reader(run: Pass, share: float) -> Reader:
-    return Reader(run.settings, run.services.fetcher, run.safe, run.now, run.deadline(share).at)
+    return Reader(run.settings, run.services.fetcher, run.log.safe, run.now, run.deadline(share).at)
 
 
 def _fairly(
@@ -105,9 +107,9 @@ def _report(run: Pass, healths: Mapping[str, Health]) -> None:
     """A source that was not due counts as it did at its last attempt."""
     causes = [f"source {name}: {h.last_error}" for name, h in healths.items() if h.failures]
     for cause in causes:
-        run.problem(cause)
+        run.log.problem(cause)
     if causes and len(causes) == len(healths):
-        run.fail(f"no source could be read: {'; '.join(causes)}")
+        run.log.fail(f"no source could be read: {'; '.join(causes)}")
 
 
 def _reading(run: Pass, source: SourceSettings, result: Result, last: Checkpoint | None) -> Reading:
@@ -116,6 +118,6 @@ def _reading(run: Pass, source: SourceSettings, result: Result, last: Checkpoint
     checkpoint = replace(last or Checkpoint(), route=result.health.route, bookmark=harvest.bookmark)
     if harvest.items is not None:
         checkpoint = replace(checkpoint, entries=len(harvest.items))
-    run.counts["sources"] += 1
-    run.counts["scraped"] += checkpoint.entries
+    run.log.counts["sources"] += 1
+    run.log.counts["scraped"] += checkpoint.entries
     return Reading(source, harvest.items, checkpoint, first_read=last is None)

@@ -39,15 +39,15 @@ class Selector:
         work, hours = job.work, job.channel.max_age_hours
         is_old = self._scorer.hours_since(work.since) > hours
         if work.state == State.STALE and is_old:
-            return job.changed(state=State.SENT)
+            return job.changed(State.SENT)
         if work.state in (State.SENDING, State.DOUBTED) or work.post_ids:
             return None
         if is_old:
             cause = f"; last held: {work.reason}" if work.reason else ""
             reason = f"not sent within {hours:g} hours (max_age_hours){cause}"
-            return job.changed(state=State.EXPIRED, reason=reason, message=None)
+            return job.changed(State.EXPIRED, reason=reason, message=None)
         if appraisal.veto and not (work.is_digest or work.forced):
-            return job.changed(state=State.FILTERED, reason=appraisal.veto, message=None)
+            return job.changed(State.FILTERED, reason=appraisal.veto, message=None)
         return None
 
     def _consider(self, job: Job, appraisal: Appraisal) -> None:
@@ -58,7 +58,7 @@ class Selector:
             appraisal = self._scorer.appraise(job)  # that one may have been picked just now
         if not job.work.notice and self._scorer.told.intersection(job.event.later):
             reason = "a later development of it was posted first"
-            self.passed_over.append(job.changed(state=State.EXPIRED, reason=reason))
+            self.passed_over.append(job.changed(State.EXPIRED, reason=reason))
             return
         if job.work.first_sighting:
             self._first_places -= not appraisal.lacks_category
@@ -66,7 +66,7 @@ class Selector:
             job = job.changed(first_sighting=False, showcase=is_shown)
             if not is_shown:
                 reason = "already listed when its source was first read (max_first_pass)"
-                self.passed_over.append(job.changed(state=State.BASELINE, reason=reason))
+                self.passed_over.append(job.changed(State.BASELINE, reason=reason))
                 return
         if hold := self._hold(job, appraisal):
             rule, words = hold
@@ -102,7 +102,7 @@ class Selector:
         original = next((other for other in event.earlier if other in scorer.told), "")
         self.picked.append(
             job.changed(
-                state=State.WRITTEN if work.notice else State.PENDING,
+                State.WRITTEN if work.notice else State.PENDING,
                 reason="",
                 hold="",
                 headline=work.headline or best_headline(event),

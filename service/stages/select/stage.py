@@ -33,7 +33,7 @@ def select(run: Pass) -> list[Job]:
             [d for job in changed for d in _decisions(run, before[job.work.id], job)],
         )
         chosen += selector.picked
-    run.counts["selected"] = len(chosen)
+    run.log.counts["selected"] = len(chosen)
     return [job for job in chosen if not job.work.message]
 
 

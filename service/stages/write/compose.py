@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from channels.message import Link, Message
 from scrapers.text import one_line
-from service.context.run import Pass
+from service.context.view import View
 from service.events.footer import listings_of
 from service.search.hit import SNIPPET_LENGTH
 from service.store.briefs import Writing
 from service.store.events import Event
 
 
-def compose(run: Pass, event: Event, writing: Writing, language: str) -> Message:
-    settings, category = run.settings, run.category(event)
+def compose(view: View, event: Event, writing: Writing, language: str) -> Message:
+    settings, category = view.settings, view.category(event)
     lead, brief = event.lead, writing.brief
     own_link = Link(settings.source_label(lead.source, language), lead.url)
     links = [Link(snippet.site, snippet.url) for snippet in writing.evidence]

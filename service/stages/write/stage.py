@@ -47,9 +47,8 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
             writing = writings.get(key(job)) or Writing(evidence(job))
             message = compose(run, job.event, writing, _language(run, job))
             message = _addressed(run, job.work, message)
-            work = replace(
-                job.work,
-                state=State.WRITTEN,
+            work = job.work.to(
+                State.WRITTEN,
                 message=message,
                 place=place,
                 written_at=run.now,
@@ -61,7 +60,7 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
             reason = "search or the model ran out of time; it waits for the next pass"
             run.commit(run.saving(work), [run.decision(work.channel, job.event, "held", reason)])
         if key(job) not in writings:
-            run.problem("search or the model did not finish within `pass_seconds`")
+            run.log.problem("search or the model did not finish within `pass_seconds`")
 
 
 def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadline) -> Writing:
@@ -70,7 +69,7 @@ def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadl
     except (OutOfTime, StoreError):
         raise
     except Exception as error:  # a bug that one event's text sets off must not hold up the rest
-        run.problem(f"no brief for “{job.event.lead.title}”: internal error: {error!r}")
+        run.log.problem(f"no brief for “{job.event.lead.title}”: internal error: {error!r}")
         return Writing(evidence)
 
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from service.context.view import open_view
 from service.editorial.lexicon import CATEGORIES
-from service.operator.history import find_events, history_of, onlooker
+from service.operator.history import find_events, history_of
 from service.store.outbox import State
 from service.store.protocol import Claim, Delete
 from tests.world.programs import TRIGGER_TOKEN
@@ -208,7 +209,7 @@ def test_a_merged_event_keeps_the_history_of_both(world, listed):
     browser = Browser(world)
     [posted] = [decision for decision in world.decisions() if decision.outcome == "posted"]
     browser.order("merge", listed[QUAKE], other=listed[METRO])
-    run = onlooker(browser.runner.services)
+    run = open_view(browser.runner.services)
     life = history_of(run, find_events(run, QUAKE)[0])
     assert posted in life.decisions
     assert life.calls

@@ -51,7 +51,7 @@ def ask(*chain):
     run, brief = a_pass(*chain), None
     with suppress(ModerationRefusal):
         brief = run.models.ask(PROMPT, within(60))
-    return brief and brief.summary, "\n".join(run.problems)
+    return brief and brief.summary, "\n".join(run.log.problems)
 
 
 def refusing(models, refusals):
@@ -256,7 +256,7 @@ def test_models_are_tried_in_order_and_wasted_tokens_count(models):
     chain = [model(models, "ollama", name="gone"), model(models, "openai")]
     chain += [model(models, "ollama"), model(models, "ollama", name="spare")]
     run = a_pass(*chain)
-    gateway, problems = run.models, run.problems
+    gateway, problems = run.models, run.log.problems
     assert gateway.ask(PROMPT, within(60)).summary == FACT
     assert [call.json["model"] for call in models.calls] == ["gone", MODEL, MODEL]
     assert "HTTP 404: model 'gone' not found" in problems[0]
@@ -402,7 +402,7 @@ def test_a_key_that_is_echoed_as_content_is_masked(models):
     models.write = lambda data: f"Model writer is no longer available {'x' * 155} {API_KEY}"
     run = a_pass(model(models, "openai"))
     run.models.ask(PROMPT, within(60))
-    assert API_KEY[:6] not in f"{run.problems} {run.models.calls}"
+    assert API_KEY[:6] not in f"{run.log.problems} {run.models.calls}"
 
 
 def test_a_host_that_reports_no_usage_is_still_counted(models):

@@ -180,7 +180,7 @@ def test_a_copyright_line_does_not_date_an_article(world, desk, reading):
 def test_a_page_that_cannot_be_read_keeps_its_snippet(world, desk, reading, page):
     world.sites.serve("/story", page)
     assert texts(desk.evidence()) == [TEASER]
-    assert desk.run.problems == []
+    assert desk.run.log.problems == []
     world.sites.calls.clear()
     assert texts(desk.evidence(desk.entry(reading, "今晨通车。")))[0] == f"今晨通车。 {TEASER}"
     assert world.sites.calls == []
@@ -193,7 +193,7 @@ def test_an_endless_page_keeps_its_snippet(world, desk, reading, limit):
     world.settings["articles"]["timeout_seconds"] = 0.3 if limit == "timeout" else 600
     world.settings["pass_seconds"] = 600 if limit == "timeout" else 2
     assert texts(desk.evidence(desk.entry(url, "今晨通车。")))[0] == "今晨通车。"
-    assert desk.run.problems == []
+    assert desk.run.log.problems == []
 
 
 def test_a_feed_entrys_own_page_is_read_under_its_feeds_name(world, desk, reading):
@@ -213,7 +213,7 @@ def test_an_entrys_page_reaches_only_the_channels_that_read_its_feed(world, desk
 def test_a_private_link_or_no_budget_means_no_fetch(world, desk, reading, articles):
     world.settings["articles"] = articles
     assert texts(desk.evidence(desk.entry(reading))) == [TEASER]
-    assert world.sites.calls == desk.run.problems == []
+    assert world.sites.calls == desk.run.log.problems == []
 
 
 def test_the_budget_is_shared_among_the_events(world, desk, reading):
@@ -253,12 +253,12 @@ def test_an_empty_answer_is_cached_unless_an_engine_failed(world, desk):
         world.settings["search"].append({"kind": "searxng", "url": broken.url})
         broken.fault, broken.articles = Answer(status=404), lambda query: []
         desk.evidence()
-        assert (len(desk.run.problems), desk.run.checks) == (1, {"search": ""})
+        assert (len(desk.run.log.problems), desk.run.log.checks) == (1, {"search": ""})
         broken.fault = None
         desk.evidence()
         desk.evidence()
     assert world.search.queries == [METRO] * 4  # twice for this week, and twice for any time
-    assert desk.run.checks == {}
+    assert desk.run.log.checks == {}
 
 
 @pytest.mark.usefixtures("on_each_store")
@@ -271,12 +271,12 @@ def test_an_engine_that_keeps_failing_rests_longer_each_time(world, desk):
     world.search.fault = Answer("gone", 404)
     assert [is_asked(minutes) for minutes in (0, 1, 1, 14)] == [True, True, True, False]
     cause = "search searxng: resting until 20:17 after 3 failed passes (HTTP 404: gone)"
-    assert (desk.run.problems, desk.run.checks) == ([cause], {"search": cause})
+    assert (desk.run.log.problems, desk.run.log.checks) == ([cause], {"search": cause})
     assert [is_asked(minutes) for minutes in (2, 29)] == [True, False]
 
     world.search.fault = None
     assert is_asked(2)
-    assert (desk.run.problems, desk.run.checks) == ([], {"search": ""})
+    assert (desk.run.log.problems, desk.run.log.checks) == ([], {"search": ""})
     world.search.fault = Answer("gone", 404)
     assert [is_asked(1, BRIDGE) for _ in range(4)] == [True, True, True, False]
 
@@ -296,8 +296,8 @@ def test_a_mended_key_ends_a_rest(world, desk):
     world.search.fault = Answer("no such key: tvly-wrong", 401)
     for _ in range(4):
         desk.evidence()
-    assert "resting" in desk.run.checks["search"]
-    assert "tvly-wrong" not in desk.run.checks["search"]
+    assert "resting" in desk.run.log.checks["search"]
+    assert "tvly-wrong" not in desk.run.log.checks["search"]
     engine["api_key"], world.search.fault = TAVILY_KEY, None
     assert desk.evidence()
 
@@ -306,7 +306,7 @@ def test_a_search_that_outlasts_the_stage_leaves_its_job_out(world, desk):
     world.settings["pass_seconds"] = 3
     world.search.fault = lambda call: Answer(world.search.drip())
     assert desk.evidence() is None
-    assert desk.run.checks == {"search": "no engine answered in time"}
+    assert desk.run.log.checks == {"search": "no engine answered in time"}
 
 
 def test_when_every_query_is_rate_limited_posts_go_out_with_what_there_is(world):

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from service.grounding.text import END, any_of
+from service.common.words import END, any_of
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
@@ -52,7 +52,7 @@ _TOKEN = re.compile(rf"{_DIGITS}|[a-z]+|.")
 
 
 def value_of(numeral: str) -> Decimal:
-    """Reads mixed forms too, such as `1亿2000万` and `三点五亿`, which cn2an cannot."""
+    """Reads mixed forms too, such as `1亿2000万` and `三点五亿`."""
     # Each part is smaller than the one before it, until a magnitude multiplies the small ones.
     parts: list[Decimal] = []
     for token in _TOKEN.findall(_with_digits(numeral)):
