@@ -1,4 +1,4 @@
-# Needs config.toml and .env beside this file: see docs/deployment.md.
+# Needs config.toml and .env beside this file: see docs/operating/deployment.md.
 name: hotbrief
 
 services:

@@ -66,9 +66,14 @@ def test_every_key_is_documented_with_its_default(heading, fields):
             assert tomllib.loads(f"{key} = {defaults[key].strip('`')}") == {key: field.default}
 
 
+def listed_options(text):
+    """Those that open an entry of a list, before its colon."""
+    return set(re.findall(r"`(--[\w-]+)", " ".join(re.findall(r"(?m)^- ([^:\n]+)", text))))
+
+
 def test_every_command_is_documented_with_its_options():
     documented = {
-        heading.strip("`"): set(re.findall(r"(?m)^\| `(--[\w-]+)", text))
+        heading.strip("`"): listed_options(text)
         for heading, text in sections("docs/commands.md").items()
         if heading.startswith("`")
     }
@@ -112,5 +117,5 @@ def test_relative_links_resolve(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = re.findall(r"(?m)^\| \[.+?\]\((docs/.+?)\)", read("README.md"))
+    listed = re.findall(r"\]\((docs/.+?)\)", sections("README.md")["Manual"])
     assert sorted(listed) == [page for page in PAGES if page.startswith("docs/")]

@@ -18,7 +18,7 @@ NOW = 1_900_000_000  # Sun, 17 Mar 2030 17:46:40 GMT
 PATH = "/hook/stand-in-token"
 KEY = bytes(range(32))
 SECRET = f"whsec_{b64encode(KEY).decode()}"
-MANUAL = (Path(__file__).parents[2] / "docs/destinations.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/guide/destinations.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""With those beside the renderer's and the titles' own tests, the properties of docs/faults.md."""
+"""With those beside the renderer's and the titles' own tests, what must hold for any input."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Quick versions of the trials in docs/faults.md."""
+"""Quick versions of the trials in docs/contributing/measurements.md."""
 
 import pytest
 

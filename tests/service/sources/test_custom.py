@@ -33,7 +33,7 @@ def test_a_selector_that_matches_nothing_is_named(world, key):
 
 
 def test_the_guides_scraper_works_from_beside_the_configuration(world):
-    guide = Path(__file__).parents[3] / "docs/private-scrapers.md"
+    guide = Path(__file__).parents[3] / "docs/guide/private-scrapers.md"
     code = re.search(r"```python\n(.*?)```", guide.read_text(encoding="utf-8"), re.DOTALL)[1]
     (world.folder / "harbour.py").write_text(code, encoding="utf-8")
     answer = {"topics": [{"name": "港口复航", "path": "/1", "views": 9}]}
