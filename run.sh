@@ -1,6 +1,7 @@
 #!/bin/sh
 # ./run.sh test [ARGS]  runs the tests
 # ./run.sh lint         runs ruff, mypy and import-linter
+# ./run.sh messages     updates and compiles the translations
 # ./run.sh ARGS         runs `hotbrief ARGS`
 # Each first creates .venv and installs what is missing.
 set -eu
@@ -44,6 +45,11 @@ lint)
     "$venv/bin/ruff" format --check
     "$venv/bin/mypy"
     "$venv/bin/lint-imports" --no-logo
+    ;;
+messages)
+    install requirements-dev.txt >&2
+    cd "$root"
+    exec "$venv/bin/python" -m tests.catalogue
     ;;
 *)
     install requirements.txt >&2

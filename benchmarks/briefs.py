@@ -1,6 +1,6 @@
 """Ten briefs against one, with slow stand-ins: python -m benchmarks.briefs
 
-The method is in docs/models.md.
+The method is in docs/contributing/measurements.md.
 """
 
 import statistics

@@ -1,6 +1,6 @@
 """Times the console's pages over a real week: python -m benchmarks.console FOLDER [--serve]
 
-FOLDER holds a timeline (*.jsonl.gz). The method is in docs/console.md.
+FOLDER holds a timeline (*.jsonl.gz). The method is in docs/contributing/measurements.md.
 """
 
 import argparse

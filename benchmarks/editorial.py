@@ -1,6 +1,7 @@
 """Scores merging and selection against labels: python -m benchmarks.editorial FOLDER
 
-FOLDER holds a timeline (*.jsonl.gz) and its labels (events-*.tsv). The method is in docs/events.md.
+FOLDER holds a timeline (*.jsonl.gz) and its labels (events-*.tsv).
+The method is in docs/contributing/measurements.md.
 """
 
 import argparse

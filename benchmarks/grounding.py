@@ -1,6 +1,7 @@
 """The grounding check on faithful and corrupted briefs: python -m benchmarks.grounding [SET ...]
 
-A set is a file of benchmarks/grounding_cases, named without its ending. See docs/grounding.md.
+A set is a file of benchmarks/grounding_cases, named without its ending.
+See docs/contributing/measurements.md.
 """
 
 import argparse

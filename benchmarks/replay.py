@@ -1,6 +1,6 @@
 """Times a replay, and one with ten times the items: python -m benchmarks.replay FOLDER
 
-FOLDER holds a timeline (*.jsonl.gz). The method is in docs/replay.md.
+FOLDER holds a timeline (*.jsonl.gz). The method is in docs/contributing/measurements.md.
 """
 
 import argparse

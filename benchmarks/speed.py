@@ -1,6 +1,6 @@
 """A pass with nothing new, against asking one by one: python -m benchmarks.speed
 
-Needs Linux and redis-server. The method is in docs/sources.md.
+Needs Linux and redis-server. The method is in docs/contributing/measurements.md.
 """
 
 import argparse

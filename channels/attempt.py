@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from channels.channel import NotSent, OutcomeUnknown, Permit, SendError
+from channels.channel import NotSent, Permit, SendError, unanswered, unreachable
 
 
 class Attempt:
@@ -31,8 +31,8 @@ class Attempt:
         with self._lock:
             self._is_over = True
         if self._has_left:
-            raise OutcomeUnknown(f"no clear answer from {self._whom} ({cause})")
-        raise NotSent(f"{self._whom} cannot be reached ({cause}): {self._fix}")
+            raise unanswered(self._whom, cause)
+        raise unreachable(self._whom, cause, self._fix)
 
     def leave(self) -> None:
         """Raises `NotSent` if it is too late, so a thread that was given up on sends nothing."""

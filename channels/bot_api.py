@@ -14,7 +14,7 @@ from telegram import Bot, error
 from telegram.request import HTTPXRequest
 from tenacity import (
     Retrying,
-    retry_if_exception_type,
+    retry_if_exception,
     stop_after_attempt,
     stop_after_delay,
     wait_exponential,
@@ -23,34 +23,36 @@ from tenacity import (
 from channels.channel import (
     Moved,
     NotSent,
-    OutcomeUnknown,
     Permit,
     Rejected,
     SendError,
     Unexplained,
     Unusable,
     always,
+    unanswered,
+    unreachable,
 )
 
 # Reading `retry_after` warns that its type will change; both types are handled.
 warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
 
 _tls_context = cache(httpx.create_ssl_context)
-_BAD_MARKUP = ("parse entities", "entities_too_long")
-_BAD_MESSAGE = ("too long", "too_long", "empty", "utf-8", "message to ", "message can't be")
-_FIND_CHAT = "check `chat`, and add the bot to it"
-_PROMOTE = "make the bot an administrator that may post"
+_BAD_MARKUP = "parse entities|entities_too_long"
+_BAD_MESSAGE = r"too.long|(text|message).(is )?empty|utf-8|message (to \w+( \w+)? not f|can't be)"
+_SAYS_TEMPLATE = "Telegram says {words!r}"
+_CHAT_FIX = "check `chat`, and add the bot to it"
+_RIGHTS_FIX = "make the bot an administrator that may post"
 _CHAT_FIXES = {
-    "chat not found": _FIND_CHAT,
-    "peer_id_invalid": _FIND_CHAT,
+    "chat not found": _CHAT_FIX,
+    "peer_id_invalid": _CHAT_FIX,
     "thread not found": "check `topic`",
     "topic_closed": "reopen the topic",
-    "rights": _PROMOTE,
-    "no write access": _PROMOTE,
-    "chat_write_forbidden": _PROMOTE,
-    "chat_send_plain_forbidden": _PROMOTE,
-    "chat_admin_required": _PROMOTE,
-    "member list is inaccessible": _PROMOTE,
+    "rights": _RIGHTS_FIX,
+    "no write access": _RIGHTS_FIX,
+    "chat_write_forbidden": _RIGHTS_FIX,
+    "chat_send_plain_forbidden": _RIGHTS_FIX,
+    "chat_admin_required": _RIGHTS_FIX,
+    "member list is inaccessible": _RIGHTS_FIX,
     "chat_restricted": "check in Telegram why the chat, or the bot in it, is restricted",
     "frozen_method_invalid": "check with @BotFather whether the bot is frozen",
 }
@@ -68,10 +70,6 @@ class BadToken(Unusable):
 
 
 class _Withheld(Exception):
-    pass
-
-
-class _Unreachable(NotSent):
     pass
 
 
@@ -111,7 +109,7 @@ class BotApi:
     def call(self, method: Method, permit: Permit = always) -> Any:
         """Retries only what never left. Raises only `SendError`."""
         retrying = Retrying(
-            retry=retry_if_exception_type(_Unreachable),
+            retry=retry_if_exception(lambda fault: getattr(fault, "code", "") == "unreachable"),
             stop=stop_after_attempt(3) | stop_after_delay(2),
             wait=wait_exponential(multiplier=0.25),
             reraise=True,
@@ -160,33 +158,34 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
     match fault:
         case error.RetryAfter(retry_after=wait):
             seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
-            return NotSent(f"Telegram asks to wait {seconds:g} s", seconds)
+            return NotSent("Telegram asks to wait {s:g} s", seconds, code="rate_limited", s=seconds)
         case error.InvalidToken():
-            return BadToken("Telegram refuses the bot token: check `telegram.token` and `api_url`")
+            fix = "check `telegram.token` and `api_url`"
+            return BadToken("Telegram refuses the bot token", fix=fix)
         case error.Forbidden():
-            return Unusable(f"Telegram says {said!r}: add the bot to the chat, or start it")
+            return Unusable(_SAYS_TEMPLATE, fix="add the bot to the chat, or start it", words=said)
         case error.ChatMigrated():
             return Moved(str(fault.new_chat_id))
         case error.BadRequest():
             return _refusal(said.lower())
     if not progress.left:
         cause = type(fault.__cause__ or fault).__name__
-        return _Unreachable(f"Telegram cannot be reached ({cause}): check `telegram.proxy`")
+        return unreachable("Telegram", cause, fix="check `telegram.proxy`")
     if progress.status == 429:
-        return NotSent("Telegram is rate-limiting the bot")
+        return NotSent("Telegram is rate-limiting the bot", code="rate_limited")
     if progress.status in range(300, 500):
-        return NotSent(f"HTTP {progress.status}: check `telegram.api_url` and `telegram.proxy`")
-    return OutcomeUnknown(f"no clear answer from Telegram ({said or 'timed out'})")
+        fix = "check `telegram.api_url` and `telegram.proxy`"
+        return NotSent("HTTP {status}", fix=fix, status=progress.status)
+    return unanswered("Telegram", said or "timed out")
 
 
 def _refusal(description: str) -> SendError:
-    said = f"Telegram says {description!r}"
     for mark, fix in _CHAT_FIXES.items():
         if mark in description:
-            return Unusable(f"{said}: {fix}")
+            return Unusable(_SAYS_TEMPLATE, fix=fix, words=description)
     if "message is not modified" in description:
         return Unchanged(description)
     for kind, marks in ((BadMarkup, _BAD_MARKUP), (Rejected, _BAD_MESSAGE)):
-        if any(mark in description for mark in marks):
-            return kind(said)
-    return Unexplained(said)
+        if re.search(marks, description):
+            return kind(_SAYS_TEMPLATE, words=description)
+    return Unexplained(_SAYS_TEMPLATE, words=description)

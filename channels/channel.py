@@ -1,20 +1,33 @@
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from channels.message import Message
 
 
-class SendError(Exception):
+class ChannelError(Exception):
+    """Its message and its fix are templates for the `values`, so that they can be translated."""
+
+    code = "send_failed"
+
+    def __init__(self, template: str, /, fix: str = "", code: str = "", **values: object) -> None:
+        self.code, self.template, self.fix, self.values = code or self.code, template, fix, values
+        text = ": ".join(filter(None, (template, fix)))
+        super().__init__(text.format(**values) if values else text)
+
+
+class SendError(ChannelError):
     """A part was not confirmed. The subclass says what may be done about it."""
 
 
 class NotSent(SendError):
     """The destination took nothing and cannot take anything now. Sending again is safe."""
 
-    def __init__(self, cause: str, retry_after_seconds: float | None = None) -> None:
-        super().__init__(cause)
-        self.retry_after_seconds = retry_after_seconds
+    code = "not_sent"
+
+    def __init__(self, template: str, /, wait: float | None = None, **details: Any) -> None:
+        super().__init__(template, **details)
+        self.retry_after_seconds = wait
 
 
 class Unusable(NotSent):
@@ -23,12 +36,14 @@ class Unusable(NotSent):
 
 class Moved(NotSent):
     def __init__(self, place: str) -> None:
-        super().__init__(f"the chat has moved to {place}")
+        super().__init__("the chat has moved to {place}", place=place)
         self.place = place
 
 
 class Rejected(SendError):
     """The destination refused this part, and may well take others."""
+
+    code = "rejected"
 
 
 class Unexplained(Rejected):
@@ -38,8 +53,10 @@ class Unexplained(Rejected):
 class OutcomeUnknown(SendError):
     """The part may have arrived. Sending again could double it."""
 
+    code = "no_clear_answer"
 
-class CannotTell(Exception):
+
+class CannotTell(ChannelError):
     """There is no way to find out whether a part arrived. The message says why."""
 
 
@@ -96,3 +113,12 @@ class Channel(Protocol):
 
     def edit(self, post_id: str, part: str) -> None:
         """Replace a part silently, where that is possible. Safe to repeat."""
+
+
+def unreachable(whom: str, cause: str, fix: str) -> NotSent:
+    template = "{whom} cannot be reached ({cause})"
+    return NotSent(template, code="unreachable", fix=fix, whom=whom, cause=cause)
+
+
+def unanswered(whom: str, cause: str) -> OutcomeUnknown:
+    return OutcomeUnknown("no clear answer from {whom} ({cause})", whom=whom, cause=cause)

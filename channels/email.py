@@ -16,7 +16,7 @@ from typing import Any, Literal
 import httpx
 
 from channels.attempt import Attempt
-from channels.channel import NotSent, Permit, Receipt, Rejected, Unusable, always
+from channels.channel import NotSent, Permit, Receipt, Rejected, SendError, Unusable, always
 from channels.html import to_page
 from channels.keys import key_of, message_key
 from channels.layout import as_text, lay_out
@@ -106,23 +106,27 @@ class Email(OneWay):
         try:
             with closing(self._connect()) as smtp:
                 self._introduce(smtp)
-                self._check(smtp.mail(parseaddr(self.sender)[1]), "check `sender` and the login")
+                self._check(
+                    smtp.mail(parseaddr(self.sender)[1]), fix="check `sender` and the login"
+                )
                 # All or none, so that no reader is left out unnoticed.
                 for reader in self.to:
-                    self._check(smtp.rcpt(reader), f"check {reader} in `to`")
+                    self._check(smtp.rcpt(reader), fix="check {reader} in `to`", reader=reader)
                 attempt.leave()
                 self._check(smtp.data(mail))
                 with suppress(OSError):  # no answer is awaited, as none could undo the send
                     smtp.putcmd("quit")
         except ssl.SSLCertVerificationError as error:
             fix = "check `host`, or name your own authority in SSL_CERT_FILE"
-            raise Unusable(f"the certificate is refused ({error.verify_message}): {fix}") from None
+            why = error.verify_message
+            raise Unusable("the certificate is refused ({why})", fix=fix, why=why) from None
         except smtplib.SMTPDataError as error:
             raise self._refusal(error.smtp_code, error.smtp_error) from None
         except smtplib.SMTPAuthenticationError as error:  # its text may repeat the login
             raise self._refusal(error.smtp_code, "", _LOGIN_FIX) from None
         except smtplib.SMTPNotSupportedError as error:
-            raise Unusable(f"{error} Check `security`, `port` and `username`") from None
+            fix = "check `security`, `port` and `username`"
+            raise Unusable(str(error).rstrip("."), fix=fix) from None
 
     def _connect(self) -> smtplib.SMTP:
         if self.security == "tls":
@@ -137,18 +141,17 @@ class Email(OneWay):
         if self.username:
             smtp.login(self.username, self.password)
 
-    def _check(self, reply: tuple[int, bytes], fix: str = "") -> None:
+    def _check(self, reply: tuple[int, bytes], fix: str = "", **values: Any) -> None:
         code, text = reply
         if code in range(400, 600):
-            raise self._refusal(code, text, fix)
+            raise self._refusal(code, text, fix, **values)
         if code not in range(200, 300):
             raise smtplib.SMTPException  # not an answer at all
 
-    def _refusal(self, code: int, text: bytes | str, fix: str = "") -> NotSent | Rejected:
+    def _refusal(self, code: int, text: bytes | str, fix: str = "", **values: Any) -> SendError:
         """With no fix to name, it is the letter that was refused."""
         words = text.decode(errors="replace") if isinstance(text, bytes) else text
         words = re.sub(re.escape(self.password) or "(?!)", "***", words)
-        said = one_line(f"the mail server says {code} {words}")[:300]
-        if code < 500:
-            return NotSent(said)
-        return Unusable(f"{said}: {fix}") if fix else Rejected(said)
+        kind = NotSent if code < 500 else Unusable if fix else Rejected
+        values |= {"words": one_line(f"{code} {words}")[:280], "fix": fix * (code >= 500)}
+        return kind("the mail server says {words}", **values)

@@ -16,7 +16,15 @@ from requests import PreparedRequest, Response, Session
 from urllib3.exceptions import ConnectTimeoutError
 
 from channels.attempt import Attempt
-from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
+from channels.channel import (
+    NotSent,
+    OutcomeUnknown,
+    Rejected,
+    SendError,
+    Unusable,
+    unanswered,
+    unreachable,
+)
 from channels.http import refusal
 from channels.outline import one_line
 
@@ -53,9 +61,11 @@ class RequestObserver:
             return
         faults = [fault for fault in outcomes if fault]
         if not faults:
-            raise OutcomeUnknown(f"Apprise reports a failure at {self.whom}, and not its cause")
+            raise OutcomeUnknown(
+                "Apprise reports a failure at {at}, and not its cause", at=self.whom
+            )
         if len(faults) < len(outcomes) or any(isinstance(f, OutcomeUnknown) for f in faults[:-1]):
-            raise OutcomeUnknown(f"only some requests were refused: {faults[-1]}")
+            raise OutcomeUnknown("only some requests were refused: {cause}", cause=faults[-1])
         raise faults[-1]
 
     def send(self, session: Session, request: PreparedRequest, **options: Any) -> Response:
@@ -78,8 +88,8 @@ class RequestObserver:
             return fault
         name = type(fault).__name__
         if _never_connected(fault):
-            return NotSent(f"{self.whom} cannot be reached ({name}): check `url` and `proxy`")
-        return OutcomeUnknown(f"no clear answer from {self.whom} ({name})")
+            return unreachable(self.whom, name, fix="check `url` and `proxy`")
+        return unanswered(self.whom, name)
 
     def _bot_refusal(self, answer: Response) -> SendError | None:
         if not _BOTS.search(self.whom) or answer.status_code not in (200, 400):
@@ -88,20 +98,22 @@ class RequestObserver:
             body = answer.json()
             code = int(body.get("errcode", body.get("code", 0)))
         except (ValueError, TypeError, AttributeError):
-            return OutcomeUnknown(f"the answer from {self.whom} cannot be read")
+            return OutcomeUnknown("the answer from {whom} cannot be read", whom=self.whom)
         words = str(body.get("errmsg") or body.get("msg") or "")
         for secret in re.findall(r"[\w-]{8,}", self.url.partition("://")[2]):
             words = words.replace(secret, "***")
-        said = one_line(f"{self.whom} says {code} {words}")[:200]
-        if code in _BLOCKED:
-            return NotSent(said, _BLOCKED_SECONDS)
-        if code in _BUSY or (code and _BUSY_WORDS.search(words)):
-            return NotSent(said, _BUSY_SECONDS)
+        template = "{whom} says {words}"
+        said: dict[str, Any] = {"whom": self.whom, "words": one_line(f"{code} {words}")[:190]}
+        if code in _BLOCKED | _BUSY or (code and _BUSY_WORDS.search(words)):
+            return NotSent(
+                template, _BLOCKED_SECONDS if code in _BLOCKED else _BUSY_SECONDS, **said
+            )
         if code in _NO_BOT:
-            return Unusable(f"{said}: check `url`, and that the bot is enabled and in its group")
+            fix = "check `url`, and that the bot is enabled and in its group"
+            return Unusable(template, fix=fix, **said)
         if code in _GUARDED:
-            return Unusable(f"{said}: check the bot's security settings")
-        return Rejected(said) if code else None
+            return Unusable(template, fix="check the bot's security settings", **said)
+        return Rejected(template, **said) if code else None
 
 
 def _never_connected(fault: BaseException | None) -> bool:

@@ -62,7 +62,7 @@ class Probe:
                 return message_id
             missing = missing + 1 if text is None else 0
             has_unread |= text is None
-        raise CannotTell(f"more than {_MOST_IDS} messages have come since")
+        raise CannotTell("more than {n} messages have come since", n=_MOST_IDS)
 
     def _require_readable(self, own_ids: tuple[int, ...]) -> None:
         """By the newest of our own posts that has not been deleted.
@@ -90,7 +90,9 @@ class Probe:
             # These stop the channel too. Once they are mended, the search can be made.
             if isinstance(error, BadToken) or "the channel chat" in str(error):
                 raise
-            raise CannotTell(f"nothing can be forwarded to `alerts.chat`: {error}") from error
+            raise CannotTell(
+                "nothing can be forwarded to `alerts.chat`: {why}", why=error
+            ) from None
         except Rejected as error:
             if "to forward not found" in str(error):
                 return None

@@ -22,5 +22,5 @@ class Terminal(OneWay):
             self.stream.write(part.encode(encoding, "replace").decode(encoding) + "\n\n")
             self.stream.flush()
         except (OSError, ValueError) as error:
-            raise NotSent(f"cannot print the post: {error}") from error
+            raise NotSent("cannot print the post: {cause}", cause=str(error)) from error
         return Receipt("")

@@ -1,4 +1,4 @@
-"""Reads hot lists and feeds. These names are for private scrapers: see docs/private-scrapers.md."""
+"""Reads hot lists and feeds. These names are public: see docs/guide/private-scrapers.md."""
 
 from scrapers.errors import Blocked, ScrapeError
 from scrapers.item import Item

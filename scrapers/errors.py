@@ -1,19 +1,29 @@
 class ScrapeError(Exception):
-    """A source could not be read. The message is plain words for the operator."""
+    """A source could not be read. The message is plain words, or a template for the `values`."""
+
+    code, template, fix = "unreadable", "", ""
+    values: dict[str, object] = {}  # noqa: RUF012 (for a subclass that does not call __init__)
+
+    def __init__(self, *message: object, code: str = "", fix: str = "", **values: object) -> None:
+        self.template = str(Exception(*message))
+        self.code, self.fix, self.values = code or self.code, fix, values
+        text = ": ".join(filter(None, (self.template, fix)))
+        super().__init__(*[text.format(**values) if values else text] if fix or values else message)
 
 
 class Blocked(ScrapeError):
     """The site answered with a login wall, a captcha or a refusal."""
 
     def __init__(self, how: str) -> None:
-        super().__init__(f"blocked: {how}")
+        super().__init__("blocked: {how}", code="blocked", how=how)
 
 
 class Postponed(ScrapeError):
     """The site said when to ask again."""
 
     def __init__(self, status: int, seconds: float) -> None:
-        super().__init__(f"rate-limited (HTTP {status}, retry after {seconds:.0f} s)")
+        template = "rate-limited (HTTP {status}, retry after {seconds:.0f} s)"
+        super().__init__(template, code="rate_limited", status=status, seconds=seconds)
         self.seconds = seconds
 
 
@@ -25,7 +35,8 @@ class Frozen(ScrapeError):
     """The answer looks well, but is old."""
 
     def __init__(self, seconds: float) -> None:
-        super().__init__(f"frozen: the list has not changed for {seconds / 3600:.0f} hours")
+        template = "frozen: the list has not changed for {hours:.0f} hours"
+        super().__init__(template, code="frozen", hours=seconds / 3600)
 
 
 class TooLarge(ScrapeError):
@@ -34,4 +45,4 @@ class TooLarge(ScrapeError):
 
 class TooManyEntries(ScrapeError):
     def __init__(self, limit: int) -> None:
-        super().__init__(f"more than {limit} entries; raise `max_entries` to read it")
+        super().__init__("more than {n} entries", fix="raise `max_entries` to read it", n=limit)

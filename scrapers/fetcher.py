@@ -70,12 +70,12 @@ class Fetcher:
             async with turns.timed():
                 return await retrying(self._attempt, request, turns)
         except TimeoutError:
+            template = "timed out after {seconds:.3g} s"
             if turns.is_waiting:
-                raise ScrapeError("timed out behind other requests to its host") from None
-            raise ScrapeError(f"timed out after {seconds:.3g} s") from None
+                template = "timed out behind other requests to its host"
+            raise ScrapeError(template, code="timed_out", seconds=seconds) from None
 
     async def _attempt(self, request: Request, turns: Turns) -> Response:
-        through = " through the proxy" if request.proxy else ""
         try:
             async with httpx.AsyncClient(
                 proxy=request.proxy,
@@ -92,14 +92,22 @@ class Fetcher:
                 return await _follow(client, request, turns)
         except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.ProxyError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise ScrapeError("its TLS certificate is not trusted") from error
+                raise ScrapeError(
+                    "its TLS certificate is not trusted", code="certificate"
+                ) from error
             cause = str(error) or "connection lost"
-            raise Passing(f"cannot be reached{through} ({cause})") from error
+            if request.proxy:
+                template = "cannot be reached through the proxy ({cause})"
+                raise Passing(template, code="proxy", cause=cause) from error
+            raise Passing("cannot be reached ({cause})", code="unreachable", cause=cause) from error
         except ScrapeError:
             raise
         except Exception as error:  # httpx lets the errors of socksio, anyio and ssl through
             fault = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
-            raise ScrapeError(f"unusable answer ({type(fault).__name__}){through}") from error
+            template, code = "unusable answer ({cause})", ""
+            if request.proxy:
+                template, code = "unusable answer ({cause}) through the proxy", "proxy"
+            raise ScrapeError(template, code=code, cause=type(fault).__name__) from error
 
 
 def host_of(url: str) -> str:
@@ -131,7 +139,7 @@ async def _follow(client: httpx.AsyncClient, asked: Request, turns: Turns) -> Re
             raise Blocked("redirected to a login page")
         if permanent := permanent and response.status_code in _PERMANENT:
             moved_to = str(request.url)
-    raise ScrapeError(f"more than {_MAX_REDIRECTS} redirects")
+    raise ScrapeError("more than {n} redirects", n=_MAX_REDIRECTS)
 
 
 def _is_home(url: httpx.URL, home: httpx.URL) -> bool:

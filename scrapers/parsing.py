@@ -31,7 +31,7 @@ def read_items(scraper: Scraper, page: Page) -> list[Item]:
             raise
         if not page.body.strip():
             raise ScrapeError("the answer is empty") from error
-        raise ScrapeError(f"the layout has changed ({type(error).__name__})") from error
+        raise ScrapeError("the layout has changed ({how})", how=type(error).__name__) from error
     if len(items) > page.max_entries:
         raise TooManyEntries(page.max_entries)
     if scraper.subscription:

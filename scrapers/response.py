@@ -58,10 +58,9 @@ def _refusal(response: httpx.Response) -> ScrapeError:
     if status in _REFUSALS:
         return Blocked(f"HTTP {status}")
     if status == httpx.codes.TOO_MANY_REQUESTS:
-        return ScrapeError("rate-limited (HTTP 429)")
-    if status in _GONE:
-        return Gone(f"HTTP {status}")
-    return (Passing if status in _PASSING else ScrapeError)(f"HTTP {status}")
+        return ScrapeError("rate-limited (HTTP 429)", code="rate_limited")
+    kind = Gone if status in _GONE else Passing if status in _PASSING else ScrapeError
+    return kind("HTTP {status}", code=f"http_{status // 100}xx", status=status)
 
 
 def retry_after(headers: httpx.Headers) -> float:

@@ -25,7 +25,7 @@ def checked(page: Page, key: str, success: object) -> Any:
     """The page's JSON, unless its status field reports an error."""
     answer = page.json()
     if str(status := answer.get(key, success)) != str(success):
-        raise ScrapeError(f"the site answered with error {str(status)[:40]}")
+        raise ScrapeError("the site answered with error {status}", status=str(status)[:40])
     return answer
 
 
@@ -44,7 +44,7 @@ def heat(figure: object) -> int | None:
 
 def rows(page: Page, selector: str) -> list[Tag]:
     if not (found := page.soup().select(selector)):
-        raise ScrapeError(f"the layout has changed (nothing matches `{selector}`)")
+        raise ScrapeError("the layout has changed (nothing matches `{css}`)", css=selector)
     return found
 
 

@@ -34,7 +34,7 @@ class Selectors:
         items = (item for row in rows if (item := self._item(row, page, base)).title.strip())
         if (first := next(items, None)) is None:
             missed = "title" if rows else "item"
-            raise ScrapeError(f"the layout has changed (`selectors.{missed}` matches nothing)")
+            raise ScrapeError("the layout has changed (`selectors.{k}` matches nothing)", k=missed)
         return chain([first], items)
 
     def _item(self, row: Tag, page: Page, base: str) -> Item:

@@ -1,1 +1,1 @@
-"""Trials of the guarantees. The methods and figures are in docs/faults.md."""
+"""Trials of the guarantees. See docs/contributing/measurements.md."""

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import multiprocessing
 import os
 import threading
 import traceback
@@ -21,11 +20,10 @@ from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
 from service.store.protocol import Claim, Store, StoreError, Write
 from service.store.reports import Report, Status
+from tests.world.commands import FORKS
 
 _MOST_CALM_PASSES = 20
 
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["benchmarks.faults.warm"])
 _reaping = threading.Lock()  # `start` and `is_alive` reap, which two threads must not do at once
 
 
@@ -38,13 +36,13 @@ class Verdict(Enum):
 class Child:
     def __init__(self, rig: Rig, lease_seconds: int = 1) -> None:
         rig.await_free_lease()
-        self._pipe, theirs = _FORKS.Pipe()
+        self._pipe, theirs = FORKS.Pipe()
         arguments = (
             rig.world.settings | {"lease_seconds": lease_seconds},
             rig.world.folder,
             theirs,
         )
-        self._process = _FORKS.Process(target=_run_pass, args=arguments, daemon=True)
+        self._process = FORKS.Process(target=_run_pass, args=arguments, daemon=True)
         with _reaping, theirs:
             self._process.start()
 

@@ -1,6 +1,6 @@
+from scrapers import Page
 from scrapers.dates import read_date
 from scrapers.errors import Frozen
-from scrapers.page import Page
 
 # Three times the longest default cache, which is DailyHotApi's hour.
 _MAX_AGE_SECONDS = 3 * 3600

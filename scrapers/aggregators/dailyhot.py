@@ -1,10 +1,8 @@
 from collections.abc import Iterator
 
+from scrapers import Item, Page, Scraper
 from scrapers.aggregators.age import refuse_stale
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import checked, dig, heat, ranked
-from scrapers.scraper import Scraper
 
 SHAPE = {"code", "name", "data"}
 # Routes with a cache of their own, which `cache=false` does not get past.

@@ -1,12 +1,10 @@
 import re
 from collections.abc import Iterator
 
+from scrapers import Item, Page, Scraper
 from scrapers.aggregators.age import refuse_stale
 from scrapers.dates import read_date
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import dig, heat, ranked
-from scrapers.scraper import Scraper
 
 SHAPE = {"status", "items"}
 # The ids that newsnow types as `hottest`, which its reply does not say. Any other is a stream:

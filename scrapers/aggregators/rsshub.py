@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from scrapers import feed
+from scrapers import Item, Page, feed
 from scrapers.aggregators.age import refuse_stale
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import heat, ranked
 
 SIGNATURE = b"<generator>RSSHub"

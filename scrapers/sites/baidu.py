@@ -1,10 +1,9 @@
 import re
 from collections.abc import Iterator
 
-from scrapers.item import Item
-from scrapers.page import Page
+from scrapers import Item, Page, Route, Scraper
 from scrapers.rows import dig, heat, link, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 
 def parse(page: Page) -> Iterator[Item]:

@@ -1,12 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scrapers import Blocked, Item, Page, Route, Scraper
 from scrapers.dates import read_date
-from scrapers.errors import Blocked
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import checked, dig, heat, link, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 _RISK_CONTROL = (-352, -412)
 _VIDEOS = "https://api.bilibili.com/x/web-interface"

@@ -2,11 +2,10 @@ import hashlib
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
+from scrapers import Item, Page, Route, Scraper
 from scrapers.dates import read_date
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import checked, dig, heat, link, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 _REFERER = {"Referer": "https://www.cls.cn/telegraph"}
 

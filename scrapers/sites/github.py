@@ -3,10 +3,9 @@ from collections.abc import Iterator
 
 from bs4 import Tag
 
-from scrapers.item import Item
-from scrapers.page import Page
+from scrapers import Item, Page, Route, Scraper
 from scrapers.rows import heat, href, ranked, rows, text
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 
 def parse(page: Page) -> Iterator[Item]:

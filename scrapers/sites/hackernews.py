@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 
+from scrapers import Item, Page, Route, Scraper
 from scrapers.dates import read_date
-from scrapers.item import Item
 from scrapers.links import clean_link
-from scrapers.page import Page
 from scrapers.rows import dig, heat, href, link, ranked, rows, text
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 from scrapers.text import html_to_text
 
 _HOME = "https://news.ycombinator.com/"

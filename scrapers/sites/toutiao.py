@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from scrapers.item import Item
-from scrapers.page import Page
+from scrapers import Item, Page, Route, Scraper
 from scrapers.rows import checked, heat, link, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 _TOPIC = "https://www.toutiao.com/trending/{}/"
 

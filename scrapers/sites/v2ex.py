@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
+from scrapers import Item, Page, Route, Scraper
 from scrapers.dates import read_date
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import dig, heat, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 
 def parse(page: Page) -> Iterator[Item]:

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scrapers import Item, Page, Route, Scraper
 from scrapers.dates import read_date
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import checked, dig, heat, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 _HOSTS = {"api": "https://api-one.wallstcn.com", "api-2": "https://api-one-wscn.awtmt.com"}
 

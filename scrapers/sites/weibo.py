@@ -5,10 +5,8 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 from bs4 import BeautifulSoup
 
-from scrapers.errors import Blocked
-from scrapers.item import Item
-from scrapers.page import Page
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers import Blocked, Item, Page, Route, Scraper
+from scrapers.scraper import mirrors
 
 _LOGIN_REQUIRED = -100
 

@@ -1,12 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scrapers import Blocked, Item, Page, Route, Scraper
 from scrapers.dates import read_date
-from scrapers.errors import Blocked
-from scrapers.item import Item
-from scrapers.page import Page
 from scrapers.rows import dig, heat, link, ranked
-from scrapers.scraper import Route, Scraper, mirrors
+from scrapers.scraper import mirrors
 
 
 def parse(page: Page) -> Iterator[Item]:

@@ -26,14 +26,14 @@ def brief(title: str, language: str | None, as_json: bool) -> None:
     run, writing, message = try_brief(
         wire(settings, sys.stderr), title, language or settings.language
     )
-    post = as_text(lay_out(message))
+    post, problems = as_text(lay_out(message)), list(map(str, run.log.problems))
     if as_json:
         calls = [asdict(call) | {"answer": answer} for call, answer in run.models.calls]
         shown = {
             "calls": calls,
-            "result": writing.result,
+            "result": str(writing.result),
             "post": post,
-            "problems": run.log.problems,
+            "problems": problems,
         }
         print_json(to_jsonable_python(writing) | shown)
         return
@@ -53,7 +53,7 @@ def brief(title: str, language: str | None, as_json: bool) -> None:
             ),
             f"Result: {writing.result}.",
         ],
-        "Problems": run.log.problems,
+        "Problems": problems,
         "Post": [post],
     }
     for heading, lines in sections.items():

@@ -112,7 +112,8 @@ def _print(edition: Edition, form: str) -> None:
     assert edition.message
     if form == "json":
         fields = {key: getattr(edition, key) for key in ("name", "date", "candidates", "message")}
-        print_json(to_jsonable_python(fields))
+        rows = (vars(c) | {"left_out": c.left_out and str(c.left_out)} for c in edition.candidates)
+        print_json(to_jsonable_python(fields | {"candidates": list(rows)}))
         return
     if not edition.items:
         click.echo("No event in its window passes its filter.", err=True)

@@ -92,7 +92,7 @@ def _row(settings: Settings, event: Event, states: dict[str, Any]) -> dict[str, 
                 "url": mention.url,
                 "rank": mention.peak,
                 "score": mention.similarity,
-                "reason": mention.joined or (event.development if number == 1 else "") or None,
+                "reason": str(mention.joined or (event.development if number == 1 else "")) or None,
             }
             for number, mention in enumerate(event.mentions, 1)
         ],

@@ -1,6 +1,5 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 
@@ -56,7 +55,7 @@ def replay(
     try:
         if as_json:
             for decision in (decision for run in passes for decision in run.log.decisions):
-                print_json(asdict(decision))
+                print_json(decision.as_json())
         else:
             _summarise(_previewing(passes) if preview else passes)
     except TimelineError as error:
@@ -67,7 +66,7 @@ def _warning(passes: Iterable[Pass]) -> Iterator[Pass]:
     problems: dict[str, None] = {}
     run = None
     for run in passes:
-        problems |= dict.fromkeys(run.log.problems)
+        problems |= dict.fromkeys(map(str, run.log.problems))
         yield run
     for problem in problems if run else ["no line of the timeline is in the window"]:
         click.echo(f"Warning: {problem}", err=True)

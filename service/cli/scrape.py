@@ -10,6 +10,7 @@ from scrapers.item import Item
 from scrapers.registry import SCRAPERS
 from scrapers.response import MAX_BYTES
 from service.cli.shared import configure, json_option, print_json, print_table
+from service.common.reasons import reason_of
 from service.common.timing import wall_clock
 from service.config.fields import suggestion
 from service.config.secrets import Redactor
@@ -68,7 +69,7 @@ def _source(settings: Settings, word: str) -> SourceSettings:
 
 def _items(settings: Settings, source: SourceSettings, file: Path | None) -> list[Item]:
 
-    reader = Reader(settings, Fetcher(settings.fetch.timeout_seconds), str, wall_clock())
+    reader = Reader(settings, Fetcher(settings.fetch.timeout_seconds), reason_of, wall_clock())
     if file:
         if file.stat().st_size > MAX_BYTES:
             raise ScrapeError("the file is larger than 10 MB")
@@ -78,7 +79,7 @@ def _items(settings: Settings, source: SourceSettings, file: Path | None) -> lis
         raise click.UsageError(f"there is no address to ask: give {need}")
     result = reader.read(source, Health(), Checkpoint())
     if not result.harvest:
-        raise ScrapeError(result.health.last_error)
+        raise ScrapeError(str(result.health.last_error))
     return result.harvest.items or []
 
 

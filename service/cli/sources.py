@@ -50,9 +50,9 @@ def _row(settings: Settings, source: SourceSettings, health: Health) -> dict[str
         "last_attempt": local(health.last_attempt),
         "last_success": local(health.last_success),
         "failures": health.failures,
-        "last_error": health.last_error or None,
+        "last_error": str(health.last_error) or None,
         "failing_routes": [
-            {"name": name, "error": route.error, "rests_until": local(route.rests_until)}
+            {"name": name, "error": str(route.error), "rests_until": local(route.rests_until)}
             for name, route in health.routes.items()
             if route.failures
         ],

@@ -1,6 +1,5 @@
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from datetime import datetime
 
 import click
@@ -35,7 +34,7 @@ def why(text: str, as_json: bool) -> None:
     # A digest has no event, nor has an item whose event is gone.
     loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
     if as_json:
-        print_json([asdict(d) for d in ledger if d.event in ids or d in loose])
+        print_json([d.as_json() for d in ledger if d.event in ids or d in loose])
     else:
         blocks = [
             *("\n".join(_told(settings, history)) for history in histories),
@@ -102,5 +101,5 @@ def _decided(decisions: Iterable[Decision]) -> Iterator[str]:
 def _posted(status: ChannelStatus) -> list[str]:
 
     if not status.work.message:
-        return [status.work.reason or "it waits for the next pass"]
+        return [str(status.work.reason) or "it waits for the next pass"]
     return [as_text(lay_out(status.message)), status.url]

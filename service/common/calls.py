@@ -14,6 +14,7 @@ from scrapers.fetcher import tls_context
 from scrapers.loop import shared_loop
 from scrapers.response import MAX_BYTES, retry_after
 from scrapers.text import one_line
+from service.common.reasons import Fault
 from service.common.timing import Deadline, OutOfTime
 
 Result = TypeVar("Result")
@@ -22,24 +23,31 @@ _PASSING_STATUSES = (408, 429, 500, 502, 503, 504, *range(520, 530))
 _LONGEST_PAUSE_SECONDS = 10
 
 
-class CallError(Exception):
+class CallError(Fault):
     """A backend gave no usable answer."""
 
-    def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
-        super().__init__(f"HTTP {status}: {cause}" if status else cause)
-        self.cause = cause
-        self.status = status
-        self.retry_after = retry_after
+    status: int | None = None
+    retry_after: float = 0
+
+
+class HostError(CallError):
+    """A refusal in the host's own words."""
+
+    def __init__(self, said: str, status: int | None = None, retry_after: float = 0) -> None:
+        template = "HTTP {status}: {said}" if status else "{said}"
+        super().__init__(template, code=f"http_{status or 200}", status=status or 0, said=said)
+        self.said, self.status, self.retry_after = said, status, retry_after
 
 
 class TimedOut(CallError):
     def __init__(self, seconds: float) -> None:
-        super().__init__(f"no answer in {seconds:.3g} s")
+        super().__init__("no answer in {seconds:.3g} s", code="timed_out", seconds=seconds)
 
 
 class Unreachable(CallError):
     def __init__(self, error: Exception) -> None:
-        super().__init__(f"cannot be reached ({type(error).__name__}): check `url` and `proxy`")
+        fix, cause = "check `url` and `proxy`", type(error).__name__
+        super().__init__("cannot be reached ({cause})", fix, "unreachable", cause=cause)
 
 
 def call(attempt: Callable[[], Awaitable[Result]], seconds: float, deadline: Deadline) -> Result:
@@ -103,7 +111,7 @@ async def request_json(options: dict[str, Any], method: str, url: str, **details
     except httpx.HTTPError as error:
         raise Unreachable(error) from error
     if not response.is_success:
-        raise CallError(_readable(body[:8192]), response.status_code, retry_after(response.headers))
+        raise HostError(_readable(body[:8192]), response.status_code, retry_after(response.headers))
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

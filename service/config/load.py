@@ -34,6 +34,9 @@ _FIXES = {
 class ConfigError(Exception):
     """The configuration is wrong. Each line names a key and its fix, and never a secret."""
 
+    fix = ""
+    """For wrong values: the first one's, without its key."""
+
 
 @dataclass(frozen=True)
 class Written:
@@ -74,7 +77,10 @@ def validated(values: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        raise ConfigError("\n".join(map(_complaint, error.errors()))) from None
+        complaints = list(map(_complaint, error.errors()))
+    refusal = ConfigError("\n".join(": ".join(filter(None, pair)) for pair in complaints))
+    refusal.fix = complaints[0][1]
+    raise refusal
 
 
 def key_at(place: Iterable[str | int]) -> str:
@@ -157,9 +163,8 @@ def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
     _override(values[slot], deeper, value, variable)
 
 
-def _complaint(error: ErrorDetails) -> str:
+def _complaint(error: ErrorDetails) -> tuple[str, str]:
     cause = error.get("ctx", {}).get("error")
     place = [*error["loc"], cause.key] if isinstance(cause, KeyFault) else error["loc"]
     key = key_at(step for step in place if step != "[key]")
-    fix = str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))
-    return f"{key}: {fix}" if key else fix
+    return key, str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))

@@ -11,6 +11,7 @@ from flask import render_template, request, session
 from markupsafe import Markup
 
 from channels.html import to_html
+from service.common.reasons import worded
 from service.config.settings import Settings
 
 LANGUAGES = ("zh", "en")
@@ -36,6 +37,7 @@ def render(settings: Settings, page: str, /, **values: Any) -> str:
         t=lambda key: _words().get(key, (key, key))[LANGUAGES.index(language)],
         label=lambda name: labels.get(name, name),
         local=local,
+        say=lambda text: worded(text, language),
         rendered=lambda message: Markup(to_html(message)),
         here=_here,
     )

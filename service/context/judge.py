@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from prompts.labels import UNSURE, Labels, verdicts_prompt
 from service.common.parallel import in_parallel
+from service.common.reasons import Reason
 from service.common.timing import Deadline
 from service.config.settings import DAY_SECONDS
 from service.context.run import Pass
@@ -61,5 +62,6 @@ def label(
             labels.update(zip(batch, answers, strict=True))
             run.commit(_LABELS.put(ids[entry], labels[entry], _CACHE_SECONDS) for entry in batch)
     if batches and not answered:
-        run.log.problem("the light model gave no answer in its share of `pass_seconds`")
+        template = "the light model gave no answer in its share of `pass_seconds`"
+        run.log.problem(Reason("out_of_time", template))
     return labels

@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from scrapers.text import one_line
+from service.common.reasons import Text, cleaned, reason_of
 from service.config.secrets import Redactor
 from service.store.ledger import Decision
 
-PASSES = "passes"
-"""The subject of alerts about whole passes."""
-_PROBLEM_LENGTH = 400
+# Subjects of alerts. They are stored, so their spelling stays.
+PASSES, SEARCH = "passes", "search"
+_QUOTED_LENGTH = 240
+_LINE_LENGTH = 400
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ class Sends:
     rejected: set[str] = field(default_factory=set)
     """The work that has had its try."""
     has_delivered: bool = False
-    fault: str = ""
+    fault: Text = ""
     """The last, if nothing has arrived since."""
 
 
@@ -33,28 +35,38 @@ class PassLog:
         self.posts: list[dict[str, str]] = []
         self.sends: defaultdict[str, Sends] = defaultdict(Sends)
         self.decisions: list[Decision] = []
-        self.problems: list[str] = []
-        self.news: list[tuple[str, str]] = []
+        self.problems: list[Text] = []
+        self.news: list[tuple[str, Text]] = []
         """What the operator must hear of once: the kind of notice, and a line for it."""
         self.warnings: list[str] = []
-        self.checks: dict[str, str] = {}
+        self.checks: dict[str, Text] = {}
         """For each subject of alerts that this pass tried: its fault, or "" if it worked."""
         self.urgent: set[str] = set()
         """The subjects whose fault cannot pass by itself."""
-        self.failure: str | None = None
+        self.failure: Text | None = None
 
-    def problem(self, cause: str) -> None:
+    def problem(self, cause: Text | Exception) -> None:
         """Note something that degrades the pass."""
         if (cause := self.safe(cause)) not in self.problems:
             self.problems.append(cause)
-            _log.warning("%s", cause)
+            _log.warning("%s", line(cause))
 
-    def fail(self, cause: str, alerting: bool = True) -> None:
+    def fail(self, cause: Text | Exception, alerting: bool = True) -> None:
         """Not `alerting` where the fault has a subject of its own."""
         self.failure = self.failure or self.safe(cause)
         if alerting:
             self.checks.setdefault(PASSES, self.safe(cause))
 
-    def safe(self, cause: str) -> str:
-        """One short line without secrets, which are masked before any cut can split them."""
-        return one_line(self._redact(cause), _PROBLEM_LENGTH)
+    def safe(self, cause: Text | Exception) -> Text:
+        """Short and without secrets, which are masked before any cut can split them."""
+        cause = reason_of(cause) if isinstance(cause, Exception) else cause
+        return cleaned(cause, lambda text: one_line(self._redact(text), _QUOTED_LENGTH))
+
+
+def channel_subject(name: str) -> str:
+    return f"channel {name}"
+
+
+def line(cause: Text) -> str:
+    """In English, for logs and the report."""
+    return one_line(str(cause), _LINE_LENGTH)

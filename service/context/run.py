@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 from channels.channel import Permit, always
+from service.common.reasons import Text
 from service.common.timing import Deadline
 from service.context.log import PassLog
 from service.context.view import View
@@ -72,7 +73,7 @@ class Pass(View):
         channel: str | None,
         event: Event,
         outcome: str,
-        reason: str,
+        reason: Text,
         mention: Mention | None = None,
     ) -> Decision:
         mention, category = mention or event.lead, self.category(event)

@@ -62,13 +62,14 @@ def recent_chats(telegram: TelegramSettings) -> list[Chat]:
 def require_posting(telegram: TelegramSettings, chat_id: str, topic: int | None = None) -> None:
     chat = _ask(telegram, "getChat", Chat, chat_id=chat_id)
     if topic and not (chat.is_forum or chat.type == "private"):
-        raise Unusable(f"{chat_id} has no topics: check `topic`")
+        raise Unusable("{chat} has no topics", fix="check `topic`", chat=chat_id)
     if chat.type == "private":  # which Telegram knows only once its user has started the bot
         return
     bot_id = telegram.token.get_secret_value().partition(":")[0]
     bot = _ask(telegram, "getChatMember", _Rights, chat_id=chat_id, user_id=bot_id)
     if bot.status in ("left", "kicked") or not bot.is_member:
-        raise Unusable(f"the bot is not in {chat_id}: add it as an administrator that may post")
+        fix = "add it as an administrator that may post"
+        raise Unusable("the bot is not in {chat}", fix=fix, chat=chat_id)
     if chat.type == "channel":
         may_post = bot.can_post_messages
     else:
@@ -76,7 +77,7 @@ def require_posting(telegram: TelegramSettings, chat_id: str, topic: int | None 
         may_post = is_allowed or bot.status == "administrator"
     if not may_post:
         fix = "make it an administrator that may post"
-        raise Unusable(f"the bot may not post in {chat_id}: {fix}")
+        raise Unusable("the bot may not post in {chat}", fix=fix, chat=chat_id)
 
 
 def _ask(telegram: TelegramSettings, method: str, shape: type[Shape], **arguments: str) -> Shape:
@@ -86,4 +87,4 @@ def _ask(telegram: TelegramSettings, method: str, shape: type[Shape], **argument
     try:
         return TypeAdapter(shape).validate_python(answer)
     except ValidationError:
-        raise Unusable("the answer is not Telegram's: check `telegram.api_url`") from None
+        raise Unusable("the answer is not Telegram's", fix="check `telegram.api_url`") from None

@@ -18,7 +18,7 @@ _TEST = {
     "en": ("A test from hotbrief", "Messages arrive here. You can delete this one."),
 }
 _TELEGRAM_FIXES = {
-    "wait|rate-limit": "try again in a minute",
+    "rate_limited": "try again in a minute",
     "": "check `chat`, `telegram.api_url` and `telegram.proxy`",
 }
 _FIXES = {"": "check its address, its credentials and its `proxy`"}
@@ -101,4 +101,4 @@ def _try(attempt: _Attempt, fixes: dict[str, str], dialled: str, _: Deadline) ->
     except Moved as move:  # a pass follows it
         return Finding("warning", str(move), f'set `chat` to "{move.place}"')
     except SendError as error:
-        return failure(str(error), fixes, dialled)
+        return failure(error, fixes, dialled)

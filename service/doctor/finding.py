@@ -1,18 +1,12 @@
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from service.common.reasons import Reason, Text, code_of, parts, reason_of
 from service.common.timing import Deadline
 from service.doctor.container import container_fix
 
 Status = Literal["ok", "untested", "warning", "failure"]
-
-UNREACHABLE = "cannot be reached|unreachable|connecting to|connection refused"
-# Many of our errors end in their own fix.
-_OWN_FIX = re.compile(
-    r"(.+)[:;] ((?:check|add|make|set|reopen|raise|upgrade|top up|from China) .+)", re.S
-)
 
 
 @dataclass(frozen=True)
@@ -30,10 +24,10 @@ class Check:
     """Which way to the subject it tries. One that works is enough."""
 
 
-def failure(cause: str, fixes: Mapping[str, str], dialled: str = "") -> Finding:
-    """With the first fix whose pattern is in `cause`. `dialled` is the address, or its proxy."""
-    detail, fix = own.groups() if (own := _OWN_FIX.fullmatch(cause)) else (cause, "")
-    if re.search(UNREACHABLE, cause, re.IGNORECASE):
+def failure(cause: Text | Exception, fixes: Mapping[str, str], dialled: str = "") -> Finding:
+    """With its own fix, else the one for its code. `dialled` is the address, or its proxy."""
+    cause = reason_of(cause) if isinstance(cause, Exception) else cause
+    detail, fix = parts(cause) if isinstance(cause, Reason) else (cause, "")
+    if code_of(cause) in ("unreachable", "proxy"):
         fix = container_fix(dialled) or fix
-    known = (fixes[pattern] for pattern in fixes if re.search(pattern, cause, re.IGNORECASE))
-    return Finding("failure", detail, fix or next(known))
+    return Finding("failure", detail, fix or fixes.get(code_of(cause) or "", fixes[""]))

@@ -58,7 +58,8 @@ def _check(services: Services, turn: AbstractContextManager[object], _: Deadline
             return Finding("failure", detail, _FASTER)
     first, _text = run.models.calls[0]
     if first.error:
-        return failure(first.error, _fixes(model), model.proxy or model.url or OLLAMA_URL)
+        fault = run.models.checks.get(f"model {model.name}") or first.error
+        return failure(fault, _fixes(model), model.proxy or model.url or OLLAMA_URL)
     if not writing:
         return Finding("ok", "it labelled a title")
     return judge_brief(run.settings, sum(call.seconds for call, _ in run.models.calls), writing)
@@ -94,10 +95,10 @@ def _fixes(model: ModelSettings) -> dict[str, str]:
     if model.kind == "ollama":
         missing = f"run `ollama pull {shlex.quote(model.name)}`, or correct its `name` or `url`"
     return {
-        "HTTP 403": "correct its `api_key`",
-        "HTTP 404|not found|not exist|no longer": missing,
-        "HTTP 429": "wait, or lower its `concurrency`; if it lasts, top up the account",
-        "no answer in": "raise its `timeout_seconds`, or use a smaller model",
-        "cut off|reasoning|invalid answer|empty": "lower its thinking, or try another model",
+        "http_403": "correct its `api_key`",
+        "dead": missing,
+        "http_429": "wait, or lower its `concurrency`; if it lasts, top up the account",
+        "timed_out": "raise its `timeout_seconds`, or use a smaller model",
+        "bad_answer": "lower its thinking, or try another model",
         "": "check its `url` and `name`, and the host's own log",
     }

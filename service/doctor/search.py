@@ -10,17 +10,15 @@ from service.context.wiring import Services
 from service.doctor.finding import Check, Finding, failure
 from service.search.chain import Engine
 from service.search.query import Query
-from service.search.vendor import AccountFault
 
 # Something that is in every week's news.
 _WORDS = {"zh": "天气预报", "en": "weather forecast"}
 _FIXES = {
-    "search.formats": "change that on your SearXNG, and restart it",
-    "HTTP 40[13]": "correct its `api_key`",
-    "HTTP 429": "wait or raise your quota; on SearXNG, turn the limiter off",
-    "no results": "try again later, set its `proxy`, or add another [[search]] engine",
-    "no answer": "set its `proxy`, or raise its `timeout_seconds`",
-    "engines": "on your SearXNG, enable engines that it can reach",
+    **dict.fromkeys(("http_401", "http_403"), "correct its `api_key`"),
+    "http_429": "wait or raise your quota; on SearXNG, turn the limiter off",
+    "no_results": "try again later, set its `proxy`, or add another [[search]] engine",
+    "timed_out": "set its `proxy`, or raise its `timeout_seconds`",
+    "no_engines": "on your SearXNG, enable engines that it can reach",
     "": "check its `url`, and that the service is up",
 }
 _WITHOUT_A_PROXY = ("bocha", "zhipu")
@@ -45,10 +43,8 @@ def with_suggestion(finding: Finding, searches: Sequence[SearchSettings]) -> Fin
 def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadline) -> Finding:
     try:
         count = len(engine.backend(query, deadline))
-    except AccountFault as error:
-        return Finding("failure", error.cause, error.fix)
     except CallError as error:
-        return failure(str(error), _FIXES, search.proxy or search.url or "")
+        return failure(error, _FIXES, search.proxy or search.url or "")
     if not count:
         fix = "check that it has news engines for your language, or add another [[search]] engine"
         return Finding("warning", f"it answers, but found nothing for “{query.text}”", fix)

@@ -2,24 +2,25 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
+from service.common.reasons import reason_of
 from service.common.timing import Deadline
 from service.config.sources import SourceSettings
 from service.context.wiring import Services
-from service.doctor.finding import UNREACHABLE, Check, Finding, failure
+from service.doctor.finding import Check, Finding, failure
 from service.sources.reader import Reader
 from service.sources.routes import ResolvedRoute, resolve_routes
 from service.store.sources import Checkpoint, Health, RouteHealth
 
 _ELSEWHERE = "(for a hot list) add an [[aggregators]] entry to fall back on"
 _FIXES = {
-    "through the proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
-    UNREACHABLE: "check the network and any `url`; a site that is blocked here needs a `proxy`",
-    "timed out": "raise `fetch.timeout_seconds`, or set a `proxy`",
+    "proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
+    "unreachable": "check the network and any `url`; a site that is blocked here needs a `proxy`",
+    "timed_out": "raise `fetch.timeout_seconds`, or set a `proxy`",
     "blocked": f"set the source's `cookie` or `api_key` if it wants a login, or {_ELSEWHERE}",
-    "rate-limited": "wait, and raise the source's `min_interval_seconds`",
+    "rate_limited": "wait, and raise the source's `min_interval_seconds`",
     "frozen": "restart or update the service that gives this list",
     "certificate": "have the site mend its certificate, or name your CA in SSL_CERT_FILE",
-    "HTTP 5": f"try again later, or {_ELSEWHERE}",
+    "http_5xx": f"try again later, or {_ELSEWHERE}",
     "": f"check any `url`; if the site has changed, upgrade hotbrief or {_ELSEWHERE}",
 }
 _BARRED = RouteHealth(rests_until=inf, postponed=True)
@@ -44,7 +45,7 @@ def _read(
     deadline: Deadline,
 ) -> Finding:
     settings, now = services.settings, services.clock()
-    reader = Reader(settings, services.fetcher, services.redact, now, deadline.at)
+    reader = Reader(settings, services.fetcher, reason_of, now, deadline.at)
     result = reader.read(source, health, Checkpoint())
     if result.harvest:
         count = len(result.harvest.items or ())

@@ -10,9 +10,10 @@ from service.store.protocol import Renew, StoreError
 from service.store.sqlite import SqliteStore
 
 _FIXES = {
-    "auth|password|permission": "correct the user and password in `store.url`",
-    "read.only": "point `store.url` at the primary, not a replica",
-    "Redis": "start Redis, or correct `store.url`",
+    "redis_login": "correct the user and password in `store.url`",
+    "redis_replica": "point `store.url` at the primary, not a replica",
+    "unreachable": "start Redis, or correct `store.url`",
+    "redis": "check `store.url`, and the log of Redis",
     "": "point `store.url` at a file of hotbrief's own, in a folder that this user may write",
 }
 
@@ -21,7 +22,7 @@ def check_store(services: Services, deadline: Deadline) -> Finding:
     store, url = services.store, services.settings.store.url
     file = store.path if isinstance(store, SqliteStore) else None
     if file and not _is_writable(file):
-        return failure(f"{file} cannot be written", {"": _FIXES[""]})
+        return failure(f"{file} cannot be written", _FIXES)
     if file and not file.exists():  # opening it would create it
         return Finding("ok", f"SQLite; the first pass will create {file}")
     try:
@@ -29,7 +30,7 @@ def check_store(services: Services, deadline: Deadline) -> Finding:
         if not file:
             store.commit([Renew("doctor", 1)])  # a write, but to a key that never exists
     except StoreError as error:
-        return failure(str(error), _FIXES, url)
+        return failure(error, _FIXES, url)
     if cautions := [caution.partition(": ") for caution in store.cautions()]:
         details, _, fixes = map("; ".join, zip(*cautions, strict=True))
         return Finding("warning", details, fixes)

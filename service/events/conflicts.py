@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from enum import Enum
 from itertools import takewhile
 from operator import eq
 
@@ -39,24 +40,26 @@ _NAME_AND_CUE = re.compile(rf"([{HAN}]{{2}}(?={_CUES})|[金银铜铝油煤气电
 _BEFORE_A_NAME = tuple("会见 会晤 访问 任命 收购 起诉 制裁 战胜 击败 不敌 对阵 vs".split())
 
 
-def conflict(one: str, other: str, same_list: bool = False) -> str:
-    """`places`, `dates`, `numbers`, `directions` or `names`; "" if nothing conflicts."""
+Conflict = Enum("Conflict", "PLACES DATES NUMBERS DIRECTIONS NAMES")
+
+
+def conflict(one: str, other: str, same_list: bool = False) -> Conflict | None:
     left, right = plain(one), plain(other)
     if any(map(_differ, places_in(left), places_in(right))):
-        return "places"
+        return Conflict.PLACES
     ours, theirs = figures_in(left), figures_in(right)
     units = {unit for unit in ours.keys() & theirs.keys() if _disagree(unit, ours, theirs)}
     if units.intersection(_DATE_UNITS) or _differ(*map(_weekdays, (left, right))):
-        return "dates"
+        return Conflict.DATES
     if units:
-        return "numbers"
+        return Conflict.NUMBERS
     if any(_differ(_sides(left, pair), _sides(right, pair)) for pair in _OPPOSITES):
-        return "directions"
+        return Conflict.DIRECTIONS
     if _negates(left, right) or _negates(right, left):
-        return "directions"
+        return Conflict.DIRECTIONS
     if _differ_before_a_cue(left, right) or _differ_in_capitals(one, other):
-        return "names"
-    return "names" if _is_swap(one, other, same_list) else ""
+        return Conflict.NAMES
+    return Conflict.NAMES if _is_swap(one, other, same_list) else None
 
 
 def _differ(ours: Set[object], theirs: Set[object]) -> bool:

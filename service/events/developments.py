@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from service.common.reasons import Reason, Text
 from service.events.steps import steps_in
 from service.events.tokens import plain
 
-NEW_TOLL = "a new toll"
+NEW_TOLL = Reason("new_toll", "a new toll")
 _TOLL = re.compile(
     r"(\d+) ?[余多]?[人名][^\d,]{0,5}?(?:遇难|死亡|身亡|丧生|罹难)|(\d+) ?死(?![刑机角忠板磕活])"
     r"|(?:遇难|死亡)(?:人数|者)\D{0,4}(\d+)"
@@ -17,13 +18,18 @@ _TOLL = re.compile(
 _WOUNDED = re.compile(r"\d+ ?[余多]?[人名]?(?:[受重轻]?伤|失联|失踪|被困| injured| missing| hurt)")
 
 
-def development(title: str, earlier: Iterable[str]) -> str:
-    """What the title tells that none of the earlier ones did; "" if nothing."""
+def development(title: str, earlier: Iterable[str]) -> Reason | None:
+    """What the title tells that none of the earlier ones did, if anything."""
     earlier = list(earlier)
     if toll_in(title) > max(map(toll_in, earlier)):
         return NEW_TOLL
     new = (step for step in steps_in(title) if all(step not in steps_in(t) for t in earlier))
-    return next(new, "")
+    return next(new, None)
+
+
+def is_new_toll(news: Text) -> bool:
+    # Format 1 stored only the words.
+    return news.startswith("a new toll") if isinstance(news, str) else news.code == NEW_TOLL.code
 
 
 def without_tolls(title: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from channels.message import Listing
+from service.common.reasons import Reason, Text
 from service.config.settings import Settings
 from service.store.events import Event
 
@@ -20,11 +21,12 @@ def listings_of(settings: Settings, event: Event, language: str) -> tuple[Listin
     )
 
 
-def climb(before: Iterable[Listing], after: Iterable[Listing]) -> str:
-    """An entry into the top 3 or a big climb, in words; "" if there was none."""
+def climb(before: Iterable[Listing], after: Iterable[Listing]) -> Text:
+    """An entry into the top 3 or a big climb; "" if there was none."""
     old_ranks = {listing.source: listing.rank for listing in reversed(list(before))}
     for listing in after:
         old, new = old_ranks.get(listing.source), listing.rank
         if old and new and (new <= TOP < old or old - new >= BIG_CLIMB):
-            return f"from #{old} to #{new} on {listing.source}"
+            template = "from #{old} to #{new} on {source}"
+            return Reason("climb", template, old=old, new=new, source=listing.source)
     return ""

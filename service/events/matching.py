@@ -1,6 +1,6 @@
 """Finds the earlier events that a title may tell of, and says how surely.
 
-The figures beside the thresholds are from the tuning day: see docs/events.md.
+The figures here are from the tuning day: see docs/contributing/measurements.md.
 """
 
 from collections.abc import Collection, Mapping
@@ -9,7 +9,7 @@ from itertools import chain
 from statistics import fmean
 
 from service.common.titles import has_chinese, is_bare
-from service.events.conflicts import conflict
+from service.events.conflicts import Conflict, conflict
 from service.events.developments import without_tolls
 from service.events.title_index import TitleIndex
 from service.events.tokens import terms_of
@@ -98,7 +98,7 @@ class Matcher:
         clash = _conflict(mention.title, nearest, same_list=strictly)
         if strictly:
             return bool(clash) or likeness[nearest] < _SAME_FROM_IN_FEEDS
-        return clash == "dates" or likeness[nearest] < _REUSED_LINK_BELOW
+        return clash is Conflict.DATES or likeness[nearest] < _REUSED_LINK_BELOW
 
     def _is_comparable(self, mention: Mention) -> bool:
         is_old = self._now - (mention.published or self._now) > MEMORY_SECONDS
@@ -124,7 +124,7 @@ class Matcher:
         if score < threshold or likeness[event.lead.title] < _LEAST_WITH_FIRST:
             return replace(unlike, resembles=True)
         # A vague title must not bridge two that disagree.
-        if any(_conflict(mention.title, title) not in ("", "names") for title in likeness):
+        if any(_conflict(mention.title, title) not in (None, Conflict.NAMES) for title in likeness):
             return unlike
         return replace(unlike, resembles=True, is_same=True)
 
@@ -140,5 +140,5 @@ class Matcher:
         return len(shared) >= 3 and any(" " in term or term.isascii() for term in shared)
 
 
-def _conflict(one: str, other: str, same_list: bool = False) -> str:
+def _conflict(one: str, other: str, same_list: bool = False) -> Conflict | None:
     return conflict(without_tolls(one), without_tolls(other), same_list)

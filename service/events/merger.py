@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from service.common.reasons import Reason, Text, joined
 from service.events.developments import NEW_TOLL, development, toll_in
 from service.events.matching import Candidate, Matcher
 from service.store.events import Event, Mention
@@ -48,7 +49,7 @@ class Merger:
             same = min(
                 matches, key=lambda c: bool(development(mention.title, self.events[c.event].titles))
             )
-            reason = f"similar to “{same.title}”"
+            reason = Reason("similar", "similar to “{title}”", title=same.title)
             event_id = self._continue(self.events[same.event], mention, reason, same.score)
         else:
             event_id = self._begin(mention)
@@ -66,12 +67,12 @@ class Merger:
         """
         event = self.events[event_id]
         if any(mention.title_key == other.title_key for other in event.mentions):
-            return self._join(event, mention, "the same title", 1)
+            return self._join(event, mention, Reason("same_title", "the same title"), 1)
         is_relisted = mention.source in event.sources
         may_differ = is_other_entry is not False and (is_relisted or not mention.subscription)
         if may_differ and self._matcher.is_other_story(mention, event, bool(is_other_entry)):
             return self.place(mention)
-        return self._continue(event, mention, "the same link", 1)
+        return self._continue(event, mention, Reason("same_link", "the same link"), 1)
 
     @property
     def grey_pairs(self) -> list[Pair]:
@@ -91,12 +92,13 @@ class Merger:
             if event.story:
                 continue
             if (same := best.get("same")) and self._is_new_toll(event.lead, same):
-                reason = f"{NEW_TOLL}; the model judged it the same as “{same.title}”"
+                reason = joined((NEW_TOLL, _judged_same(same)), NEW_TOLL.code)
                 self._follow(self.events[self.final_id(same.event)], event.id, reason)
             elif same:
                 self._absorb(event, same)
             elif earlier := best.get("follow-up"):
-                reason = f"the model judged it to follow up “{earlier.title}”"
+                template = "the model judged it to follow up “{title}”"
+                reason = Reason("judged_follow_up", template, title=earlier.title)
                 self._follow(self.events[self.final_id(earlier.event)], event.id, reason)
 
     def final_id(self, event_id: str) -> str:
@@ -117,7 +119,7 @@ class Merger:
     def _story_of(self, event: Event) -> list[Event]:
         return [self.events[member] for member in event.story if member in self.events] or [event]
 
-    def _continue(self, event: Event, mention: Mention, reason: str, score: float) -> str:
+    def _continue(self, event: Event, mention: Mention, reason: Text, score: float) -> str:
         """Join the event, or follow it up."""
         story = self._story_of(event)
         news = development(mention.title, (title for member in story for title in member.titles))
@@ -127,11 +129,12 @@ class Merger:
                 told = (e for e in reversed(story) if not development(mention.title, e.titles))
                 event = next(told, event)
         elif not self._has_room(story, mention.title):
-            reason += f"; {news}, but its story has had {_MAX_FOLLOW_UPS} follow-ups"
+            template = "{reason}; {news}, but its story has had {n} follow-ups"
+            reason = Reason("story_full", template, reason=reason, news=news, n=_MAX_FOLLOW_UPS)
             event = story[-1]
         elif event.first_seen < self._now:
             follow_up = self._begin(mention)
-            self._follow(event, follow_up, f"{news}; {reason}")
+            self._follow(event, follow_up, joined((news, reason), news.code))
             return follow_up
         return self._join(event, mention, reason, score)
 
@@ -141,14 +144,14 @@ class Merger:
         self._matcher.add(event_id, mention)
         return event_id
 
-    def _join(self, event: Event, mention: Mention, reason: str, score: float) -> str:
+    def _join(self, event: Event, mention: Mention, reason: Text, score: float) -> str:
         mention = replace(mention, joined=reason, similarity=round(score, 2))
         first, *others = (*event.mentions, mention)
         self.events[event.id] = replace(event, mentions=(first, *others[-_MENTIONS_KEPT:]))
         self._matcher.add(event.id, mention)
         return event.id
 
-    def _follow(self, earlier: Event, event_id: str, reason: str) -> None:
+    def _follow(self, earlier: Event, event_id: str, reason: Text) -> None:
         if not self._has_room(self._story_of(earlier), self.events[event_id].lead.title):
             return
         story = (*(earlier.story or [earlier.id]), event_id)
@@ -161,12 +164,7 @@ class Merger:
         feeds = {mention.source for mention in event.mentions if mention.subscription}
         if feeds & self.events[target].sources:
             return
-        self._join(
-            self.events[target],
-            event.lead,
-            f"the model judged it the same as “{same.title}”",
-            same.score,
-        )
+        self._join(self.events[target], event.lead, _judged_same(same), same.score)
         grown = self.events[target]
         self.events[target] = replace(grown, mentions=grown.mentions + event.mentions[1:])
         self._absorbed[event.id] = target
@@ -178,3 +176,7 @@ class Merger:
                 rest = [known for known in event.resembles if known != beside]
                 kept = (rest + [beside] * holds)[-_RESEMBLANCES_KEPT:]
                 self.events[event.id] = replace(event, resembles=tuple(kept))
+
+
+def _judged_same(same: Candidate) -> Reason:
+    return Reason("judged_same", "the model judged it the same as “{title}”", title=same.title)

@@ -7,6 +7,7 @@ only beside whom or what it must be about.
 import re
 from collections.abc import Iterator
 
+from service.common.reasons import Reason
 from service.events.tokens import plain
 
 
@@ -44,37 +45,37 @@ _PLAN_ZH = _any(
 )
 _PUT_OFF = r"(?:postpone[sd]|delay(?:s|ed)|cancel(?:s|l?ed)|calls? off|called off|scrap(?:s|ped))"
 _STEPS = {
-    "an official response": [
+    Reason("response", "an official response"): [
         r"通报(?!表[扬彰]|嘉奖)|(?:官方|警方|校方|院方|中方|当地|政府|使馆|[部局委办厅])[再已]?回应",
         r"\b(?:police|ministry|government|officials?|regulators?) (?:responds?|confirms?)",
     ],
-    "a denial": [
+    Reason("denial", "a denial"): [
         r"辟谣|(?<![可容是能])否认|澄清(?![液剂度池的]|石灰)",
         r"\bden(?:y|ies)\b(?!(?: \w+){0,3} (?:visa|bail|entry|access|request|appeal|permit|win))",
     ],
-    "an apology": [r"[道致]歉(?![文神]?[案器]|模板|式)", r"\bapologi[sz]es?\b"],
-    "an inquiry": [
+    Reason("apology", "an apology"): [r"[道致]歉(?![文神]?[案器]|模板|式)", r"\bapologi[sz]es?\b"],
+    Reason("inquiry", "an inquiry"): [
         r"(?<![建设成独树])立案|调查组|(?:事故|事件|案|官方|公布)调查报告",
         r"\b(?:inquiry|probe) (?:into|over)\b",
         r"\b(?:opens?|opened|faces?|orders?|under|criminal|antitrust|police|safety|fraud|public)"
         r"(?: an?)? (?:inquiry|probe)\b",
     ],
-    "an arrest": [
+    Reason("arrest", "an arrest"): [
         r"被捕(?![捉捞食获猎])|被抓(?![拍包伤破住到花挠咬取去了]|壮丁)|刑拘|被拘(?!束)|批捕|逮捕",
         r"(?<![日部角坠掉球])落网(?![红络友站剧袋])",
         r"\barrested\b(?! development)|\b(?:police|officers|fbi|authorities) arrests?\b",
         rf"\barrest of\b|{_WHO}(?<!fully )charged\b|\bcharged (?:over|with (?:murder|fraud))",
     ],
-    "a dismissal": [
+    Reason("dismissal", "a dismissal"): [
         r"(?<![避以难])免职(?![业场])|[停撤]职(?![业场])|(?<!想)辞职(?![信梦])",
         r"\bresigns?\b(?! \w+sel[fv])|\bsteps down\b|\b(?:quits|sacked|fired) as\b",
         rf"\b{_OFFICER} (?:person |is |was )?(?:quits|sacked|fired)\b(?! (?:\w+ing|up|back|an?)\b)",
     ],
-    "a verdict": [
+    Reason("verdict", "a verdict"): [
         r"宣判|获刑|被判(?![定断罚负]|犯规|点球|越位|出界|违例|无效)|判处|(?:判|执行|核准)死刑",
         r"\b(?:sentenced|convicted|acquitted)\b",
     ],
-    "a death": [
+    Reason("death", "a death"): [
         r"(?<![到失过距远])(?<!原地)[去逝离辞]世(?![界博纪俗锦预贸乒卫])|病逝|身亡|罹难|丧生|殉职",
         r"遇难(?![题关处事])|享年|[哀追]悼|悼念|(?<![学发医出先男女考产师新招])生前",
         r"(?<!社会性)(?<!社交)死亡(?=\W|$|原因|人数|事[件故]|[案后者])|死[因者]|[致猝]死(?![率量])",
@@ -83,15 +84,15 @@ _STEPS = {
         r"\b(?:die[sd]|dead),? (?:at|aged) \d+(?![\d%])|\b(?:found|pronounced|shot) dead\b",
         rf"\bkill(?:s|ed) {_WHOM}|\bdeath of {_WHOM}|\b{_PERSON}'s death|\bdeath toll",
     ],
-    "a crash": [
+    Reason("crash", "a crash"): [
         r"坠[毁机海]|沉没(?!成本)|(?:[机船车梯人子童客]|高[空处])\w{0,2}坠落",
         rf"\b{_CRAFT} (?:\d+ |has )?(?:crash(?:es|ed)?|sinks|sank)\b(?![ -]test| party)",
     ],
-    "a rescue": [
+    Reason("rescue", "a rescue"): [
         r"获救|救出|(?:失[联踪]|走失|被困|落水).*已找到",
         rf"{_WHO}rescued\b|\brescued (?:alive|from (?:the )?(?:rubble|sea|water|fire|cave|mine))",
     ],
-    "a change of plan": [
+    Reason("change_of_plan", "a change of plan"): [
         rf"{_PLAN_ZH}[^\W,]{{0,4}}(?:推迟|延期|取消)(?=\W|$|[至到了\d]|举[行办]|原因)",
         rf"(?:推迟|延期|取消)[^\W,]{{0,4}}{_PLAN_ZH}(?=\W|$)|(?:推迟|延期)(?=[至到]|\W|$)",
         rf"\b{_PLAN}s? (?:\w+ ){{0,2}}{_PUT_OFF}|\b{_PUT_OFF} (?:\w+ ){{0,3}}{_PLAN}s?\b",
@@ -107,7 +108,7 @@ _NOT_TAKEN = re.compile(
 _FULL_NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+(?=,? [a-z\d]|'s)")
 
 
-def steps_in(title: str) -> Iterator[str]:
+def steps_in(title: str) -> Iterator[Reason]:
     text = plain(_FULL_NAME.sub("person", title))
     for step, pattern in _PATTERNS.items():
         if any(not _NOT_TAKEN.search(text, 0, found.start()) for found in pattern.finditer(text)):

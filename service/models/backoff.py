@@ -4,20 +4,24 @@ from dataclasses import replace
 
 from service.common.backoff import rest_seconds
 from service.common.calls import CallError
+from service.common.reasons import Text
 from service.models.faults import Dead, Declined, RateLimited
 from service.store.usage import Outage
 
 _PASSING_FAILURES = 2
+_SHORT_WAIT_SECONDS = 120
 # So many stories in a row are not all refused for their words.
 _DECLINED_EVENTS = 4
 _LONGEST_REST_HOURS = 2
 
 
-def after(outage: Outage, error: CallError, cause: str, event: str | None, now: float) -> Outage:
+def after(outage: Outage, error: CallError, cause: Text, event: str | None, now: float) -> Outage:
     """Once the host has failed a call. `now` is the same for all the calls of a pass."""
     match error:
+        case RateLimited() if error.retry_after > _SHORT_WAIT_SECONDS:
+            return replace(outage, cause=cause, rests_until=now + error.retry_after)
         case RateLimited() if error.retry_after or outage.limited_at == now:
-            return outage  # it counts once in a pass, and never if the host names its end
+            return outage  # it counts once in a pass, and not if the host says that it ends soon
         case Declined():
             declined = tuple(dict.fromkeys(filter(None, (*outage.declined, event))))
             outage = replace(outage, declined=declined[-_DECLINED_EVENTS:])

@@ -1,5 +1,6 @@
 """Gets one reply from one model, giving way to its host where that helps."""
 
+import re
 import threading
 import time
 from dataclasses import replace
@@ -7,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from prompts.prompt import Prompt
-from service.common.calls import CallError, call
+from service.common.calls import HostError, call
 from service.common.timing import Deadline, OutOfTime
 from service.config.models import ModelSettings
 from service.models import ollama, openai
@@ -18,6 +19,7 @@ from service.store.usage import Needs
 
 _APIS = {"ollama": (ollama.request, ollama.send), "openai": (openai.request, openai.send)}
 _RATE_LIMIT_PAUSES = (0, 1, 3)
+_CAP_REACHED = re.compile(r"(tokens|output limit) (was )?reached|higher max.tokens")
 
 
 class Client:
@@ -70,10 +72,13 @@ class Client:
             body = self._body(prompt, needs)
             try:
                 reply = await self._send(self.settings, body)
-            except CallError as error:
-                may_adapt = type(error) is CallError and error.status in (None, 400, 422)
-                if not (may_adapt and (adapted := after_refusal(needs, body, error.cause))):
-                    raise interpreted(error) from None
+            except HostError as error:
+                if error.status == 400 and _CAP_REACHED.search(error.said):
+                    return Reply(finish_reason="length")
+                # A 402 can mean that the account cannot afford the room to reason.
+                may_adapt = error.status in (None, 400, 422, 402 * needs.reasons)
+                if not (may_adapt and (adapted := after_refusal(needs, body, error.said))):
+                    raise interpreted(error, prompt.data) from None
                 needs = adapted
                 continue
             if needs != known:  # only now, as a refusal may name a field that was not at fault

@@ -2,7 +2,7 @@
 
 import re
 
-from service.common.calls import CallError
+from service.common.calls import CallError, HostError
 
 _MODERATION = re.compile(
     r"exists risk|high risk|data.?inspection|\b1301\b|moderat|flagged|content.?(filter|policy)"
@@ -28,7 +28,9 @@ _BARRED_REGION = re.compile(
     re.IGNORECASE,
 )
 _QUOTA = re.compile(r"insufficient.quota|exceeded your.{0,20}quota", re.IGNORECASE)
-_DAYS_QUOTA = re.compile(r"per.?day|daily (limit|quota)|limit: 0(?![\d.]\d)", re.IGNORECASE)
+_DAYS_QUOTA = re.compile(r"PerDay|[Dd]aily (limit|quota)|limit: 0(?![\d.]\d)")
+_PER_MINUTE = re.compile(r"per.?(min|sec)|每分钟", re.IGNORECASE)
+_LONGEST_WAIT_SECONDS = 1800
 _WAIT = re.compile(r"(?:try(?: again)? (?:in|after)|retry.?delay\W*) ?((?:[\d.]+ ?[a-z]+ ?)+)")
 _UNIT_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
 _SPAN = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join(_UNIT_SECONDS)})")
@@ -43,47 +45,52 @@ _GONE_AS_ANSWER = re.compile(
 class Dead(CallError):
     """The host will not serve the model until the operator acts, or the day ends."""
 
-    def __init__(self, cause: str, fix: str = "") -> None:
-        super().__init__(cause)
-        self.fix = fix
+    code = "dead"
 
 
-class RateLimited(CallError):
+class RateLimited(HostError):
     """Or out of credit, which some hosts word alike. What follows tells them apart."""
+
+
+class Declined(HostError):
+    """The host refuses the request, and we cannot tell whether it would take others."""
 
 
 class ModerationRefusal(CallError):
     """The host refuses this text, and will take others."""
 
 
-class Declined(CallError):
-    """The host refuses the request, and we cannot tell whether it would take others."""
-
-
 class BadAnswer(CallError):
     """The model works, but this answer or request is of no use."""
 
+    code = "bad_answer"
 
-def interpreted(error: CallError) -> CallError:
+
+def interpreted(error: HostError, asked: str = "") -> CallError:
     """As one of the kinds above, if it is one. Any other fault may pass by itself."""
-    said, status = str(error), error.status
-    if type(error) is not CallError:
-        return error
-    if status == 451 or (status not in (401, 402) and _MODERATION.search(said)):
-        return ModerationRefusal(said)
-    if status == 402 or _NO_CREDIT.search(said) or (status != 429 and _QUOTA.search(said)):
-        return Dead(said, "top up the account")
-    if status == 429 and _DAYS_QUOTA.search(said):
-        return Dead(said, "raise the day's quota at the host, or add another model")
-    if status == 429:
-        return RateLimited(error.cause, status, error.retry_after or _wait_named_in(said))
-    if _BARRED_REGION.search(said):
-        return Dead(said, "set its `proxy` to one in a region that the host serves")
-    if status == 401 or _BAD_KEY.search(said):
-        return Dead(said, "check its `api_key`")
-    if status in (404, 405, 410) or _NO_MODEL.search(said):
-        return Dead(said)
-    return Declined(said) if status in (400, 403, 413, 422) else error
+    status, wait = error.status, error.retry_after or _wait_named_in(error.said)
+
+    def says(words: re.Pattern[str]) -> bool:  # and does not only repeat a headline
+        return any(found[0] not in asked for found in words.finditer(error.said))
+
+    def dead(fix: str) -> Dead:
+        return Dead(error.template, fix, **error.values)
+
+    if status == 451 or (status not in (401, 402) and _MODERATION.search(error.said)):
+        return ModerationRefusal(error.template, **error.values)
+    if status == 429 and (says(_DAYS_QUOTA) or wait > _LONGEST_WAIT_SECONDS):
+        return dead(fix="raise the day's quota at the host, or add another model")
+    if status == 429 and (wait or says(_PER_MINUTE) or not says(_NO_CREDIT)):
+        return RateLimited(error.said, status, wait)
+    if status == 402 or says(_NO_CREDIT) or says(_QUOTA):
+        return dead(fix="top up the account")
+    if says(_BARRED_REGION):
+        return dead(fix="set its `proxy` to one in a region that the host serves")
+    if status == 401 or says(_BAD_KEY):
+        return dead(fix="check its `api_key`")
+    if status in (404, 405, 410) or says(_NO_MODEL):
+        return dead(fix="")
+    return Declined(error.said, status) if status in (None, 400, 403, 413, 422, 500) else error
 
 
 def is_moderation(finish_reason: str) -> bool:

@@ -10,14 +10,14 @@ from functools import cached_property, partial
 from typing import Any, Protocol
 
 from prompts.prompt import Answer, Prompt
-from scrapers.text import one_line
 from service.common.calls import CallError, TimedOut
+from service.common.reasons import Reason, Text, about
 from service.common.timing import Deadline, OutOfTime
 from service.config.secrets import Redactor
 from service.config.settings import DAY_SECONDS, Settings
 from service.models import backoff
 from service.models.client import Client
-from service.models.faults import BadAnswer, Dead, Declined, ModerationRefusal, RateLimited
+from service.models.faults import BadAnswer, Declined, ModerationRefusal, RateLimited
 from service.models.reply import Reply
 from service.store.protocol import Store, Write
 from service.store.table import fingerprint
@@ -27,15 +27,14 @@ from service.store.usage import NEEDS, OUTAGES, TOKENS, Call, Needs, Outage, cal
 _FAIR_SHARE_OF_PASS = 0.1
 # Then they are learned again, because hosts change.
 _NEEDS_KEPT_SECONDS = 30 * DAY_SECONDS
-_QUOTED_LENGTH = 240
 
 _log = logging.getLogger(__name__)
 
 
 class Log(Protocol):
-    def problem(self, cause: str) -> None: ...
+    def problem(self, cause: Text) -> None: ...
 
-    def safe(self, cause: str) -> str: ...
+    def safe(self, cause: Text | Exception) -> Text: ...
 
 
 class Caller(Protocol):
@@ -69,7 +68,7 @@ class Gateway:
     def __init__(self, run: Caller, log: Log, redact: Redactor) -> None:
         self.calls: list[tuple[Call, str]] = []
         """Each with the text that came back."""
-        self.checks: dict[str, str] = {}
+        self.checks: dict[str, Text] = {}
         """For each model that was asked: "" if it ever answered well, else its last fault."""
         self.is_capped = False
         """The day's tokens ran out, and a call was not made."""
@@ -117,7 +116,8 @@ class Gateway:
             return models
         for model in models:
             if model not in awake:
-                self._log.problem(f"model {model.settings.name} is resting: {model.outage.cause}")
+                template, name = "model {name} is resting: {cause}", model.settings.name
+                self._log.problem(Reason("resting", template, name=name, cause=model.outage.cause))
         return awake
 
     def _attempt(
@@ -181,11 +181,11 @@ class Gateway:
         error: CallError | None,
     ) -> None:
         run, name = self._run, model.settings.name
-        cause = self._worded(error) if error else ""
+        cause = self._log.safe(error) if error else ""
         if isinstance(error, BadAnswer | Declined | ModerationRefusal) and prompt.tier == "light":
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
-            self._log.problem(f"model {name}: {cause}")
+            self._log.problem(about(f"model {name}", cause))
         billed = [*replies, Reply()] if isinstance(error, TimedOut) else replies
         with self._lock:
             made = Call(
@@ -197,7 +197,7 @@ class Gateway:
                 prompt=prompt.hash,
                 tokens=sum(_tokens(prompt, reply) for reply in billed),
                 seconds=round(time.monotonic() - started, 2),
-                error=cause or None,
+                error=str(cause) or None,
             )
             self.calls.append((made, self._redact(replies[-1].content) if replies else ""))
             if not isinstance(error, ModerationRefusal) and self.checks.get(f"model {name}") != "":
@@ -216,17 +216,13 @@ class Gateway:
                 ]
             )
 
-    def _worded(self, error: CallError) -> str:
-        """A host's words are cut, so that the fix after them is not."""
-        fix = f"; {error.fix}" if isinstance(error, Dead) and error.fix else ""
-        return one_line(self._log.safe(str(error)), _QUOTED_LENGTH) + fix
-
     def _is_over_cap(self) -> bool:
         with self._lock:
             cap = self._run.settings.max_tokens_per_day
             self.is_capped = self._spent_earlier + self.tokens >= cap
         if self.is_capped:
-            self._log.problem(f"today's {cap} tokens are spent (max_tokens_per_day)")
+            template = "today's {cap} tokens are spent (max_tokens_per_day)"
+            self._log.problem(Reason("max_tokens_per_day", template, cap=cap))
         return self.is_capped
 
     @property

@@ -9,6 +9,7 @@ from service.store.usage import Needs
 
 _TOKENS_TO_REASON = 7000
 _CAP = re.compile(r"max.?(completion.|output.|new.)?tokens", re.IGNORECASE)
+_NUMBER = re.compile(r"""(?<!code["']: )(?<!code["']: ["'])\b\d{3,6}\b""")
 # Smaller numbers in a refusal are statuses and the like.
 _LOWEST_CEILING = 512
 # The fields that a request can do without, and how hosts name them.
@@ -56,6 +57,6 @@ def _ceiling(cap: int, refusal: str, was_raised: bool) -> int:
     is_about_window = "context" in refusal  # its numbers are then the prompt's, and no limit
     if not (is_about_window or _CAP.search(refusal)):
         return 0
-    named = () if is_about_window else map(int, re.findall(r"\b\d{3,6}\b", refusal))
+    named = () if is_about_window else map(int, _NUMBER.findall(refusal))
     lower = max((number for number in named if _LOWEST_CEILING <= number < cap), default=0)
     return lower or cap // 2 * (was_raised and cap >= 4 * _LOWEST_CEILING)

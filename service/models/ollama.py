@@ -1,15 +1,16 @@
 import re
+from functools import partial
 from typing import Any
 
 import httpx
 
 from prompts.prompt import Prompt
-from service.common.calls import CallError, Unreachable, client_options
+from service.common.calls import CallError, HostError, Unreachable, client_options
 from service.config.models import OLLAMA_URL, ModelSettings
 from service.models.faults import BadAnswer
 from service.models.reply import Reply
 
-_TOO_LONG = "the prompt does not fit the window: raise `context_tokens`"
+_TOO_LONG = partial(BadAnswer, "the prompt does not fit the window", fix="raise `context_tokens`")
 
 
 def request(settings: ModelSettings, prompt: Prompt[Any], max_tokens: int) -> dict[str, Any]:
@@ -40,15 +41,15 @@ async def send(settings: ModelSettings, body: dict[str, Any]) -> Reply:
             response = await client._request(ollama.ChatResponse, "POST", "/api/chat", json=body)
     except ollama.ResponseError as error:
         if re.search("context.(length|size|window)", str(error.error)):
-            raise BadAnswer(_TOO_LONG) from error
-        raise CallError(str(error.error), error.status_code) from error
+            raise _TOO_LONG() from error
+        raise HostError(str(error.error), error.status_code) from error
     except (ConnectionError, httpx.HTTPError) as error:
         raise Unreachable(error) from error
     except (ValueError, TypeError) as error:
         raise CallError("the answer is not Ollama's") from error
     prompt_tokens = response.prompt_eval_count or 0
     if prompt_tokens >= settings.context_tokens:  # an older Ollama cuts it anyway
-        raise BadAnswer(_TOO_LONG)
+        raise _TOO_LONG()
     return Reply(
         response.message.content or "",
         response.done_reason if response.done else None,

@@ -1,11 +1,13 @@
 """Any OpenAI-compatible host."""
 
+from math import inf
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from prompts.prompt import Prompt
-from service.common.calls import CallError, client_options, request_json
+from scrapers.rows import dig
+from service.common.calls import CallError, HostError, client_options, request_json
 from service.config.models import ModelSettings
 from service.models.reply import Reply
 
@@ -63,13 +65,13 @@ async def send(settings: ModelSettings, body: dict[str, Any]) -> Reply:
     options = client_options(settings.proxy, settings.api_key.get_secret_value())
     answer = await request_json(options, "POST", f"{settings.url}/chat/completions", json=body)
     try:
-        return _reply(_Completion.model_validate(answer))
+        return _reply(_Completion.model_validate(answer), body.get("max_tokens", inf))
     except ValidationError:
         # Some hosts report errors inside HTTP 200.
-        cause = answer.get("error") if isinstance(answer, dict) else None
-        code = cause.get("code") if isinstance(cause, dict) else None
-        status = code if code in range(400, 600) else None
-        raise CallError(str(cause or "the answer is not a chat completion"), status) from None
+        if not (cause := dig(answer, "error") or dig(answer, "base_resp")):
+            raise CallError("the answer is not a chat completion") from None
+        code = dig(cause, "code")
+        raise HostError(str(cause), code if code in range(400, 600) else None) from None
 
 
 def _response_format(settings: ModelSettings, prompt: Prompt[Any]) -> dict[str, Any]:
@@ -81,11 +83,13 @@ def _response_format(settings: ModelSettings, prompt: Prompt[Any]) -> dict[str, 
     return {"response_format": asked}
 
 
-def _reply(completion: _Completion) -> Reply:
+def _reply(completion: _Completion, cap: float) -> Reply:
     choice, usage = completion.choices[0], completion.usage or _Usage()
     message, prompt_tokens = choice.message or _Message(), usage.prompt_tokens or 0
     tokens = usage.total_tokens or prompt_tokens + (usage.completion_tokens or 0)
     reason = "refusal" if message.refusal else (choice.finish_reason or "").lower()
+    if tokens - prompt_tokens >= cap and not message.text:
+        reason = "length"  # whatever the host calls it
     # No text takes more tokens than bytes, so the rest went on reasoning that is not shown.
     hides_reasoning = tokens - prompt_tokens > len(message.text.encode(errors="replace"))
     return Reply(

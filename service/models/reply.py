@@ -12,11 +12,11 @@ from service.models.faults import BadAnswer, Dead, ModerationRefusal, is_error_t
 Answer = TypeVar("Answer")
 
 _LONGEST_CONTENT = 200_000
-_THOUGHT = r"(?:\w+:)?(?:think|thought|reason|reflect|analysis|scratchpad)\w*"
+_THOUGHT = r"(?:\w+:)?(?:think|thought|reason|reflect|analysis|scratchpad|思考)\w*"
 _LANDMARK = re.compile(
-    rf"(?P<opening>[<◁]\|?(?:begin_of_|start_|channel\|>)?{_THOUGHT}[<|>▷]|\[THINK\])"
-    rf"|(?P<closing>[<◁]\|?(?:/|end_of_|end_){_THOUGHT}[|>▷]|\[/THINK\]|<\|channel\|>final)"
-    r'|\{(?=\s*"\w+"\s*:)',
+    rf"(?P<opening>[<◁‹]\|?(?:begin_of_|start_|channel\|?>|details type=.)?{_THOUGHT}|\[THINK\])"
+    rf"|(?P<closing>[<◁‹]\|?(?:/|end_of_|end_){_THOUGHT}[|>▷]|\[/THINK\]|</details>|<channel\|>"
+    r'|<\|channel\|>final)|\{(?=\s*"\w+"\s*:)',
     re.IGNORECASE,
 )
 _DECODER = json.JSONDecoder()
@@ -41,23 +41,37 @@ class Reply:
         if is_moderation(self.finish_reason or ""):
             raise ModerationRefusal("the host's moderation withheld the answer")
         if self.finish_reason != "stop":
-            raise BadAnswer(f"the answer was cut off ({self.finish_reason or 'unfinished'})")
+            raise BadAnswer(
+                "the answer was cut off ({how})", how=self.finish_reason or "unfinished"
+            )
         if is_error_text(self.content):
-            raise Dead(self.content)
+            raise Dead("{said}", said=self.content)
         if len(self.content) > _LONGEST_CONTENT:
             raise BadAnswer("the answer is far longer than was asked for")
-        objects = _objects(self.content)
+        objects = _objects(_unwrapped(self.content))
         # An object that shares a key with a later one is a draft, and may not stand in for it.
         faults, later_keys = [], set[str]()
         for text, keys in reversed(objects):
             if keys & later_keys:
                 break
             try:
-                return parse(text)
+                return parse(_unwrapped(text))
             except (ValueError, RecursionError) as error:
-                faults.append(error)
+                faults.append(str(error))
                 later_keys |= keys
-        raise BadAnswer(f"invalid answer ({faults[0] if faults else 'not a JSON object'})")
+        raise BadAnswer("invalid answer ({why})", why=faults[0] if faults else "not a JSON object")
+
+
+def _unwrapped(text: str) -> str:
+    """What a JSON string holds, or the one object in an envelope such as `{"result": …}`."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case str(inner):
+                return inner
+            case dict(envelope) if [type(inner) for inner in envelope.values()] == [dict]:
+                [(name, inner)] = envelope.items()
+                return json.dumps(None if re.match(_THOUGHT, name) else inner)
+    return text
 
 
 def _objects(content: str) -> list[tuple[str, set[str]]]:

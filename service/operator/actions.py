@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from service.common.reasons import Reason
 from service.context.run import Pass
 from service.context.wiring import Services
 from service.operator import corrections
@@ -53,7 +54,8 @@ def carry_out_actions(run: Pass) -> None:
         try:
             _carry_out(run, asked)
         except CorrectionError as error:
-            run.log.problem(f"the operator's `{asked.action}` was not carried out: {error}")
+            template = "the operator's `{action}` was not carried out: {why}"
+            run.log.problem(Reason("not_carried_out", template, action=asked.action, why=error))
 
 
 def _carry_out(run: Pass, asked: OperatorAction) -> None:
@@ -77,4 +79,5 @@ def _approve(run: Pass, edition_id: str) -> None:
         raise CorrectionError("there is no such draft")
     release(run, digest, edition)
     if event := EVENTS.get(run.store, edition.id):
-        run.commit([], [run.decision(None, event, "approved", "the operator approved the draft")])
+        reason = Reason("approved", "the operator approved the draft")
+        run.commit([], [run.decision(None, event, "approved", reason)])

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from service.common.reasons import Fault, Reason
 from service.context.jobs import as_seen_by
 from service.context.run import Pass
 from service.context.wiring import Services
@@ -19,7 +20,7 @@ from service.store.protocol import Delete, RemoveMember, Write
 from service.store.table import fingerprint
 
 
-class CorrectionError(Exception):
+class CorrectionError(Fault):
     """The correction cannot be made. The message says why."""
 
 
@@ -38,7 +39,7 @@ def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:
     """Move the numbered items, and any with their titles, to a new event that may be posted."""
     event = _event(run, event_id)
     if not numbers or not all(1 <= number <= len(event.mentions) for number in numbers):
-        raise CorrectionError(f"{event.id} has items 1 to {len(event.mentions)}")
+        raise CorrectionError("{id} has items 1 to {n}", id=event.id, n=len(event.mentions))
     titles = {event.mentions[number - 1].title_key for number in numbers}
     moved = [
         replace(m, joined="", similarity=None) for m in event.mentions if m.title_key in titles
@@ -60,7 +61,7 @@ def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:
             writes += run.saving(_refooted(run, work, as_seen_by(channel, rest)))
         if any(map(channel.reads, new.sources)):
             writes += run.saving(Work(channel=channel.name, event=new.id, since=run.now))
-            reason = f"split from {event.id} by the operator"
+            reason = Reason("split", "split from {id} by the operator", id=event.id)
             decisions += [run.decision(channel.name, new, "split", reason, m) for m in moved]
     run.commit(writes, decisions)
     return new
@@ -71,7 +72,7 @@ def merge(run: Pass, event_id: str, other_id: str) -> Event:
     event, other = _event(run, event_id), _event(run, other_id)
     if event.id == other.id:
         raise CorrectionError("name two different events")
-    reason = f"merged from {other.id} by the operator"
+    reason = Reason("merged", "merged from {id} by the operator", id=other.id)
     moved = tuple(replace(mention, joined=reason, similarity=None) for mention in other.mentions)
     story = tuple(member for member in event.story if member != other.id)
     absorbed = (*event.absorbed, other.id, *other.absorbed)
@@ -97,23 +98,25 @@ def post_anyway(run: Pass, event_id: str, channel: str) -> None:
     """Past the filter, the floor, the budget and quiet hours."""
     event, _ = _open_work(run, event_id, channel)
     work = Work(channel=channel, event=event.id, since=run.now, forced=True)
-    reason = "the operator chose to post it anyway"
+    reason = Reason("forced", "the operator chose to post it anyway")
     run.commit(run.saving(work), [run.decision(channel, event, "approved", reason)])
 
 
 def dismiss(run: Pass, event_id: str, channel: str) -> None:
     """For good, however it grows."""
     event, work = _open_work(run, event_id, channel)
-    work = work.to(State.DISMISSED, reason="the operator dismissed it", message=None)
+    reason = Reason("dismissed", "the operator dismissed it")
+    work = work.to(State.DISMISSED, reason=reason, message=None)
     run.commit(run.saving(work), [run.decision(channel, event, "dismissed", work.reason)])
 
 
 def _open_work(run: Pass, event_id: str, channel: str) -> tuple[Event, Work]:
     event = _event(run, event_id)
     if not (work := _works(run, event).get(channel)):
-        raise CorrectionError(f"no channel named {channel} reads it")
+        raise CorrectionError("no channel named {channel} reads it", channel=channel)
     if not work.is_open:
-        raise CorrectionError(f"“{event.lead.title}” is already {work.state} in {channel}")
+        template, title = "“{title}” is already {state} in {channel}", event.lead.title
+        raise CorrectionError(template, title=title, state=work.state.value, channel=channel)
     return event, work
 
 
@@ -121,7 +124,7 @@ def _event(run: Pass, event_id: str) -> Event:
     event = EVENTS.get(run.store, event_id.strip().lower())
     if event and not event.id.startswith(DIGEST_PREFIX):
         return event
-    raise CorrectionError(f"there is no event {event_id}; `hotbrief events` lists their ids")
+    raise CorrectionError("there is no event {id}; `hotbrief events` lists their ids", id=event_id)
 
 
 def _works(run: Pass, event: Event) -> dict[str, Work]:

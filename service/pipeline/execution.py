@@ -10,8 +10,12 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from service.common.logs import logging_as
+from service.common.reasons import (
+    Reason,
+)
 from service.config.fields import suggestion
 from service.config.settings import Settings
+from service.context.log import line
 from service.context.run import Pass
 from service.context.wiring import Services
 from service.operator.actions import carry_out_actions
@@ -38,6 +42,7 @@ from service.store.totals import counting
 from service.store.usage import CALLS_KEY
 
 _COUNTS = ("sources", "scraped", "new", "selected")
+_STOPPED = Reason("stopped", "stopped by a signal; unfinished work waits for the next pass")
 
 _log = logging.getLogger(__name__)
 
@@ -88,7 +93,7 @@ class Execution:
         except Conflict:
             raise Busy("Another pass is running.") from None
         except StoreError as error:
-            run.log.fail(str(error))
+            run.log.fail(error)
 
     def result(self) -> Report:
         """Wait for the end."""
@@ -110,7 +115,7 @@ class Execution:
                 run.log.warnings += run.store.cautions()
                 self._pipeline()
         if run.stop.is_set():
-            run.log.problem("stopped by a signal; unfinished work waits for the next pass")
+            run.log.problem(_STOPPED)
         with self._failing_softly(), self._stage("alert"):
             alert(run)
         self.report = self._final_report()
@@ -155,7 +160,7 @@ class Execution:
             if run.log.failure == failure:
                 status = Status.PARTIAL if run.log.problems[known:] else Status.SUCCEEDED
         finally:
-            problems, seconds = tuple(run.log.problems[known:]), run.elapsed - started
+            problems, seconds = tuple(map(line, run.log.problems[known:])), run.elapsed - started
             self._stages.append(replace(stage, status=status, seconds=seconds, problems=problems))
             self.progress.put(self._stages[-1])
 
@@ -164,27 +169,22 @@ class Execution:
         try:
             yield
         except Conflict:
-            self._run.log.fail("the pass lost its lease, and stopped")
-        except StoreError as error:
-            self._run.log.fail(str(error))
+            self._run.log.fail(Reason("lease_lost", "the pass lost its lease, and stopped"))
         except Exception as error:  # even a bug must end in a report and count towards an alert
-            _log.exception("internal error")
-            self._run.log.fail(f"internal error: {error!r}")
+            if not isinstance(error, StoreError):
+                _log.exception("internal error")
+            self._run.log.fail(error)
 
     def _final_report(self) -> Report:
-        run = self._run
-        degraded = Status.PARTIAL if run.log.problems else Status.SUCCEEDED
-        details = {
-            "dry_run": run.dry_run,
-            "posts": run.log.posts,
-            "problems": list(run.log.problems),
-        }
-        details["warnings"] = run.log.warnings
-        details["calls"] = [asdict(call) for call, _ in run.models.calls]
+        run, log = self._run, self._run.log
+        problems = list(map(line, log.problems))
+        degraded = Status.PARTIAL if problems else Status.SUCCEEDED
+        details = {"dry_run": run.dry_run, "posts": log.posts, "problems": problems}
+        details |= {"warnings": log.warnings, "calls": [asdict(c) for c, _ in run.models.calls]}
         return replace(
             self.report,
-            status=Status.FAILED if run.log.failure else degraded,
-            error=run.log.failure or "; ".join(run.log.problems) or None,
+            status=Status.FAILED if log.failure else degraded,
+            error=line(log.failure or "") or "; ".join(problems) or None,
             seconds=run.elapsed,
             outputs=self._counts() | details,
             tokens=run.models.tokens,
@@ -218,4 +218,5 @@ def _record(run: Pass, readings: list[Reading]) -> None:
         try:
             record(run.settings.timeline, run.local_time, lists)
         except OSError as error:
-            run.log.problem(f"the timeline was not recorded: {error}")
+            template = "the timeline was not recorded: {why}"
+            run.log.problem(Reason("unwritable", template, why=str(error)))

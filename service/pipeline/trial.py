@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from channels.message import Message
+from service.common.reasons import Reason
 from service.common.timing import OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
@@ -43,6 +44,6 @@ def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writ
         try:
             writing = write_up(run, event, evidence, language, run.deadline(1))
         except OutOfTime:
-            run.log.problem("the model did not finish within `pass_seconds`")
+            run.log.problem(Reason("out_of_time", "the model did not finish within `pass_seconds`"))
             writing = Writing(tuple(evidence))
     return run, writing, compose(run, event, writing, language)

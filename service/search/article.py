@@ -59,7 +59,7 @@ def _extracted(page: Page, today: date) -> Article:
             date_extraction_params=dating,
         )
     except Exception as error:  # its many parsers let their own errors through
-        raise ScrapeError(f"its markup is unusable ({type(error).__name__})") from error
+        raise ScrapeError("its markup is unusable ({how})", how=type(error).__name__) from error
     if not isinstance(found, Document):
         raise ScrapeError("it holds no article")
     published = date.fromisoformat(found.date) if found.date else None

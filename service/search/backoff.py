@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from service.common.backoff import rest_seconds
+from service.common.reasons import Text
 
 # Passes, not queries: to DuckDuckGo, a few obscure titles look like an outage.
 _FAILURES_BEFORE_A_REST = 3
@@ -13,11 +14,11 @@ _LONGEST_REST_HOURS = 2
 class Health:
     failures: int = 0
     """Passes in a row in which it answered no query, or refused the account."""
-    error: str = ""
+    error: Text = ""
     rests_until: float = 0
 
 
-def after_failure(health: Health, error: str, now: float, is_refusal: bool) -> Health:
+def after_failure(health: Health, error: Text, now: float, is_refusal: bool) -> Health:
     failures = health.failures + 1
     if (rests := failures - (1 if is_refusal else _FAILURES_BEFORE_A_REST)) < 0:
         return Health(failures, error)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from service.common.calls import CallError
+from service.common.reasons import Reason, Text, about, reason_of
 from service.common.timing import Deadline, Pacer
 from service.config.search import SearchSettings
 from service.search import bocha, duckduckgo, searxng, tavily, zhipu
@@ -46,14 +47,14 @@ def engine_for(settings: SearchSettings) -> Engine:
 class Chain:
     """The engines during one pass, and how each fared, by its id."""
 
-    def __init__(self, engines: Sequence[Engine], resting: Mapping[str, str]) -> None:
+    def __init__(self, engines: Sequence[Engine], resting: Mapping[str, Text]) -> None:
         """`resting` says why an engine is not to be asked."""
         self._engines = engines
         self._resting = resting
         self.asked: set[str] = set()
         self.answered: set[str] = set()
-        self.faults: dict[str, str] = {}
-        self.refusals: dict[str, str] = {}
+        self.faults: dict[str, Text] = {}
+        self.refusals: dict[str, Text] = {}
         """The faults of accounts. Such an engine is asked no more."""
 
     def find(self, query: Query, deadline: Deadline) -> list[Snippet] | None:
@@ -64,8 +65,9 @@ class Chain:
                 hits = self._ask(engine, query, deadline)
             except CallError as error:
                 if isinstance(error, AccountFault):
-                    self.refusals[engine.id] = str(error)
-                self.faults[engine.id], is_sure = self.refusals.get(engine.id, str(error)), False
+                    self.refusals[engine.id] = reason_of(error)
+                self.faults[engine.id] = self.refusals.get(engine.id, reason_of(error))
+                is_sure = False
                 continue
             self.answered.add(engine.id)
             if relevant := list(filter(query.accepts, hits)):
@@ -73,13 +75,13 @@ class Chain:
         return [] if is_sure else None
 
     @property
-    def problems(self) -> list[str]:
+    def problems(self) -> list[Reason]:
         failed = (engine for engine in self._engines if engine.id in self.faults)
-        return [f"search {engine.name}: {self.faults[engine.id]}" for engine in failed]
+        return [about(f"search {engine.name}", self.faults[engine.id]) for engine in failed]
 
     def _ask(self, engine: Engine, query: Query, deadline: Deadline) -> list[Snippet]:
         if cause := self._resting.get(engine.id) or self.refusals.get(engine.id):
-            raise CallError(cause)
+            raise CallError("{cause}", cause=cause)
         engine.pacer.wait(deadline)
         self.asked.add(engine.id)
         return engine.backend(query, deadline)

@@ -31,7 +31,8 @@ def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[S
     _mend_results()
     started = time.monotonic()
     answers: dict[str, list[Snippet]] = {}
-    cause = "blocked or unreachable; from China it needs a `proxy`"
+    fix = "from China it needs a `proxy`"
+    fault = CallError("blocked or unreachable", fix, "unreachable")
     for category, sites, share in _TURNS:
         if category in answers:
             continue
@@ -43,10 +44,10 @@ def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[S
             if hits:
                 answers[category] = hits
             elif hits is not None and (site, category) == ("duckduckgo", "text"):
-                cause = "no results, which is also how a block looks"
+                fault = CallError("no results, which is also how a block looks", code="no_results")
         if "text" in answers:
             return answers["text"]
-    raise CallError(cause) if deadline.remaining else OutOfTime
+    raise fault if deadline.remaining else OutOfTime
 
 
 def _ask(

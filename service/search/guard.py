@@ -29,7 +29,7 @@ _LOOKUP_SECONDS_WITH_PROXY = 1.5
 
 class PrivateAddress(ScrapeError):
     def __init__(self, host: str) -> None:
-        super().__init__(f"{host} is a private address; see `articles.allow_private`")
+        super().__init__("{host} is a private address; see `articles.allow_private`", host=host)
 
 
 def system_resolver(host: str) -> list[str]:

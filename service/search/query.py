@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from service.common.timing import Deadline
 from service.common.titles import fold, has_chinese, is_bare, terms
-from service.events.conflicts import conflict
+from service.events.conflicts import Conflict, conflict
 from service.events.headline import best_headline
 from service.events.places import places_in
 from service.events.tokens import plain
@@ -27,7 +27,7 @@ _CLAUSE_END = re.compile(rf"{_ASKED.pattern}|[,;。]")
 # straddle two words and vanish with any rewording, so more would drop good hits.
 _RELEVANT_SHARE = 0.3
 # Not `numbers`, since tolls rise and figures are revised; nor `names`, which sites word freely.
-_LOOK_ALIKES = ("places", "dates", "directions")
+_LOOK_ALIKES = (Conflict.PLACES, Conflict.DATES, Conflict.DIRECTIONS)
 # News reaches a hot list up to a few days after it is first reported.
 _LEAD_TIME = timedelta(days=3)
 _OLDEST = timedelta(days=7)
@@ -95,4 +95,4 @@ def _is_look_alike(words: str, hit: Snippet) -> bool:
     if conflict(words, hit.title) in _LOOK_ALIKES:
         return True
     # A text is full of other dates and directions, but it does say where.
-    return not any(places_in(fold(hit.title))) and conflict(words, hit.text) == "places"
+    return not any(places_in(fold(hit.title))) and conflict(words, hit.text) is Conflict.PLACES

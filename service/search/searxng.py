@@ -26,7 +26,7 @@ def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[S
         answer = _get(settings, parameters | time_range, deadline)
         hits = snippets(isinstance(answer, dict) and answer.get("results"), query.zone, "content")
         if not (hits or this_week) and answer.get("unresponsive_engines"):
-            raise CallError("its engines did not answer")
+            raise CallError("its engines did not answer", code="no_engines")
         return hits
 
     return widening(ask, query)
@@ -39,5 +39,6 @@ def _get(settings: SearchSettings, parameters: dict[str, str], deadline: Deadlin
         return call(request, settings.timeout_seconds, deadline)
     except CallError as error:
         if error.status == 403:
-            raise CallError("add `json` to `search.formats` in its settings.yml", 403) from error
+            fix = "add `json` to `search.formats` in its settings.yml, and restart it"
+            raise CallError("HTTP 403", fix) from error
         raise

@@ -7,19 +7,17 @@ from itertools import accumulate
 from typing import Any
 from urllib.parse import urlsplit
 
-from service.common.calls import CallError, call, client_options, request_json
+from service.common.calls import CallError, HostError, call, client_options, request_json
 from service.common.timing import Deadline
 from service.config.search import SearchSettings
 
 _CODE = re.compile(r'"code": "?(\d{1,9})\b')
+_KEY_FIX = "correct its `api_key`"
+_CREDIT_FIX = "top up its account, or claim the free allowance"
 
 
 class AccountFault(CallError):
     """The account is at fault, so no query will work until the operator acts."""
-
-    def __init__(self, cause: str, fix: str) -> None:
-        super().__init__(f"{fix} ({cause})")  # the fix first, since a long line is cut
-        self.cause, self.fix = cause, fix
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,16 +40,16 @@ class Vendor:
         async def attempt() -> dict[str, Any]:
             try:
                 return self._checked(await request_json(options, "POST", url, json=body))
-            except CallError as error:
+            except HostError as error:
                 # Inside the attempt, or a 429 for no credit would be tried again.
-                codes = {error.status, *map(int, _CODE.findall(str(error)))}
+                codes = {error.status, *map(int, _CODE.findall(error.said))}
                 if codes.intersection(self.no_hits):
                     return {}
                 if codes.intersection(self.bad_key):
-                    raise AccountFault(str(error), "correct its `api_key`") from error
-                if codes.intersection(self.no_credit):
-                    fix = "top up its account, or claim the free allowance"
-                    raise AccountFault(str(error), fix) from error
+                    raise AccountFault(error.template, fix=_KEY_FIX, **error.values) from None
+                # A firewall's page is no word from the vendor.
+                if codes.intersection(self.no_credit) and error.said.startswith("{"):
+                    raise AccountFault(error.template, fix=_CREDIT_FIX, **error.values) from None
                 raise
 
         return call(attempt, settings.timeout_seconds, deadline)
@@ -66,5 +64,5 @@ class Vendor:
             raise CallError("the answer holds no list of results")
         is_error = answer.get("error") or str(answer.get("code") or 200) != "200"
         if is_error or answer.keys().isdisjoint(self.shape):
-            raise CallError(f"it answered {json.dumps(answer, ensure_ascii=False)[:4096]}")
+            raise HostError(json.dumps(answer, ensure_ascii=False)[:4096])
         return answer

@@ -12,7 +12,7 @@ _ZHIPU = Vendor(
     shape=("search_result", "id", "created"),
     bad_key=(401, *range(1000, 1005)),
     no_credit=(402, 1113),
-    no_hits=(1703,),
+    no_hits=(1301, 1703),  # the first is the moderation of one query
 )
 
 

@@ -11,6 +11,7 @@ import click
 from channels.channel import SendError
 from scrapers.text import one_line
 from service.common.calls import CallError
+from service.common.reasons import cleaned, reason_of
 from service.config.load import ConfigError
 from service.config.secrets import Redactor, masked_address
 from service.doctor.bot import bot_name, recent_chats, require_posting
@@ -225,7 +226,8 @@ def _calling(
         yield
     except (SendError, CallError) as error:
         dialled = (settings.telegram.proxy or settings.telegram.api_url) if url is None else url
-        found = failure(Redactor(settings)(str(error)), {"": "check it, or try again"}, dialled)
+        cause = cleaned(reason_of(error), Redactor(settings))
+        found = failure(cause, {"": "check it, or try again"}, dialled)
         text = ": ".join(filter(None, (subject, one_line(found.detail, 300), one_line(found.fix))))
         for setting, flag in flags.items():
             text = text.replace(setting, flag)

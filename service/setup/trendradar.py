@@ -147,6 +147,6 @@ def _accepts(imported: Imported, subject: str, **values: object) -> bool:
     try:
         validated(values)
     except ConfigError as error:
-        imported.left.append(f"{subject}: {str(error).partition(': ')[2]}")
+        imported.left.append(f"{subject}: {error.fix}")
         return False
     return True

@@ -6,6 +6,7 @@ from dataclasses import replace
 from scrapers.errors import Frozen, Postponed
 from scrapers.item import Item
 from service.common.backoff import rest_seconds
+from service.common.reasons import Text
 from service.sources.routes import ResolvedRoute
 from service.store.sources import RouteHealth
 from service.store.table import fingerprint
@@ -24,7 +25,7 @@ def in_order(
     return sorted(allowed, key=lambda way: way.name in resting and way is not ways[-1])
 
 
-def after_failure(route: RouteHealth, error: Exception, cause: str, now: float) -> RouteHealth:
+def after_failure(route: RouteHealth, error: Exception, cause: Text, now: float) -> RouteHealth:
     back_off = rest_seconds(route.failures, _LONGEST_REST_HOURS)
     return replace(
         route,

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from functools import partial
 
 from scrapers import miniflux
-from scrapers.errors import ScrapeError
 from scrapers.fetcher import Fetcher, Request
 from scrapers.item import Item
 from scrapers.page import Page
@@ -13,6 +12,7 @@ from scrapers.parsing import read_items
 from scrapers.response import Response
 from scrapers.rows import ranked
 from scrapers.visit import Bookmark, VisitResult, visit_feed, visit_list
+from service.common.reasons import Reason, Text
 from service.config.settings import Settings
 from service.config.sources import SourceSettings
 from service.sources.backoff import after_failure, after_list, in_order
@@ -33,7 +33,7 @@ class Reader:
 
     settings: Settings
     fetcher: Fetcher
-    safe: Callable[[str], str]
+    safe: Callable[[Exception], Text]
     """Masks the secrets in a cause."""
     now: float
     until: float = float("inf")
@@ -56,8 +56,9 @@ class Reader:
                     else after_list(routes[way.name], harvest.items or (), self.now)
                 )
             except Exception as error:  # whatever goes wrong, only this route fails
-                cause = self.safe(str(error) if isinstance(error, ScrapeError) else repr(error))
-                routes[way.name] = after_failure(routes[way.name], error, cause, self.now)
+                routes[way.name] = after_failure(
+                    routes[way.name], error, self.safe(error), self.now
+                )
                 continue
             health = replace(health, last_success=self.now, route=way.name, failures=0)
             return Result(health, harvest)
@@ -106,10 +107,11 @@ def _arranged(items: list[Item], is_ranked: bool | None) -> list[Item]:
     return list(ranked(items)) if is_ranked else [replace(item, rank=None) for item in items]
 
 
-def _causes(routes: dict[str, RouteHealth]) -> str:
-    names: dict[str, list[str]] = {}
+def _causes(routes: dict[str, RouteHealth]) -> Text:
+    names: dict[Text, list[str]] = {}
     for name, route in routes.items():
         names.setdefault(route.error, []).append(name)
     if len(names) == 1:
         return next(iter(names))
-    return ", ".join(f"{cause} [{' '.join(group)}]" for cause, group in names.items())
+    each = (Reason("route", "{why} [{on: }]", why=why, on=tuple(on)) for why, on in names.items())
+    return Reason("routes", "{causes:, }", causes=tuple(each))

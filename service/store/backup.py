@@ -42,7 +42,7 @@ class _Footer(BaseModel):
 
 def export(store: Store, now: float) -> Iterator[str]:
     if store.values([FORMAT_MARK.key]) == [None]:
-        raise StoreError("the store is empty: check `store.url` and `store.prefix`")
+        raise StoreError("the store is empty", fix="check `store.url` and `store.prefix`")
     yield json.dumps({"hotbrief_format": int(FORMAT_MARK.value)})
     entries = _own_entries(store)
     for entry in entries:

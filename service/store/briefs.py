@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from prompts.brief import Brief
+from service.common.reasons import Reason
 from service.store.evidence import Snippet
 from service.store.table import Table, fingerprint
 
@@ -23,16 +24,19 @@ class Writing:
     drafts: tuple[Draft, ...] = ()
 
     @property
-    def result(self) -> str:
-        """In words, for the ledger."""
+    def result(self) -> Reason:
+        if not self.evidence:
+            return Reason("no_evidence", "no evidence was found")
         if not self.drafts:
-            return "no model wrote a brief" if self.evidence else "no evidence was found"
-        if not (faults := "; ".join(self.drafts[0].faults[:3])):
-            return "the brief passed the check"
+            return Reason("no_brief", "no model wrote a brief")
+        if not (faults := self.drafts[0].faults[:3]):
+            return Reason("passed", "the brief passed the check")
         if not self.brief:
-            return f"the evidence is quoted, as the brief failed the check ({faults})"
-        was_repaired = not self.drafts[-1].faults
-        return f"the brief was {'repaired' if was_repaired else 'shortened'} ({faults})"
+            template = "the evidence is quoted, as the brief failed the check ({faults:; })"
+            return Reason("quoted", template, faults=faults)
+        if self.drafts[-1].faults:
+            return Reason("shortened", "the brief was shortened ({faults:; })", faults=faults)
+        return Reason("repaired", "the brief was repaired ({faults:; })", faults=faults)
 
 
 WRITINGS = Table("brief", Writing)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from channels.message import Link, Message
+from service.common.reasons import Text
 from service.store.evidence import Snippet
 from service.store.protocol import AddMember, Store, Write
 from service.store.table import Table
@@ -38,7 +39,7 @@ class Candidate:
     event: str
     title: str
     score: float
-    left_out: str | None
+    left_out: Text | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from service.common.reasons import Text
 from service.store.protocol import AddMember, Write
 from service.store.table import Table
 
@@ -20,7 +21,7 @@ class Mention:
     description: str = ""
     category: str = ""
     published: float | None = None
-    joined: str = ""
+    joined: Text = ""
     """Why it is in its event, unless it began it."""
     similarity: float | None = None
 
@@ -43,7 +44,7 @@ class Event:
     mentions: tuple[Mention, ...]
     story: tuple[str, ...] = ()
     """The ids of an event and its follow-ups, in order, this one among them. Mostly empty."""
-    development: str = ""
+    development: Text = ""
     """What makes it a follow-up."""
     resembles: tuple[str, ...] = ()
     """Events that are close, but not close enough to merge."""

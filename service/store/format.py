@@ -2,7 +2,9 @@
 
 from service.store.protocol import Put, Store, StoreError
 
-_VERSION = 1
+_VERSION = 2
+# Format 1 had strings where 2 has reasons, and strings are still read.
+_READABLE = ("1", "2")
 # Outlives every other key, and is written again by each pass.
 FORMAT_MARK = Put("format", str(_VERSION), seconds=3650 * 86_400)
 
@@ -14,6 +16,6 @@ def check_format(store: Store) -> None:
 
 
 def check_version(found: str, holder: str) -> None:
-    if found != FORMAT_MARK.value:
-        fix = f"this version reads {_VERSION}: upgrade hotbrief"
-        raise StoreError(f"{holder} has format {found[:20]} and {fix}")
+    if found not in _READABLE:
+        template, fix = "{holder} has format {n} and this version reads {own}", "upgrade hotbrief"
+        raise StoreError(template, fix, holder=holder, n=found[:20], own=_VERSION)

@@ -1,10 +1,15 @@
 """Every decision about an item, in order."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import inf
 
+from pydantic import TypeAdapter
+
+from service.common.reasons import (
+    Text,
+    code_of,
+)
 from service.store.protocol import AddMember, Store
 
 LEDGER_KEY = "ledger"
@@ -19,17 +24,21 @@ class Decision:
     event: str | None
     category: str | None
     outcome: str
-    reason: str
+    reason: Text
+
+    def as_json(self) -> dict[str, object]:
+        return vars(self) | {"reason": str(self.reason), "reason_code": code_of(self.reason)}
+
+
+_JSON = TypeAdapter(tuple[str, Decision])
 
 
 def ledger_entry(decision: Decision, now: float, serial: str, seconds: int) -> AddMember:
     """`serial` keeps entries of one moment distinct and in order."""
-    entry = json.dumps([serial, asdict(decision)], ensure_ascii=False)
-    return AddMember(LEDGER_KEY, entry, now, seconds)
+    return AddMember(LEDGER_KEY, _JSON.dump_json((serial, decision)).decode(), now, seconds)
 
 
 def read_ledger(store: Store, since: float = -inf, holding: str = "") -> Iterator[Decision]:
     """`holding` is a quick sieve, such as an event's id: only entries with that text are read."""
-    for entry, _ in store.members(LEDGER_KEY, since):
-        if holding in entry:
-            yield Decision(**json.loads(entry)[1])
+    entries = (entry for entry, _ in store.members(LEDGER_KEY, since) if holding in entry)
+    return (_JSON.validate_json(entry)[1] for entry in entries)

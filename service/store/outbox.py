@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from channels.message import Message
+from service.common.reasons import Text
 from service.store.digests import DIGEST_PREFIX
 from service.store.protocol import AddMember, RemoveMember, Store, Write
 from service.store.table import Table
@@ -57,19 +58,19 @@ class Work:
     event: str
     since: float
     state: State = State.PENDING
-    reason: str = ""
+    reason: Text = ""
     """Why it is held, or why it ended."""
     hold: str = ""
     """Changes when the ledger should hear of `reason` again."""
     headline: str = ""
     """The title that it was selected under."""
-    score: str = ""
-    """In words, as it stood then."""
-    writing: str = ""
-    """How its text came about, in words."""
+    score: Text = ""
+    """As it stood then."""
+    writing: Text = ""
+    """How its text came about."""
     interest: str | None = None
     """A model's answer to whether it suits the channel's `interests`."""
-    notice: str = ""
+    notice: Text = ""
     """The climb that it announces, if it is a notice about a post."""
     noticed: bool = False
     reply_to: str = ""

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from math import inf
 from typing import Protocol
 
+from service.common.reasons import Fault
 
-class StoreError(Exception):
+
+class StoreError(Fault):
     """The store cannot be used."""
 
 

@@ -29,6 +29,11 @@ from service.store.protocol import (
 )
 
 _PAGE = 1000
+_CODES = (
+    ((redis.AuthenticationError, redis.exceptions.NoPermissionError), "redis_login"),
+    (redis.ReadOnlyError, "redis_replica"),
+    ((redis.ConnectionError, redis.TimeoutError), "unreachable"),
+)
 # A script, because MULTI cannot look before it writes. A claim that already holds our own
 # token passes, so that the batch can be repeated after a lost reply.
 _COMMIT = """
@@ -155,8 +160,9 @@ def _as_store_error() -> Iterator[None]:
     except redis.RedisError as error:
         if _is_from_cluster(error):
             fix = "set `store.url` to a Redis with cluster mode off"
-            raise Unsupported(f"Redis Cluster is not supported: {fix}") from error
-        raise StoreError(f"Redis cannot be used: {error}") from error
+            raise Unsupported("Redis Cluster is not supported", fix) from error
+        code = next((code for kind, code in _CODES if isinstance(error, kind)), "redis")
+        raise StoreError("Redis cannot be used: {cause}", code=code, cause=str(error)) from error
 
 
 def _is_from_cluster(error: redis.RedisError) -> bool:

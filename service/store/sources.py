@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from scrapers.visit import Bookmark
+from service.common.reasons import Text
 from service.config.sources import SourceSettings
 from service.store.table import Table, fingerprint
 
@@ -11,7 +12,7 @@ from service.store.table import Table, fingerprint
 class RouteHealth:
     failures: int = 0
     """In a row."""
-    error: str = ""
+    error: Text = ""
     rests_until: float = 0
     postponed: bool = False
     """The site itself asked for the rest."""
@@ -27,7 +28,7 @@ class Health:
     """The one that last worked."""
     failures: int = 0
     """Attempts in a row in which no route worked."""
-    last_error: str = ""
+    last_error: Text = ""
     routes: dict[str, RouteHealth] = field(default_factory=dict)
 
 

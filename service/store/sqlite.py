@@ -118,7 +118,8 @@ class SqliteStore:
                 self._connection = self._connection or self._connect()
                 yield self._connection
         except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"the SQLite file {self.path} cannot be used: {error}") from error
+            template = "the SQLite file {path} cannot be used: {cause}"
+            raise StoreError(template, path=str(self.path), cause=str(error)) from error
 
     def _connect(self) -> sqlite3.Connection:
         if self.path:

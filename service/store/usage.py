@@ -6,6 +6,7 @@ from math import inf
 
 from pydantic import TypeAdapter
 
+from service.common.reasons import Text
 from service.store.protocol import AddMember, Store
 from service.store.table import Table
 
@@ -18,7 +19,7 @@ class Outage:
     """In a row."""
     rests: int = 0
     rests_until: float = 0
-    cause: str = ""
+    cause: Text = ""
     limited_at: float = 0
     """The last pass in which a rate limit counted as a failure."""
     declined: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from service.config.load import ConfigError, load_settings
-from service.operator.actions import Order, submit
+from service.operator.actions import OperatorAction, submit
 from service.store.outbox import unfinished_work
 from tests.world.chats import TOKEN, URLS, Chats
 from tests.world.mail import PASSWORD, MailServer, hang_up, trust_the_authority
@@ -84,7 +84,7 @@ def test_a_one_way_channel_owes_no_edit(world, chats, change):
     world.settings["channels"][0]["seconds_between_posts"] = 600
     services = world.runner().services
     if change == "merged":
-        submit(services, Order(action="merge", event=events[0], other=events[1]))
+        submit(services, OperatorAction(action="merge", event=events[0], other=events[1]))
     else:
         world.hot_list(METRO, DIKE, name="other")
         world.run()

@@ -1,5 +1,5 @@
 import io
-import subprocess
+from dataclasses import replace
 from datetime import datetime
 
 from service.api.app import create_app
@@ -9,8 +9,9 @@ from service.context.wiring import wire
 from service.pipeline.execution import PassRequest
 from service.pipeline.runner import Runner
 from service.store.ledger import read_ledger
+from tests.world.commands import run_command
 from tests.world.models import MODEL
-from tests.world.programs import HOTBRIEF, TRIGGER_TOKEN, Service, to_toml
+from tests.world.programs import TRIGGER_TOKEN, Service, to_toml
 from tests.world.sites import hot_list, rss
 from tests.world.telegram import CHANNEL, OPERATOR, TOKEN
 
@@ -77,7 +78,7 @@ class World:
 
     def decisions(self, title=None):
         ledger = read_ledger(self.runner().services.store)
-        return [decision for decision in ledger if title in (None, decision.title)]
+        return [replace(d, reason=str(d.reason)) for d in ledger if title in (None, d.title)]
 
     def outcomes(self, title):
         return [decision.outcome for decision in self.decisions(title)]
@@ -89,8 +90,7 @@ class World:
         return file
 
     def cli(self, *arguments):
-        command = [HOTBRIEF, "--config", self.config_file, *arguments]
-        return subprocess.run(command, capture_output=True, text=True, timeout=120)
+        return run_command("--config", self.config_file, *arguments)
 
     def serve(self):
         self._services.append(Service(self.config_file))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from service.common.reasons import Reason
 from service.config.channels import ChannelSettings
-from service.context.log import PASSES
+from service.context.log import PASSES, SEARCH, channel_subject
 from service.context.run import Pass
 from service.stages.alert.state import AlertState, Check
 from service.store.outbox import State, posts_key, unfinished_work
@@ -17,10 +18,11 @@ def own_checks(run: Pass) -> Iterator[Check]:
     alerts = run.settings.alerts
     if not run.log.failure:
         # One stop is a restart; but a scheduler's time limit may stop every pass.
-        yield Check(PASSES, "stopped by a signal" * run.stop.is_set(), alerts.after_failures)
+        stopped = Reason("stopped", "stopped by a signal") if run.stop.is_set() else ""
+        yield Check(PASSES, stopped, alerts.after_failures)
     for subject, fault in (run.log.checks | run.models.checks).items():
         passes = 1 if subject in run.log.urgent else alerts.after_failures
-        only_degrades = subject == "search" or subject in run.models.checks
+        only_degrades = subject == SEARCH or subject in run.models.checks
         yield Check(subject, fault, passes, alerts.degraded_hours * only_degrades)
 
 
@@ -31,7 +33,7 @@ def stored_checks(run: Pass, state: AlertState) -> Iterator[Check]:
     yield from _sources(run)
     state.last_posts = {c.name: _last_post(run, state, c) for c in run.settings.channels}
     for channel in run.settings.channels:
-        own, backlog = state.troubles.get(f"channel {channel.name}"), _backlog(run, channel)
+        own, backlog = state.troubles.get(channel_subject(channel.name)), _backlog(run, channel)
         if own and own.told_at is not None:
             continue
         last_post, stuck = state.last_posts[channel.name], state.troubles.get(backlog.subject)
@@ -61,13 +63,14 @@ def _backlog(run: Pass, channel: ChannelSettings) -> Check:
         if work.state in _ON_ITS_WAY
         and 0 < limit < channel.quiet.hours_since(work.written_at or work.since, run.local_time)
     ]
-    fault = (
-        stuck and f"{len(stuck)} written over {limit:g} hours ago, and not sent: {stuck[0].reason}"
-    )
+    template = "{n} written over {hours:g} hours ago, and not sent: {why}"
+    fault = stuck and Reason("backlog", template, n=len(stuck), hours=limit, why=stuck[0].reason)
     return Check(f"backlog of {channel.name}", fault or "")
 
 
 def _silence(run: Pass, channel: ChannelSettings, last_post: float) -> Check:
     hours = channel.quiet.hours_since(last_post, run.local_time)
-    fault = f"none for {hours:.0f} hours; `hotbrief events` shows what was held or filtered"
-    return Check(f"posts in {channel.name}", fault * (0 < run.settings.alerts.silent_hours < hours))
+    template = "none for {hours:.0f} hours; `hotbrief events` shows what was held or filtered"
+    is_silent = 0 < run.settings.alerts.silent_hours < hours
+    fault = Reason("silent", template, hours=hours) if is_silent else ""
+    return Check(f"posts in {channel.name}", fault)

@@ -66,7 +66,7 @@ def _to_url(alerts: AlertSettings, headline: str, detail: str) -> None:
     # The three bots refuse inside HTTP 200.
     code = _BOT_CODE.search(answer)
     if alerts.format not in ("json", "text") and not (code and int(code[1]) == 0):
-        raise NotSent(f"the bot answers with error {int(code[1]) if code else 'text'}")
+        raise NotSent("the bot answers with error {n}", n=int(code[1]) if code else "text")
 
 
 def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> bytes:

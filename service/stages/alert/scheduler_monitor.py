@@ -8,9 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import inf
 
+from service.common.reasons import Reason, worded
 from service.config.settings import DAY_SECONDS
 from service.context.wiring import Services
-from service.stages.alert.headlines import HEADLINES
+from service.stages.alert.headlines import headline_of
 from service.stages.alert.overdue import is_overdue
 from service.stages.alert.routes import routes_of
 from service.stages.alert.sending import NOTICES_KEPT, send_owed
@@ -27,16 +28,11 @@ _ABSENT_SECONDS = 600
 _KEPT_SECONDS = 365 * DAY_SECONDS
 # Not the passes' lease, which would turn a trigger away.
 _TURN_KEY = "alert:scheduler-turn"
-_DETAILS = {
-    "trouble": {
-        "zh": "已有 {minutes} 分钟没有收到定时触发。请检查 cron、青龙或 Compose 的 trigger "
-        "是否在运行，并在其日志中核对地址和令牌。如果间隔本就这么长，"
-        "请设置 alerts.no_trigger_minutes。",
-        "en": "No pass has started for {minutes} min. Check that your scheduler (cron, Qinglong or "
-        "Compose's trigger) is running, and see its log for a wrong address or token. "
-        "If such a gap is intended, set alerts.no_trigger_minutes.",
-    },
-    "recovered": {"zh": "定时触发", "en": "The scheduler starts passes again."},
+_TEMPLATES = {
+    "trouble": "No pass has started for {minutes} min. Check that your scheduler (cron, Qinglong "
+    "or Compose's trigger) is running, and see its log for a wrong address or token. "
+    "If such a gap is intended, set alerts.no_trigger_minutes.",
+    "recovered": "The scheduler starts passes again.",
 }
 
 _log = logging.getLogger(__name__)
@@ -62,7 +58,7 @@ class SchedulerMonitor:
     def start(self, stop: threading.Event) -> None:
         """On a thread that nothing waits for: an alert that is cut off stays owed."""
         if self._minutes != 0:
-            threading.Thread(target=self._watch, args=(stop,), name="lookout", daemon=True).start()
+            threading.Thread(target=self._watch, args=(stop,), name="monitor", daemon=True).start()
 
     def look(self) -> None:
         """Writes nothing while all is well, so an unused store stays empty for an import."""
@@ -105,8 +101,8 @@ class SchedulerMonitor:
 
     def _notice(self, kind: str, seconds: float = 0) -> Notice:
         language = self._services.settings.language
-        detail = _DETAILS[kind][language].format(minutes=max(round(seconds / 60), 1))
-        return Notice(HEADLINES[kind][language], detail, tuple(self._routes))
+        detail = Reason(kind, _TEMPLATES[kind], minutes=max(round(seconds / 60), 1))
+        return Notice(headline_of(kind, language), worded(detail, language), tuple(self._routes))
 
     def _tell(self, turn: Claim, now: float) -> None:
         before = self._stored()  # again, since a replica may just have had its turn

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from channels.channel import OutcomeUnknown, Rejected, SendError, Unexplained
+from service.common.reasons import Reason, about
 from service.stages.alert.routes import Route
 from service.stages.alert.state import Notice
 
@@ -17,7 +18,7 @@ def send_owed(
     route: Route,
     owed: Iterable[Notice],
     now: float,
-    complain: Callable[[str], None],
+    complain: Callable[[Reason], None],
     *,
     has_news: bool,
     is_up: bool = False,
@@ -36,7 +37,7 @@ def send_owed(
         try:
             route(notice.headline, notice.detail)
         except SendError as error:
-            complain(f"alerts.{name}: {error}")
+            complain(about(f"alerts.{name}", error))
             is_failing = not isinstance(error, Rejected)
             if isinstance(error, Unexplained):  # the chat may be at fault, so it is not dropped
                 yield _rested(notice, now)

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from channels.channel import SendError
 from scrapers.text import one_line
+from service.common.reasons import about, worded
 from service.context.run import Pass
 from service.stages.alert.checks import own_checks, stored_checks
-from service.stages.alert.headlines import HEADLINES
+from service.stages.alert.headlines import headline_of
 from service.stages.alert.routes import Route, beat, routes_of
 from service.stages.alert.sending import NOTICES_KEPT, send_owed
 from service.stages.alert.state import AlertState, Notice
@@ -40,7 +41,7 @@ def alert(run: Pass) -> None:
         try:
             beat(run.settings.alerts, is_well=not (run.log.failure or _is_unheard(state, routes)))
         except SendError as error:
-            run.log.problem(f"alerts.heartbeat_url: {error}")
+            run.log.problem(about("alerts.heartbeat_url", error))
 
 
 def _is_unheard(state: AlertState, routes: dict[str, Route]) -> bool:
@@ -67,9 +68,9 @@ def _notices(run: Pass, state: AlertState, routes: tuple[str, ...]) -> Iterator[
         news.append(("tokens", f"max_tokens_per_day = {run.settings.max_tokens_per_day}"))
     by_kind = defaultdict(list)
     for kind, line in news:
-        by_kind[kind].append(one_line(line, 500))
+        by_kind[kind].append(one_line(worded(line, run.settings.language), 500))
     for kind, lines in by_kind.items():
         more = [f"… +{len(lines) - _LINES_SHOWN}"] * (len(lines) > _LINES_SHOWN)
-        headline = HEADLINES[kind][run.settings.language]
+        headline = headline_of(kind, run.settings.language)
         _log.warning("%s: %s", headline, "; ".join(lines))
         yield Notice(headline, "\n".join(lines[:_LINES_SHOWN] + more), routes)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from service.common.reasons import Text, about
+
 _DAY_SECONDS = 86_400
 _FORGOTTEN_AFTER_SECONDS = 30 * _DAY_SECONDS
 
@@ -12,7 +14,7 @@ class Check:
     """How a subject fared in one pass, and how long a fault must last to be told."""
 
     subject: str
-    fault: str
+    fault: Text
     passes: int = 1
     hours: float = 0
 
@@ -22,7 +24,7 @@ class Incident:
     since: float
     seen_at: float
     passes: int = 0
-    fault: str = ""
+    fault: Text = ""
     told_at: float | None = None
 
 
@@ -44,14 +46,14 @@ class AlertState:
     last_posts: dict[str, float] = field(default_factory=dict)
     """By channel; until its first post, when it was first seen."""
 
-    def take(self, checks: Iterable[Check], now: float) -> list[tuple[str, str]]:
+    def take(self, checks: Iterable[Check], now: float) -> list[tuple[str, Text]]:
         """The kind of notice and a line, for each subject that has begun, goes on or is over."""
         lines = [line for check in checks if (line := self._take(check, now))]
         recent = now - _FORGOTTEN_AFTER_SECONDS
         self.troubles = {name: t for name, t in self.troubles.items() if t.seen_at > recent}
         return lines
 
-    def _take(self, check: Check, now: float) -> tuple[str, str] | None:
+    def _take(self, check: Check, now: float) -> tuple[str, Text] | None:
         incident = self.troubles.pop(check.subject, Incident(now, now))
         if not check.fault:
             return None if incident.told_at is None else ("recovered", check.subject)
@@ -62,4 +64,4 @@ class AlertState:
         else:
             kind, is_due = "reminder", now - incident.told_at >= _DAY_SECONDS
         self.troubles[check.subject] = replace(incident, told_at=now) if is_due else incident
-        return (kind, f"{check.subject}: {check.fault}") if is_due else None
+        return (kind, about(check.subject, check.fault)) if is_due else None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from service.common.reasons import Reason
 from service.config.settings import DAY_SECONDS
 from service.context.run import Pass
 from service.stages.alert.state import AlertState
@@ -49,4 +50,5 @@ def save_state(run: Pass, state: AlertState) -> None:
                 file.unlink()
     except OSError as error:
         _unwritten[file] = _JSON.dump_json(state)
-        run.log.problem(f"faults are counted only in memory while the store is down: {error}")
+        template = "faults are counted only in memory while the store is down: {why}"
+        run.log.problem(Reason("unwritable", template, why=str(error)))

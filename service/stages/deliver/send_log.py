@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from channels.channel import Receipt
 from channels.layout import as_text, lay_out
+from service.common.reasons import (
+    Reason,
+    Text,
+    about,
+    code_of,
+    joined,
+)
 from service.context.jobs import Job
+from service.context.log import channel_subject
 from service.context.run import Pass
 from service.stages.deliver.destination import Destination
 from service.stages.deliver.refusals import clearing_chat
@@ -31,58 +39,56 @@ class SendLog:
         is_whole = len(job.work.post_ids) >= part_count
         if is_whole:
             self.show(job)  # first, so that it counts even if the store is gone
-        writes = [
-            *self.destination.noting(receipt, job.work.state == State.DOUBTED),
-            self.destination.pause(),
-        ]
-        writes.append(clearing_chat(job.work))
+        noted = self.destination.noting(receipt, job.work.state == State.DOUBTED)
+        writes = [*noted, self.destination.pause(), clearing_chat(job.work)]
         if not is_whole:
             return self.save(job.changed(State.WRITTEN), writes=writes)
         outcome, reason = _as_told(job)
         writes += [*note_push(job.event, self.run.services.clock()), self._spending(job)]
         return self.save(job.changed(State.SENT, reason=reason), outcome, writes)
 
-    def held(self, job: Job, cause: str) -> Job:
+    def held(self, job: Job, cause: Text) -> Job:
         """It has not arrived, so it has cost no budget."""
         outcome = "held" if cause != job.work.reason else ""
         refund = RemoveMember(posts_key(job.work.channel), job.work.subject)
         return self.save(job.changed(State.WRITTEN, reason=cause), outcome, [refund])
 
-    def rejected(self, job: Job, cause: str) -> Job:
+    def rejected(self, job: Job, cause: Text) -> Job:
         rejections = job.work.rejections + 1
         state = State.WRITTEN if rejections < _MAX_REJECTIONS else State.FAILED
         job = job.changed(state, rejections=rejections, reason=cause)
         if state == State.FAILED:
-            self.run.log.news.append(
-                ("failed", f"{job.work.channel}: {job.event.lead.title} ({cause})")
-            )
-        return self.save(
-            job, "held" if state == State.WRITTEN else "failed", [self.destination.pause()]
-        )
+            self.notify("failed", job, cause)
+        outcome = "held" if state == State.WRITTEN else "failed"
+        return self.save(job, outcome, [self.destination.pause()])
 
-    def spared(self, job: Job, cause: str) -> Job:
+    def spared(self, job: Job, cause: Text) -> Job:
         """The chat is to blame. Only a first try counts, so that newer posts go before it."""
         self.run.commit([self.destination.pause()])
         return self.held(job.changed(rejections=job.work.rejections or 1), cause)
 
-    def doubted(self, job: Job, cause: str) -> Job:
+    def doubted(self, job: Job, cause: Text) -> Job:
         """The chat then rests, so that a post which is only late comes before any other."""
         now, doubts = self.run.services.clock(), job.work.doubts + 1
         job = job.changed(State.DOUBTED, reason=cause, doubted_at=now, doubts=doubts)
         settling = self.destination.pause(self.run.settings.telegram.settle_seconds)
         return self.save(job, writes=[self._spending(job), settling])
 
-    def given_up(self, job: Job, why: str) -> Job:
-        reason = f"{job.work.reason}; it may have arrived, so it is not sent again ({why})"
-        self.run.log.problem(f"channel {job.work.channel}: “{job.event.lead.title}”: {reason}")
-        self.run.log.news.append(("doubt", f"{job.work.channel}: {job.event.lead.title} ({why})"))
-        assert job.work.message
-        post_ids = (*job.work.post_ids, "")
-        if len(post_ids) < len(
-            self.destination.channel.render(job.work.message)
-        ):  # the rest goes on
+    def given_up(self, job: Job, why: Text) -> Job:
+        work, template = job.work, "{doubt}; it may have arrived, so it is not sent again ({why})"
+        reason = Reason("may_have_arrived", template, doubt=work.reason, why=why)
+        subject = f"{channel_subject(work.channel)}: “{job.event.lead.title}”"
+        self.run.log.problem(about(subject, reason))
+        self.notify("doubt", job, why)
+        assert work.message
+        post_ids, count = (*work.post_ids, ""), len(self.destination.channel.render(work.message))
+        if len(post_ids) < count:  # the rest goes on
             return self.save(job.changed(State.WRITTEN, post_ids=post_ids, reason=reason))
         return self.save(job.changed(State.UNKNOWN, reason=reason), "unknown")
+
+    def notify(self, kind: str, job: Job, why: Text) -> None:
+        post = f"{job.work.channel}: {job.event.lead.title}"
+        self.run.log.news.append((kind, Reason(kind, "{post} ({why})", post=post, why=why)))
 
     def show(self, job: Job) -> None:
         """In the pass's report."""
@@ -102,12 +108,12 @@ class SendLog:
         return AddMember(key, job.work.subject, self.run.now, seconds)
 
 
-def _as_told(job: Job) -> tuple[str, str]:
+def _as_told(job: Job) -> tuple[str, Reason]:
     """The outcome and its reason."""
     work = job.work
     if work.notice:
-        return "climbed", f"{work.notice}; a notice was sent"
+        return "climbed", Reason("notice", "{climb}; a notice was sent", climb=work.notice)
     if work.reply_to:
-        return "follow_up", f"{job.event.development}; {work.score}; {work.writing}"
-    first = "; among the first read" if work.showcase else ""
-    return "posted", f"{work.score}{first}; {work.writing}"
+        return "follow_up", joined((job.event.development, work.score, work.writing), "follow_up")
+    first = Reason("first_reading", "among the first read") if work.showcase else ""
+    return "posted", joined((work.score, first, work.writing), code_of(first) or "selected")

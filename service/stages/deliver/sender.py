@@ -13,9 +13,15 @@ from channels.channel import (
     Unexplained,
     Unusable,
 )
+from service.common.reasons import (
+    Reason,
+    Text,
+    about,
+)
 from service.common.timing import OutOfTime
 from service.config.channels import ChannelSettings
 from service.context.jobs import Job, open_jobs
+from service.context.log import channel_subject
 from service.context.run import Pass
 from service.stages.deliver.destination import Destination
 from service.stages.deliver.refusals import blames_chat
@@ -27,17 +33,17 @@ from service.store.outbox import WORK, State, Work, work_id
 _SHARE_OF_PASS = 0.92
 _ROUNDS = 2
 _DOUBTS_IN_A_ROW = 2
+_INTERRUPTED = Reason("interrupted", "the pass that was sending it was interrupted")
 
 
 class Sender:
     def __init__(self, run: Pass, channel: ChannelSettings) -> None:
         self._run = run
         self._settings = channel
-        self._destination = Destination(
-            run, run.services.channels[channel.name], run.deadline(_SHARE_OF_PASS)
-        )
+        deadline = run.deadline(_SHARE_OF_PASS)
+        self._destination = Destination(run, run.services.channels[channel.name], deadline)
         self._send_log = SendLog(run, self._destination)
-        self._subject = f"channel {channel.name}"
+        self._subject = channel_subject(channel.name)
         self._jobs = {job.work.id: job for job in open_jobs(run, channel)}
         self._sends = run.log.sends[channel.name]
 
@@ -48,7 +54,7 @@ class Sender:
                 self._send_log.show(job)
             return
         for job in self._in_state(State.SENDING):
-            self._keep(self._send_log.doubted(job, "the pass that was sending it was interrupted"))
+            self._keep(self._send_log.doubted(job, _INTERRUPTED))
         try:
             # A later post marks where the search for a doubted one may stop, so sends go first.
             self._settle([job for job in self._in_state(State.DOUBTED) if self._has_parts(job)])
@@ -57,7 +63,7 @@ class Sender:
                 if not self._settle(self._in_state(State.DOUBTED)):
                     break
         except OutOfTime:
-            self._run.log.problem(f"{self._subject}: posts wait for the next pass")
+            self._problem(Reason("out_of_time", "posts wait for the next pass"))
         except NotSent:  # the rest would fare no better
             pass
         else:
@@ -106,9 +112,9 @@ class Sender:
 
         def wait(error: NotSent) -> None:
             nonlocal job
-            job = send_log.held(job, str(error))
+            job = send_log.held(job, self._run.log.safe(error))
             if (error.retry_after_seconds or 0) >= self._destination.deadline.remaining:
-                self._run.log.problem(f"{self._subject}: {error}")
+                self._problem(error)
 
         try:
             receipt = self._destination.in_turn(send, wait)
@@ -126,7 +132,8 @@ class Sender:
         """The others are tried even if the chat is blamed, as one that arrives clears it."""
         self._sends.rejected.add(job.work.id)
         if isinstance(error, Unexplained) and blames_chat(self._run, job.work):
-            fault = Unusable(f"{error} to one post after another: check the chat and its bot")
+            fix = "check the chat and its bot"
+            fault = Unusable("{why} to one post after another", fix=fix, why=error)
             return self._send_log.spared(job, self._note(fault))
         return self._send_log.rejected(job, self._note(error))
 
@@ -136,8 +143,8 @@ class Sender:
             try:
                 settled = self._keep(settle(self._send_log, job))
             except SendError as error:
-                self._run.log.problem(f"{self._subject}: a post is still in doubt: {error}")
-                self._run.log.checks.setdefault(self._subject, self._run.log.safe(str(error)))
+                self._problem(Reason("in_doubt", "a post is still in doubt: {why}", why=error))
+                self._run.log.checks.setdefault(self._subject, self._run.log.safe(error))
                 return job is not jobs[0]
             if any(settled.work.post_ids[len(job.work.post_ids) :]):
                 self._note_success()
@@ -152,7 +159,7 @@ class Sender:
             except OutOfTime:
                 return
             except SendError as error:
-                self._run.log.problem(f"{self._subject}: a footer was not edited: {error}")
+                self._problem(Reason("not_edited", "a footer was not edited: {why}", why=error))
                 return
             self._send_log.save(job.changed(State.SENT), writes=[self._destination.pause()])
             yield
@@ -185,9 +192,12 @@ class Sender:
         self._jobs[job.work.id] = job
         return job
 
-    def _note(self, error: SendError) -> str:
-        fault, cause = f"{self._subject}: {error}", self._run.log.safe(str(error))
-        self._run.log.problem(fault)
+    def _problem(self, cause: Text | Exception) -> None:
+        self._run.log.problem(about(self._subject, cause))
+
+    def _note(self, error: SendError) -> Text:
+        cause = self._run.log.safe(error)
+        self._run.log.problem(fault := about(self._subject, cause))
         is_message_at_fault = isinstance(error, Rejected) and self._sends.has_delivered
         if not is_message_at_fault:
             self._sends.fault, self._run.log.checks[self._subject] = fault, cause

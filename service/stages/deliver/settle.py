@@ -1,6 +1,7 @@
 """Finds out what became of a send that had no clear outcome."""
 
 from channels.channel import CannotTell, Receipt, SendError
+from service.common.reasons import Reason, Text
 from service.common.timing import OutOfTime
 from service.context.jobs import Job
 from service.stages.deliver.send_log import SendLog
@@ -28,22 +29,22 @@ def settle(send_log: SendLog, job: Job) -> Job:
     try:
         receipt = destination.in_turn(look, lambda error: None)
     except CannotTell as why:
-        return _unsettled(send_log, job, run.log.safe(str(why)))
+        return _unsettled(send_log, job, run.log.safe(why))
     except (SendError, OutOfTime) as error:
         if run.now - work.doubted_at < job.channel.max_age_hours * 3600:
             raise
-        cause = str(error) or "the passes had no time"
-        return send_log.given_up(job, run.log.safe(f"it could not be looked for in time: {cause}"))
+        cause = error if isinstance(error, SendError) else Reason("late", "the passes had no time")
+        late = Reason("not_looked_for", "it could not be looked for in time: {why}", why=cause)
+        return send_log.given_up(job, run.log.safe(late))
     if receipt:
         return send_log.arrived(job, receipt, len(parts))
-    return send_log.held(job, f"{work.reason}; it was looked for, and had not arrived")
+    template = "{doubt}; it was looked for, and had not arrived"
+    return send_log.held(job, Reason("not_arrived", template, doubt=work.reason))
 
 
-def _unsettled(send_log: SendLog, job: Job, why: str) -> Job:
-    run, work = send_log.run, job.work
-    if not run.settings.telegram.resend_unknown or work.doubts > _MAX_BLIND_RESENDS:
+def _unsettled(send_log: SendLog, job: Job, why: Text) -> Job:
+    if not send_log.run.settings.telegram.resend_unknown or job.work.doubts > _MAX_BLIND_RESENDS:
         return send_log.given_up(job, why)
-    run.log.news.append(("resent", f"{work.channel}: {job.event.lead.title} ({why})"))
-    return send_log.held(
-        job, f"{work.reason}; it is sent again (telegram.resend_unknown), as {why}"
-    )
+    send_log.notify("resent", job, why)
+    template = "{doubt}; it is sent again (telegram.resend_unknown), as {why}"
+    return send_log.held(job, Reason("resend_unknown", template, doubt=job.work.reason, why=why))

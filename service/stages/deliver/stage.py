@@ -2,6 +2,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 
+from service.common.reasons import Reason, joined
 from service.context.run import Pass
 from service.stages.deliver.sender import Sender
 
@@ -20,7 +21,8 @@ def judge_delivery(run: Pass) -> None:
     """Once the pass has nothing more to send."""
     faults = [sends.fault for sends in run.log.sends.values() if sends.fault]
     if faults and not run.log.posts:
-        run.log.fail(f"nothing could be delivered: {'; '.join(faults)}", alerting=False)
+        cause = Reason("undelivered", "nothing could be delivered: {why}", why=joined(faults))
+        run.log.fail(cause, alerting=False)
 
 
 def _take_turns(senders: list[Sender]) -> None:

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from heapq import heappop, heappush
 
 from channels.message import Link
+from service.common.reasons import Reason, Text
 from service.config.channels import ChannelSettings
 from service.config.digests import DigestSettings
 from service.config.filter import FilterSettings
@@ -13,7 +14,7 @@ from service.context.jobs import Job, job_for
 from service.context.run import Pass
 from service.events.headline import best_headline
 from service.stages.enrich.stage import evidence_for
-from service.stages.select.scorer import Appraisal, Scorer
+from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
 from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.digests import EDITIONS, Candidate, DigestItem, Edition, Stage, edition_id
 from service.store.events import EVENT_INDEX, EVENTS, Event
@@ -60,7 +61,7 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
         appraisal = appraise(job)
         reason = _objection(job.event, appraisal, told, chosen)
         if not reason and len(chosen) == digest.max_items:
-            reason = f"{digest.max_items} others scored higher (max_items)"
+            reason = Reason("max_items", "{n} others scored higher (max_items)", n=digest.max_items)
         if not reason:
             chosen[job.event.id] = job
         score = round(appraisal.score.value, 2)
@@ -114,14 +115,14 @@ def _told_recently(run: Pass, digest: DigestSettings, day: date) -> dict[str, st
 
 def _objection(
     event: Event, appraisal: Appraisal, told: Mapping[str, str], chosen: Mapping[str, Job]
-) -> str | None:
+) -> Text | None:
     if appraisal.veto or appraisal.lacks_category:
-        return appraisal.veto or "its category is not known (categories)"
+        return appraisal.veto or UNKNOWN_CATEGORY
     # A development has an event of its own, so it is not among those that were told.
     if earlier := next((other for other in (event.id, *event.later) if other in told), None):
-        return f"the digest of {told[earlier]} told it"
+        return Reason("told_before", "the digest of {date} told it", date=told[earlier])
     if near := next((chosen[other] for other in event.story if other in chosen), None):
-        return f"its story is told under “{near.event.lead.title}”"
+        return Reason("told", "its story is told under “{title}”", title=near.event.lead.title)
     return None
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from channels.message import Message
+from service.common.reasons import N_, Reason
 from service.config.digests import DigestSettings
 from service.context.run import Pass
 from service.context.view import View
@@ -44,14 +45,16 @@ def deliveries(view: View, digest: DigestSettings, edition: Edition) -> dict[str
 
 def _work(run: Pass, channel: str, edition: Edition) -> Work:
     message = _linked(run, channel, edition)
+    chosen, known = len(edition.items), len(edition.candidates)
+    extent = N_("partial") if message.is_partial else N_("complete")
     return Work(
         channel=channel,
         event=edition.id,
         since=run.now,
         state=State.WRITTEN,
         written_at=run.now,
-        score=f"a digest of {len(edition.items)} of {len(edition.candidates)} events",
-        writing="partial" if message.is_partial else "complete",
+        score=Reason("digest", "a digest of {n} of {all} events", n=chosen, all=known),
+        writing=Reason(extent, extent),
         message=replace(message, id=f"{work_id(channel, edition.id)}:{run.now:.3f}"),
     )
 

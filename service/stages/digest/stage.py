@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from service.common.reasons import Reason, about
 from service.config.digests import DigestSettings
 from service.context.run import Pass
 from service.stages.deliver.stage import deliver
@@ -45,18 +46,17 @@ def _wanted(run: Pass, asked: Asked | None) -> Iterator[tuple[DigestSettings, Ed
         if (edition := begin(run, digest, day)).items:
             yield digest, edition
         else:  # not stored, so that it can still be made when it is due
-            run.log.problem(
-                f"digest {digest.name} of {day}: no event in its window passes its filter"
-            )
+            cause = Reason("empty", "no event in its window passes its filter")
+            run.log.problem(about(f"digest {digest.name} of {day}", cause))
 
 
 def _hand_on(run: Pass, digest: DigestSettings, edition: Edition) -> bool:
     """Whether there is something to send now."""
     name = f"digest {digest.name} of {edition.date}"
     if not edition.message:
-        run.log.problem(f"{name}: it is still being written")
+        run.log.problem(about(name, Reason("unfinished", "it is still being written")))
     elif edition.message.is_partial:
-        run.log.problem(f"{name}: parts of it could not be written")
+        run.log.problem(about(name, Reason("partial", "parts of it could not be written")))
     if edition.message and not (digest.needs_approval and edition.items):
         return bool(release(run, digest, edition).items)
     run.commit(save_edition(edition, run.settings.retention_seconds))

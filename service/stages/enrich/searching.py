@@ -6,9 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from service.common.parallel import in_parallel
+from service.common.reasons import (
+    Reason,
+    joined,
+)
 from service.common.timing import Deadline
 from service.common.titles import normalise
 from service.config.settings import DAY_SECONDS
+from service.context.log import SEARCH
 from service.context.run import Pass
 from service.search.backoff import Health, after_failure
 from service.search.chain import Chain
@@ -70,19 +75,19 @@ def _id(words: str) -> str:
     return fingerprint(normalise(words))
 
 
-def _rest(run: Pass, health: Health) -> str:
-    until = datetime.fromtimestamp(health.rests_until, run.settings.zone)
-    passes = f"{health.failures} failed pass{'es' * (health.failures != 1)}"
-    return f"resting until {until:%H:%M} after {passes} ({health.error})"
+def _rest(run: Pass, health: Health) -> Reason:
+    until = f"{datetime.fromtimestamp(health.rests_until, run.settings.zone):%H:%M}"
+    return Reason("resting", "resting until {until} ({why})", until=until, why=health.error)
 
 
 def _report(run: Pass, chain: Chain) -> None:
     for problem in (problems := chain.problems):
         run.log.problem(problem)
     if chain.answered:
-        run.log.checks["search"] = ""
+        run.log.checks[SEARCH] = ""
     elif problems or (chain.asked and not run.stop.is_set()):
-        run.log.checks["search"] = run.log.safe("; ".join(problems) or "no engine answered in time")
+        late = Reason("timed_out", "no engine answered in time")
+        run.log.checks[SEARCH] = run.log.safe(joined(problems or [late]))
 
 
 def _report_accounts(run: Pass, chain: Chain) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from channels.message import Message
+from service.common.reasons import Reason, Text, code_of
 from service.config.channels import ChannelSettings
 from service.context.jobs import as_seen_by
 from service.context.run import Pass
@@ -82,7 +83,8 @@ class _Intake:
         arrivals = {(sighting.source.name, sighting.keys) for sighting in sightings}
         for mention in event.mentions[1:]:
             if (mention.source, mention.keys) in arrivals:
-                reason = f"{mention.joined} (score {mention.similarity or 0:.2f})"
+                code, how, score = code_of(mention.joined), mention.joined, mention.similarity or 0
+                reason = Reason(code or "similar", "{how} (score {n:.2f})", how=how, n=score)
                 self.decisions.append(
                     self.run.decision(channel.name, event, "merged", reason, mention)
                 )
@@ -121,7 +123,7 @@ class _Intake:
             channel=channel.name, event=event.id, since=run.now, first_sighting=first, place=place
         )
         if sightings and all(_is_too_old(sighting, run.now) for sighting in sightings):
-            reason = "published before its source's `max_age_hours`"
+            reason = Reason("max_age_hours", "published before its source's `max_age_hours`")
             work = work.to(State.EXPIRED, reason=reason)
             self.decisions.append(run.decision(channel.name, event, "expired", reason))
         self.writes += run.saving(work)
@@ -146,7 +148,7 @@ class _Intake:
             return
         self.writes += self.run.saving(updated)
 
-    def _notice(self, post: Work, climbed: str) -> Work:
+    def _notice(self, post: Work, climbed: Text) -> Work:
         assert post.message
         headline, language = f"📈 {post.message.headline}", post.message.language
         return Work(

@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import replace
 
+from service.common.reasons import Reason
 from service.context.judge import judge
 from service.context.run import Pass
 from service.events.matching import MEMORY_SECONDS
@@ -112,6 +113,7 @@ def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
 
 
 def _old_news(run: Pass, sighting: Sighting) -> Decision:
+    template = "its title or link has been listed for longer than `store.retention_days`"
     return Decision(
         at=run.timestamp,
         channel=None,
@@ -120,7 +122,7 @@ def _old_news(run: Pass, sighting: Sighting) -> Decision:
         event=None,
         category=None,
         outcome="expired",
-        reason="its title or link has been listed for longer than `store.retention_days`",
+        reason=Reason("retention_days", template),
     )
 
 

@@ -7,6 +7,7 @@ from scrapers.errors import ScrapeError
 from scrapers.fetcher import host_of
 from scrapers.item import Item
 from service.common.parallel import in_parallel
+from service.common.reasons import Reason, about, joined
 from service.config.sources import SourceSettings
 from service.context.run import Pass
 from service.sources.reader import Reader, Result
@@ -53,7 +54,8 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
         return []
     for name in healths.keys() - results.keys():
         failures = healths[name].failures + 1
-        results[name] = Result(replace(healths[name], failures=failures, last_error="timed out"))
+        late = Reason("timed_out", "timed out")
+        results[name] = Result(replace(healths[name], failures=failures, last_error=late))
     seconds = run.settings.retention_seconds
     run.commit(HEALTH.put(health_id(s), results[s.name].health, seconds) for s in sources)
     _report(run, {source.name: results[source.name].health for source in sources})
@@ -69,9 +71,8 @@ def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
         try:
             _reader(run, _SHARE_FOR_MARKING).mark_read(wanted[record_id], ids)
         except ScrapeError as error:
-            run.log.problem(
-                f"source {wanted[record_id].name}: entries are not marked read: {error}"
-            )
+            cause = Reason("not_marked", "entries are not marked read: {why}", why=error)
+            run.log.problem(about(f"source {wanted[record_id].name}", cause))
         else:
             done = replace(checkpoint, bookmark=replace(checkpoint.bookmark, unread_ids=()))
             run.commit([CHECKPOINTS.put(record_id, done, SEEN_SECONDS)])
@@ -105,11 +106,11 @@ def _host(source: SourceSettings) -> str:
 
 def _report(run: Pass, healths: Mapping[str, Health]) -> None:
     """A source that was not due counts as it did at its last attempt."""
-    causes = [f"source {name}: {h.last_error}" for name, h in healths.items() if h.failures]
+    causes = [about(f"source {name}", h.last_error) for name, h in healths.items() if h.failures]
     for cause in causes:
         run.log.problem(cause)
     if causes and len(causes) == len(healths):
-        run.log.fail(f"no source could be read: {'; '.join(causes)}")
+        run.log.fail(Reason("no_source", "no source could be read: {why}", why=joined(causes[:9])))
 
 
 def _reading(run: Pass, source: SourceSettings, result: Result, last: Checkpoint | None) -> Reading:

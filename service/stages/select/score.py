@@ -1,12 +1,13 @@
 """How much an event deserves a post, in parts that can be shown.
 
-The figures beside the constants are from the tuning day: see docs/selection.md.
+The figures here are from the tuning day: see docs/contributing/measurements.md.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import prod
 
+from service.common.reasons import N_, Reason
 from service.config.sources import SourceSettings
 from service.store.events import Event, Mention
 
@@ -37,10 +38,14 @@ class Score:
     def value(self) -> float:
         return sum(self.parts.values()) * prod(self.factors.values())
 
-    def __str__(self) -> str:
-        parts = " + ".join(f"{name} {value:.2f}" for name, value in self.parts.items())
-        factors = (f" × {name} {by:.2f}" for name, by in self.factors.items() if round(by, 2) != 1)
-        return f"score {self.value:.2f} = ({parts}){''.join(factors)}"
+    @property
+    def reason(self) -> Reason:
+        parts = {name: round(value, 2) for name, value in self.parts.items()}
+        factors = {name: round(by, 2) for name, by in self.factors.items() if round(by, 2) != 1}
+        template = "score {value:.2f} = ({parts: + })"
+        if factors:
+            template = "score {value:.2f} = ({parts: + }) × {factors: × }"
+        return Reason("score", template, value=round(self.value, 2), parts=parts, factors=factors)
 
 
 def score(
@@ -55,11 +60,11 @@ def score(
     parts = {name: value for value, name in sorted(own.values(), reverse=True)}
     nearby = _best_by_site((m for other in related for m in other.mentions), sources)
     if elsewhere := sum(value for site, (value, _) in nearby.items() if site not in own):
-        parts["related news"] = min(_SHARE_OF_RELATED * elsewhere, _MOST_FOR_RELATED)
+        parts[N_("related news")] = min(_SHARE_OF_RELATED * elsewhere, _MOST_FOR_RELATED)
     if places := max(map(_places_climbed, event.mentions)):
-        parts["climb"] = min(places * _PER_PLACE_CLIMBED, _MOST_FOR_A_CLIMB)
+        parts[N_("climb")] = min(places * _PER_PLACE_CLIMBED, _MOST_FOR_A_CLIMB)
     freshness = max(_STALEST, 1 - _LOSS_PER_HOUR * hours_unchanged)
-    return Score(parts, {**factors, "freshness": freshness})
+    return Score(parts, {**factors, N_("freshness"): freshness})
 
 
 def default_floor(ranked_lists: int) -> float:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from service.common.reasons import Reason
 from service.context.jobs import Job
 from service.editorial.budget import allowance
 from service.events.developments import toll_in
 from service.events.headline import best_headline
 from service.stages.select.score import is_breaking
-from service.stages.select.scorer import Appraisal, Scorer
+from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
 from service.store.outbox import State
 
 
@@ -43,8 +44,9 @@ class Selector:
         if work.state in (State.SENDING, State.DOUBTED) or work.post_ids:
             return None
         if is_old:
-            cause = f"; last held: {work.reason}" if work.reason else ""
-            reason = f"not sent within {hours:g} hours (max_age_hours){cause}"
+            reason = Reason("max_age_hours", "not sent within {n:g} hours (max_age_hours)", n=hours)
+            if work.reason:
+                reason = Reason(reason.code, "{why}; last held: {by}", why=reason, by=work.reason)
             return job.changed(State.EXPIRED, reason=reason, message=None)
         if appraisal.veto and not (work.is_digest or work.forced):
             return job.changed(State.FILTERED, reason=appraisal.veto, message=None)
@@ -57,7 +59,7 @@ class Selector:
         if self._scorer.told.intersection(job.event.relatives):
             appraisal = self._scorer.appraise(job)  # that one may have been picked just now
         if not job.work.notice and self._scorer.told.intersection(job.event.later):
-            reason = "a later development of it was posted first"
+            reason = Reason("overtaken", "a later development of it was posted first")
             self.passed_over.append(job.changed(State.EXPIRED, reason=reason))
             return
         if job.work.first_sighting:
@@ -65,36 +67,41 @@ class Selector:
             is_shown = self._first_places >= 0 and not appraisal.lacks_category
             job = job.changed(first_sighting=False, showcase=is_shown)
             if not is_shown:
-                reason = "already listed when its source was first read (max_first_pass)"
+                template = "already listed when its source was first read (max_first_pass)"
+                reason = Reason("max_first_pass", template)
                 self.passed_over.append(job.changed(State.BASELINE, reason=reason))
                 return
         if hold := self._hold(job, appraisal):
-            rule, words = hold
             # Said again only for another rule, or once the event has grown.
-            if (mark := f"{rule} {len(job.event.mentions)}") != job.work.hold:
-                job = job.changed(hold=mark, reason=f"{words} ({rule})")
+            if (mark := f"{hold.code} {len(job.event.mentions)}") != job.work.hold:
+                job = job.changed(hold=mark, reason=hold)
             self.passed_over.append(job)
         else:
             self._pick(job, appraisal)
 
-    def _hold(self, job: Job, appraisal: Appraisal) -> tuple[str, str] | None:
-        """The setting that holds the job, and how."""
+    def _hold(self, job: Job, appraisal: Appraisal) -> Reason | None:
+        """Its code is the setting that holds the job."""
         scorer, channel, score = self._scorer, job.channel, appraisal.score
         if appraisal.lacks_category:
-            return "categories", "its category is not known"
+            return UNKNOWN_CATEGORY
         if not (job.work.showcase or job.work.notice) and score.value < appraisal.floor:
-            return "min_score", f"{score} is below {appraisal.floor:g}"
+            template = "{score} is below {floor:g} (min_score)"
+            return Reason("min_score", template, score=score.reason, floor=appraisal.floor)
         if channel.quiet.holds(scorer.now):
-            return "quiet_hours", f"it is quiet during {channel.quiet_hours}"
+            template = "it is quiet during {hours} (quiet_hours)"
+            return Reason("quiet_hours", template, hours=channel.quiet_hours)
         urgent = job.work.showcase or is_breaking(score.value, scorer.ranked_lists)
         allowed = allowance(channel.max_per_day, channel.quiet.share_of_day(scorer.now), urgent)
         if scorer.posted_today + self._taken >= allowed:
-            return "max_per_day", f"the {allowed} posts allowed by this hour are spent"
+            template = "the {n} posts allowed by this hour are spent (max_per_day)"
+            return Reason("max_per_day", template, n=allowed)
         if self._taken >= channel.max_per_pass:
-            return "max_per_pass", f"the pass's {channel.max_per_pass} places were taken"
+            template = "the pass's {n} places were taken (max_per_pass)"
+            return Reason("max_per_pass", template, n=channel.max_per_pass)
         group, limit = appraisal.keywords.group, appraisal.keywords.limit
         if limit is not None and self._groups[group] >= limit:
-            return "keyword_file", f"the {limit} places of the group {group} were taken"
+            template = "the {n} places of the group {group} were taken (keyword_file)"
+            return Reason("keyword_file", template, n=limit, group=group)
         return None
 
     def _pick(self, job: Job, appraisal: Appraisal) -> None:
@@ -106,7 +113,7 @@ class Selector:
                 reason="",
                 hold="",
                 headline=work.headline or best_headline(event),
-                score=str(appraisal.score),
+                score=appraisal.score.reason,
                 reply_to=event.id if work.notice else original,
             )
         )

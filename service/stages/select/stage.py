@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from service.common.reasons import Reason
 from service.config.channels import ChannelSettings
 from service.context.jobs import Job, as_seen_by, open_jobs
 from service.context.run import Pass
@@ -68,7 +69,7 @@ def _ranked_lists(run: Pass, channel: ChannelSettings) -> int:
 def _decisions(run: Pass, before: Job, job: Job) -> Iterator[Decision]:
     work = job.work
     if job.event.lead != before.event.lead:
-        reason = f"it is told under the title “{work.headline}”"
+        reason = Reason("headline", "it is told under the title “{title}”", title=work.headline)
         yield run.decision(work.channel, job.event, "merged", reason, before.event.lead)
     if work.reason and work.reason != before.work.reason:
         outcome = "held" if work.state == State.PENDING else work.state.value

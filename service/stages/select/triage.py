@@ -42,10 +42,8 @@ def triage(run: Pass, scorer: Scorer, jobs: Sequence[Job]) -> list[Job]:
 
 
 def _needs_category(job: Job, appraisal: Appraisal) -> bool:
-    if appraisal.category or job.event.triaged_as is not None:
-        return False
-    matters = "no category" in appraisal.score.factors or bool(job.channel.category_weights)
-    return matters and appraisal.score.value >= _WORTH_ASKING_FROM * appraisal.floor
+    is_near = appraisal.score.value >= _WORTH_ASKING_FROM * appraisal.floor
+    return appraisal.wants_category and job.event.triaged_as is None and is_near
 
 
 def _categories(run: Pass, jobs: Sequence[Job]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from channels.message import Message
 from service.common.parallel import in_parallel
+from service.common.reasons import Reason
 from service.common.timing import Deadline, OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
@@ -20,6 +21,8 @@ _WORKERS = 32
 _MAX_WAITS = 2
 # The rest of the pass is kept for sends and alerts.
 _SHARE_OF_PASS = 0.8
+_WAITING = Reason("out_of_time", "search or the model ran out of time; it waits for the next pass")
+_LATE = Reason("out_of_time", "search or the model did not finish within `pass_seconds`")
 
 
 def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> None:
@@ -57,10 +60,9 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
             run.commit(run.saving(work))
         else:
             work = replace(job.work, waits=job.work.waits + 1)
-            reason = "search or the model ran out of time; it waits for the next pass"
-            run.commit(run.saving(work), [run.decision(work.channel, job.event, "held", reason)])
+            run.commit(run.saving(work), [run.decision(work.channel, job.event, "held", _WAITING)])
         if key(job) not in writings:
-            run.log.problem("search or the model did not finish within `pass_seconds`")
+            run.log.problem(_LATE)
 
 
 def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadline) -> Writing:
@@ -69,7 +71,8 @@ def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadl
     except (OutOfTime, StoreError):
         raise
     except Exception as error:  # a bug that one event's text sets off must not hold up the rest
-        run.log.problem(f"no brief for “{job.event.lead.title}”: internal error: {error!r}")
+        title = job.event.lead.title
+        run.log.problem(Reason("no_brief", "no brief for “{title}”: {why}", title=title, why=error))
         return Writing(evidence)
 
 

@@ -1,7 +1,8 @@
 import json
-from dataclasses import asdict
 
 import pytest
+
+from service.store.ledger import read_ledger
 
 METRO, REWORDED, QUAKE = "青岚市地铁5号线今日开通", "青岚地铁五号线开通了", "澄川县发生4.8级地震"
 
@@ -74,7 +75,11 @@ def test_a_recorded_timeline_replays_to_the_decisions_of_the_live_passes(world):
         return [d | {"event": None, "reason": d["reason"].partition(";")[0]} for d in found]
 
     replayed = decisions(world.cli("replay", "--json"))
-    assert without_ids(replayed) == without_ids(map(asdict, world.decisions())) != []
+    assert (
+        without_ids(replayed)
+        == without_ids(d.as_json() for d in read_ledger(world.runner().services.store))
+        != []
+    )
 
 
 def test_old_recordings_are_deleted_and_other_files_are_not(world):

@@ -211,5 +211,5 @@ def test_a_merged_event_keeps_the_history_of_both(world, listed):
     browser.order("merge", listed[QUAKE], other=listed[METRO])
     run = open_view(browser.runner.services)
     life = history_of(run, find_events(run, QUAKE)[0])
-    assert posted in life.decisions
+    assert posted.reason in [str(decision.reason) for decision in life.decisions]
     assert life.calls

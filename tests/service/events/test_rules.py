@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.events.conflicts import conflict
+from service.events.conflicts import Conflict, conflict
 from service.events.developments import development
 from service.events.merger import Merger
 from service.store.events import Mention
@@ -85,7 +85,7 @@ def test_a_rewording_is_the_same_event(pair):
     ],
 )
 def test_look_alikes_stay_apart(one, other, kind):
-    assert conflict(one, other) == kind
+    assert conflict(one, other) == Conflict[kind.upper()]
     assert placed(one, other) == [0, 1]
 
 
@@ -124,7 +124,7 @@ def test_a_bare_feed_title_never_merges(title):
     ],
 )
 def test_a_development_is_what_no_earlier_title_told(earlier, later, news):
-    assert development(later, [earlier]) == news
+    assert str(development(later, [earlier]) or "") == news
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_development_is_what_no_earlier_title_told(earlier, later, news):
     ],
 )
 def test_slang_and_other_senses_of_a_word_are_no_development(title):
-    assert development(title, ["星槎 Nimbus"]) == ""
+    assert development(title, ["星槎 Nimbus"]) is None
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_slang_and_other_senses_of_a_word_are_no_development(title):
     ],
 )
 def test_an_ambiguous_word_counts_in_its_context(step, titles):
-    assert {development(title, ["笑死 Nimbus"]) for title in titles.split("|")} == {step}
+    assert {str(development(title, ["笑死 Nimbus"])) for title in titles.split("|")} == {step}
 
 
 @given(st.lists(st.text("0123456789.,一二十百万人死遇难级号月日?|【】 aZ", min_size=1), max_size=4))

@@ -10,7 +10,7 @@ import pytest
 
 from prompts.brief import brief_prompt
 from prompts.wording import Wording
-from service.common.calls import CallError
+from service.common.calls import HostError
 from service.common.timing import Deadline, OutOfTime
 from service.config.models import ModelSettings
 from service.config.settings import Settings
@@ -51,7 +51,7 @@ def ask(*chain):
     run, brief = a_pass(*chain), None
     with suppress(ModerationRefusal):
         brief = run.models.ask(PROMPT, within(60))
-    return brief and brief.summary, "\n".join(run.log.problems)
+    return brief and brief.summary, "\n".join(map(str, run.log.problems))
 
 
 def refusing(models, refusals):
@@ -142,6 +142,8 @@ def test_giving_way_to_a_host_has_an_end(models):
         f"<think>```json\n{DRAFT}\n```</think>Here it is:\n```\n{BRIEF}\n```\nAnything else?",
         f"<thought>a set {{1, 2}}, or {DRAFT}</thought>{BRIEF}",
         f"Here: {BRIEF}",
+        f'{{"result": {BRIEF}}}',
+        json.dumps(BRIEF),
         f"<|begin_of_box|>{BRIEF}<|end_of_box|>",
         f"[THINK]{DRAFT}[/THINK]{BRIEF}",
         f"◁think▷{DRAFT}◁/think▷[{BRIEF}]",
@@ -174,6 +176,9 @@ def test_a_brief_may_quote_a_tag_or_a_fence(models):
         (f"First try: {DRAFT} Better: {BRIEF[:-1]}", "stop", "invalid answer"),
         (f'First try: {DRAFT} Better: {{"summary": ""}}', "stop", "invalid answer"),
         pytest.param('{"a":' * 50_000, "stop", "far longer", id="endless"),
+        (f"<|channel>thought\n{DRAFT}<channel|>抱歉", "stop", "invalid answer"),
+        (f'<details type="reasoning">{DRAFT}</details>抱歉', "stop", "invalid answer"),
+        (f'{{"thinking": {DRAFT}}}', "stop", "invalid answer"),
         (None, "stop", "empty"),
         (BRIEF, "length", "cut off"),
         ("", "content_filter", "moderation"),
@@ -259,7 +264,7 @@ def test_models_are_tried_in_order_and_wasted_tokens_count(models):
     gateway, problems = run.models, run.log.problems
     assert gateway.ask(PROMPT, within(60)).summary == FACT
     assert [call.json["model"] for call in models.calls] == ["gone", MODEL, MODEL]
-    assert "HTTP 404: model 'gone' not found" in problems[0]
+    assert "HTTP 404: model 'gone' not found" in str(problems[0])
     assert gateway.tokens == 240
 
 
@@ -333,7 +338,7 @@ def test_a_wait_that_only_the_hosts_words_name_is_honoured(models):
     ],
 )
 def test_a_wait_is_read_from_any_wording(words, seconds):
-    assert interpreted(CallError(words, 429)).retry_after == seconds
+    assert interpreted(HostError(words, 429)).retry_after == seconds
 
 
 def test_content_in_parts_is_joined_without_its_thinking(models):

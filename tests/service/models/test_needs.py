@@ -56,6 +56,8 @@ def test_a_model_that_reasons_gives_labels_and_its_wasted_tokens_count(world, ho
     [
         {"choices": [{"message": {"content": None}, "finish_reason": "length"}]},
         {"choices": [{"message": {"content": "<think>Let me see"}, "finish_reason": "length"}]},
+        {"choices": [{"message": {"content": ""}}], "usage": {"completion_tokens": 1000}},
+        Answer({"error": "max_tokens or model output limit was reached"}, 400),
         {
             "choices": [{"message": {"content": '{"summary": "据'}, "finish_reason": "length"}],
             "usage": {"prompt_tokens": 100, "completion_tokens": 5, "total_tokens": 1100},
@@ -106,6 +108,21 @@ def test_a_refused_field_is_refused_only_once(world, hosted, is_refused, message
 def test_room_to_reason_is_fitted_to_the_hosts_ceiling(world, hosted, message):
     world.models.reasoning_tokens = 3000
     refuse(world, lambda body: body["max_tokens"] > 4095, message)
+    assert calls_for_two_stories(world) == [3, 1]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Answer({"error": {"code": "1210", "message": "max_tokens 参数非法"}}, 400),
+        Answer({"error": "Use fewer max_tokens: you can only afford 4000"}, 402),
+    ],
+)
+def test_a_refusal_of_the_room_is_neither_a_dead_account_nor_a_tiny_cap(world, hosted, refusal):
+    world.models.reasoning_tokens = 3000
+    world.models.fault = lambda call: (
+        refusal if call.json["max_tokens"] > 4000 else world.models.handle(call)
+    )
     assert calls_for_two_stories(world) == [3, 1]
 
 

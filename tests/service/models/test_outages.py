@@ -108,6 +108,46 @@ def test_a_refusal_in_unknown_words_rests_the_model_once_it_meets_every_story(fi
     assert [next_story() and len(first.calls) for _ in range(5)] == [1, 2, 3, 4, 4]
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"error": {"code": "invalid_content", "message": "输入内容不合规"}},
+        {"choices": None, "base_resp": {"status_code": 1026, "status_msg": "input new_sensitive"}},
+        Answer("根据相关法律法规，无法提供答案", 500),
+        Answer({"error": "cannot write about 小区欠费停电"}, 400),
+    ],
+)
+def test_one_headline_that_is_refused_for_its_label_and_its_brief_rests_nothing(
+    world, first, next_story, fault
+):
+    world.settings["models"][0]["tier"], world.channel["interests"] = "both", "power cuts"
+    first.fault = fault
+    world.hot_list("小区欠费停电")
+    world.run()
+    first.fault = None
+    assert next_story(0.1).status == "succeeded"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "the free tier allows only 3 requests per minute. Try again in 1s",
+        "20 requests per minute. Add credits to unlock 1000 requests per day",
+    ],
+)
+def test_a_minutes_limit_is_no_dead_account_whatever_it_advertises(first, next_story, words):
+    first.fault = refusal(429, 429, words)
+    next_story()
+    first.fault = None
+    assert next_story(0.1).status == "succeeded"
+
+
+@pytest.mark.parametrize("wait", ["10m", "300h"])
+def test_a_long_wait_is_a_rest(first, next_story, wait):
+    first.fault = refusal(429, 429, f"Try again in {wait}")
+    assert [next_story(0.1) and len(first.calls) for _ in range(2)] == [1, 1]
+
+
 def test_the_only_model_is_tried_even_while_it_rests(world, next_story):
     world.models.fault = Answer({"error": "model 'writer' not found"}, 404)
     next_story()

@@ -33,7 +33,7 @@ def look(problems):
         chain = Chain(engines, {})
         query = Query((as_words(title),), date(2030, 3, 1), ZoneInfo("Asia/Shanghai"))
         hits = chain.find(query, deadline)
-        problems.extend(chain.problems)
+        problems.extend(map(str, chain.problems))
         return hits
 
     return look

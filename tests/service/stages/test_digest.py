@@ -62,7 +62,7 @@ def test_the_first_pass_after_its_time_sends_it_once(world):
     ]
     assert "https://t.me/news/1" in post.links
     assert world.search.queries == [QUAKE]
-    left_out = {c.title: c.left_out for c in edition(world).candidates if c.left_out}
+    left_out = {c.title: str(c.left_out) for c in edition(world).candidates if c.left_out}
     assert list(left_out) == [GOSSIP]
     assert "entertainment" in left_out[GOSSIP]
 
@@ -98,7 +98,7 @@ def test_what_a_digest_told_comes_again_only_as_a_development(world, daily):
     _, second = digests(world)
     assert ("30人遇难" in second.text, QUAKE in second.text) == (True, False)
     assert "the digest of 2030-03-05 told it" in [
-        c.left_out for c in edition(world, "2030-03-06").candidates
+        str(c.left_out) for c in edition(world, "2030-03-06").candidates
     ]
 
 

@@ -270,8 +270,8 @@ def test_an_engine_that_keeps_failing_rests_longer_each_time(world, desk):
 
     world.search.fault = Answer("gone", 404)
     assert [is_asked(minutes) for minutes in (0, 1, 1, 14)] == [True, True, True, False]
-    cause = "search searxng: resting until 20:17 after 3 failed passes (HTTP 404: gone)"
-    assert (desk.run.log.problems, desk.run.log.checks) == ([cause], {"search": cause})
+    cause = "search searxng: resting until 20:17 (HTTP 404: gone)"
+    assert list(map(str, (*desk.run.log.problems, desk.run.log.checks["search"]))) == [cause] * 2
     assert [is_asked(minutes) for minutes in (2, 29)] == [True, False]
 
     world.search.fault = None
@@ -296,8 +296,8 @@ def test_a_mended_key_ends_a_rest(world, desk):
     world.search.fault = Answer("no such key: tvly-wrong", 401)
     for _ in range(4):
         desk.evidence()
-    assert "resting" in desk.run.log.checks["search"]
-    assert "tvly-wrong" not in desk.run.log.checks["search"]
+    assert "resting" in str(desk.run.log.checks["search"])
+    assert "tvly-wrong" not in str(desk.run.log.checks["search"])
     engine["api_key"], world.search.fault = TAVILY_KEY, None
     assert desk.evidence()
 
@@ -306,7 +306,7 @@ def test_a_search_that_outlasts_the_stage_leaves_its_job_out(world, desk):
     world.settings["pass_seconds"] = 3
     world.search.fault = lambda call: Answer(world.search.drip())
     assert desk.evidence() is None
-    assert desk.run.log.checks == {"search": "no engine answered in time"}
+    assert str(desk.run.log.checks["search"]) == "no engine answered in time"
 
 
 def test_when_every_query_is_rate_limited_posts_go_out_with_what_there_is(world):

@@ -55,7 +55,7 @@ def test_a_store_in_use_is_replaced_only_on_request(world, backup):
         (lambda lines: lines[:-1], "cut short"),
         (lambda lines: lines[:3] + lines[4:], "cut short"),
         (lambda lines: [lines[0], "{", *lines[2:]], "line 2"),
-        (lambda lines: ['{"hotbrief_format": 2}', *lines[1:]], "upgrade hotbrief"),
+        (lambda lines: ['{"hotbrief_format": 99}', *lines[1:]], "upgrade hotbrief"),
         (lambda lines: [], "not a hotbrief backup"),
     ],
 )
@@ -69,7 +69,7 @@ def test_a_spoilt_backup_changes_nothing(world, backup, spoil, named):
 
 def test_a_store_of_a_newer_format_is_refused_untouched(world, backup):
     database = sqlite3.connect(world.folder / "store.db", isolation_level=None)
-    database.execute("UPDATE entries SET value = '2' WHERE key = 'hotbrief:format'")
+    database.execute("UPDATE entries SET value = '99' WHERE key = 'hotbrief:format'")
     before = list(database.iterdump())
     for words in (
         ["run"],

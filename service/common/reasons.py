@@ -1,0 +1,109 @@
+"""Why something happened or failed, as data. It is put into words only where it is shown."""
+
+import gettext
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+N_ = str
+"""Marks a template for the catalogue, where no `Reason` or error around it does."""
+
+
+@dataclass(frozen=True, init=False)
+class Reason:
+    code: str
+    """What logic and scripts go by."""
+    template: str = field(compare=False)
+    """In English, and the key to its translations. `{names:, }` joins a collection with commas."""
+    values: dict[str, "Text | int | float | tuple[Text, ...] | dict[str, float]"] = field(
+        hash=False
+    )
+    fix: str = field(compare=False)
+    """A template too."""
+
+    def __init__(self, code: str, template: str, /, fix: str = "", **values: Any) -> None:
+        values = {k: reason_of(v) if isinstance(v, Exception) else v for k, v in values.items()}
+        vars(self).update(code=code, template=template, fix=fix, values=values)
+
+    def __str__(self) -> str:
+        return worded(self)
+
+
+Text = Reason | str
+"""A plain string is someone else's words, or a reason that format 1 stored."""
+
+
+class Fault(Exception):
+    """The errors of `scrapers` and `channels`, which cannot import this, have the same fields."""
+
+    code = "fault"
+
+    def __init__(self, template: str, /, fix: str = "", code: str = "", **values: Any) -> None:
+        self.code, self.template, self.fix, self.values = code or self.code, template, fix, values
+
+    def __str__(self) -> str:
+        return worded(reason_of(self))
+
+
+def reason_of(error: Any) -> Reason:
+    if hasattr(error, "template"):
+        return Reason(error.code, error.template, error.fix, **error.values)
+    return Reason("internal_error", "internal error: {error}", error=repr(error))
+
+
+def code_of(text: Text) -> str | None:
+    return text.code if isinstance(text, Reason) else None
+
+
+def about(subject: str, cause: Text | Exception) -> Reason:
+    return Reason("about", "{subject}: {cause}", subject=subject, cause=cause)
+
+
+def joined(texts: Iterable[Text], code: str = "several") -> Reason:
+    return Reason(code, "{texts:; }", texts=tuple(filter(None, texts)))
+
+
+def cleaned(text: Text, clean: Callable[[str], str]) -> Text:
+    """With `clean` applied to every string in it that could have come from outside."""
+
+    def each(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(each, value))
+        return cleaned(value, clean) if isinstance(value, Text) else value
+
+    if isinstance(text, str):
+        return clean(text)
+    values = {name: each(value) for name, value in text.values.items()}
+    return Reason(text.code, text.template if values else clean(text.template), text.fix, **values)
+
+
+def worded(text: Text, language: str = "en") -> str:
+    return text if isinstance(text, str) else ": ".join(filter(None, parts(text, language)))
+
+
+def parts(reason: Reason, language: str = "en") -> list[str]:
+    """What happened, and its fix."""
+    wording = _wording(language)
+    templates = (words and wording.translate(words) for words in (reason.template, reason.fix))
+    return [wording.vformat(t, (), reason.values) if reason.values else t for t in templates]
+
+
+class _Wording(Formatter):
+    def __init__(self, language: str) -> None:
+        self._language, folder = language, Path(__file__).with_name("locale")
+        self.translate = gettext.translation("messages", folder, [language], fallback=True).gettext
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, dict):
+            value = tuple(f"{self.translate(name)} {number:.2f}" for name, number in value.items())
+        if isinstance(value, tuple):
+            return format_spec.join(worded(text, self._language) for text in value)
+        return format(
+            worded(value, self._language) if isinstance(value, Text) else value, format_spec
+        )
+
+
+_wording = cache(_Wording)
