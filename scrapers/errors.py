@@ -1,13 +1,10 @@
 class ScrapeError(Exception):
     """A source could not be read. The message is plain words, or a template for the `values`."""
 
-    code, template, fix = "unreadable", "", ""
-    values: dict[str, object] = {}  # noqa: RUF012 (for a subclass that does not call __init__)
-
     def __init__(self, *message: object, code: str = "", fix: str = "", **values: object) -> None:
-        self.template = str(Exception(*message))
-        self.code, self.fix, self.values = code or self.code, fix, values
-        text = ": ".join(filter(None, (self.template, fix)))
+        template = str(Exception(*message))
+        self._wording = (code or "unreadable", template, fix, values)
+        text = ": ".join(filter(None, (template, fix)))
         super().__init__(*[text.format(**values) if values else text] if fix or values else message)
 
 
@@ -15,7 +12,7 @@ class Blocked(ScrapeError):
     """The site answered with a login wall, a captcha or a refusal."""
 
     def __init__(self, how: str) -> None:
-        super().__init__("blocked: {how}", code="blocked", how=how)
+        super().__init__("blocked: {how}", code="blocked", how=str(how))
 
 
 class Postponed(ScrapeError):

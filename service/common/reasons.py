@@ -8,6 +8,9 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
+from channels.channel import ChannelError
+from scrapers import ScrapeError
+
 N_ = str
 """Marks a template for the catalogue, where no `Reason` or error around it does."""
 
@@ -37,7 +40,7 @@ Text = Reason | str
 
 
 class Fault(Exception):
-    """The errors of `scrapers` and `channels`, which cannot import this, have the same fields."""
+    """The errors of `scrapers` and `channels`, which cannot import this, are built alike."""
 
     code = "fault"
 
@@ -48,8 +51,14 @@ class Fault(Exception):
         return worded(reason_of(self))
 
 
-def reason_of(error: Any) -> Reason:
-    if hasattr(error, "template"):
+def reason_of(error: Exception) -> Reason:
+    if isinstance(error, ScrapeError):
+        # A private scraper's subclass may word itself.
+        if not hasattr(error, "_wording") or type(error).__str__ is not ScrapeError.__str__:
+            return Reason("unreadable", str(error))
+        code, template, fix, values = error._wording
+        return Reason(code, template, fix, **values)
+    if isinstance(error, Fault | ChannelError):
         return Reason(error.code, error.template, error.fix, **error.values)
     return Reason("internal_error", "internal error: {error}", error=repr(error))
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 
 from service.common.reasons import Reason, Text
-from service.events.steps import steps_in
+from service.events.steps import mentions, steps_in
 from service.events.tokens import plain
 
 NEW_TOLL = Reason("new_toll", "a new toll")
 _TOLL = re.compile(
     r"(\d+) ?[余多]?[人名][^\d,]{0,5}?(?:遇难|死亡|身亡|丧生|罹难)|(\d+) ?死(?![刑机角忠板磕活])"
     r"|(?:遇难|死亡)(?:人数|者)\D{0,4}(\d+)"
-    r"|(\d+) (?:people )?(?:dead|killed|die[sd]?)\b(?![ -](?:pixel|end|zone|spot|link|hard|batter))"
-    r"|\bkill(?:s|ed|ing) (?:at least )?(\d+)(?=,|$| (?:people|in|at|and|as|on|near|children)\b)"
+    r"|(\d+) (?:people )?(?:dead|killed|die[sd]?)\b(?!: wh|[ -](?:pixel|end|zone|link|hard|batter))"
+    r"|\bkill(?:s|ed|ing) (?:at least )?(\d+)\b(?! ?%| (?:product|app|feature|service|job|model))"
     r"|(?:death toll|\btoll (?=rises|climbs|reaches))\D{1,30}(\d+)"
 )
 _WOUNDED = re.compile(r"\d+ ?[余多]?[人名]?(?:[受重轻]?伤|失联|失踪|被困| injured| missing| hurt)")
@@ -23,7 +23,7 @@ def development(title: str, earlier: Iterable[str]) -> Reason | None:
     earlier = list(earlier)
     if toll_in(title) > max(map(toll_in, earlier)):
         return NEW_TOLL
-    new = (step for step in steps_in(title) if all(step not in steps_in(t) for t in earlier))
+    new = (step for step in steps_in(title) if not any(mentions(t, step) for t in earlier))
     return next(new, None)
 
 

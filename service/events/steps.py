@@ -26,11 +26,14 @@ _PERSON = _any(
     "hiker climber miner actor actress singer author writer star player pope king queen "
     "dozen hundred thousand"
 )
-_WHO = rf"\b(?:{_PERSON}s?,? (?:[\w']+,? ){{0,2}}|(?:one|\d+) )"
-_CLAUSE_ENDS = r"(?=[,.:;]|$| (?:in|after|as|at|on|of|from|and|near|by|wh\w+|during|\w+ly)\b)"
+_WHO = rf"\b(?:{_PERSON}s?,? (?:[\w']+,? ){{0,2}}|(?:^|[,:] |least |leaves )(?:one|\d+) )"
+_LINK = _any(r"in as at on of by and from near over after during following wh\w+ \w+ly")
+_CLAUSE_ENDS = rf"(?=[,.:;]|$| {_LINK}\b)"
+    r"(?=[,.:;]|$| (?:in|after|over|as|at|on|of|from|and|near|by|wh\w+|during|following|\w+ly)\b)"
+)
 _WHOM = rf"(?:[\w']+ ){{0,2}}{_PERSON}s?\b(?![%'])"
 _CRAFT = _any(
-    "(?:air)?plane jet airliner aircraft helicopter flight rocket lander drone bus coach train "
+    "(?:air)?plane boeing airbus jet airliner aircraft helicopter flight rocket lander drone bus coach train "
     "truck car van ferry boat ship vessel tanker yacht submarine"
 )
 _PLAN = _any(
@@ -61,31 +64,33 @@ _STEPS = {
         r"(?: an?)? (?:inquiry|probe)\b",
     ],
     Reason("arrest", "an arrest"): [
-        r"被捕(?![捉捞食获猎])|被抓(?![拍包伤破住到花挠咬取去了]|壮丁)|刑拘|被拘(?!束)|批捕|逮捕",
+        r"被捕(?![捉捞食获猎])|(?<!觉)被抓(?![马拍包伤破住到花挠咬取去了]|壮丁)|刑拘|被拘(?!束)|批捕|逮捕",
         r"(?<![日部角坠掉球])落网(?![红络友站剧袋])",
         r"\barrested\b(?! development)|\b(?:police|officers|fbi|authorities) arrests?\b",
-        rf"\barrest of\b|{_WHO}(?<!fully )charged\b|\bcharged (?:over|with (?:murder|fraud))",
+        rf"\barrest of {_WHOM}|{_WHO}(?<!fully )charged\b(?! \w+ [$\d])",
+        r"\bcharged with (?:murder|fraud|\w+ing\b)",
     ],
     Reason("dismissal", "a dismissal"): [
         r"(?<![避以难])免职(?![业场])|[停撤]职(?![业场])|(?<!想)辞职(?![信梦])",
         r"\bresigns?\b(?! \w+sel[fv])|\bsteps down\b|\b(?:quits|sacked|fired) as\b",
-        rf"\b{_OFFICER} (?:person |is |was )?(?:quits|sacked|fired)\b(?! (?:\w+ing|up|back|an?)\b)",
+        rf"\b(?:{_OFFICER}|person) (?:is |was )?(?:quits|sacked|fired){_CLAUSE_ENDS}(?! unexp)",
     ],
     Reason("verdict", "a verdict"): [
-        r"宣判|获刑|被判(?![定断罚负]|犯规|点球|越位|出界|违例|无效)|判处|(?:判|执行|核准)死刑",
+        r"宣判|获刑|被判(?![定断罚负]|死刑$|进球|犯规|点球|越位|出界|违例|无效)|判处|(?:[犯案人审]\w{0,3}判|执行|核准)死刑",
         r"\b(?:sentenced|convicted|acquitted)\b",
     ],
     Reason("death", "a death"): [
-        r"(?<![到失过距远])(?<!原地)[去逝离辞]世(?![界博纪俗锦预贸乒卫])|病逝|身亡|罹难|丧生|殉职",
-        r"遇难(?![题关处事])|享年|[哀追]悼|悼念|(?<![学发医出先男女考产师新招])生前",
-        r"(?<!社会性)(?<!社交)死亡(?=\W|$|原因|人数|事[件故]|[案后者])|死[因者]|[致猝]死(?![率量])",
+        r"(?<![到失过距远])(?<!原地)(?<!当场)[去逝离辞]世(?![界博纪俗锦预贸乒卫])|病逝|身亡|罹难|丧生|殉职",
+        r"遇难(?![题关处事])|享年|[哀追]悼|悼念(?!我)|(?<![学发医出先男女考产师新招])生前",
+        r"(?<!社会性)(?<!社交)(?<!到当场)死亡(?=\d|\W|$|原因|人数|事[件故]|[案后者])|死[因者]|(?<!机)[致猝]死(?![率量])",
+        r"(?:[男女]子|[老工病行]人|[患伤]者|[男女儿幼]童|学生|游客|乘客|司机|\d人).{0,6}死亡",
         r"\d死(?![刑机角忠板磕])|[撞咬砸捅刺砍勒掐溺]死(?![了我人])|被.{0,6}[杀打烧淹毒炸]死(?![了我])",
         rf"{_WHO}(?:die[sd]?|dead|killed){_CLAUSE_ENDS}|\bpass(?:es|ed) away",
         r"\b(?:die[sd]|dead),? (?:at|aged) \d+(?![\d%])|\b(?:found|pronounced|shot) dead\b",
         rf"\bkill(?:s|ed) {_WHOM}|\bdeath of {_WHOM}|\b{_PERSON}'s death|\bdeath toll",
     ],
     Reason("crash", "a crash"): [
-        r"坠[毁机海]|沉没(?!成本)|(?:[机船车梯人子童客]|高[空处])\w{0,2}坠落",
+        r"坠[毁机海]|沉没(?!成本)|(?:[机船车梯人子童客]|从高[空处])\w{0,2}坠落",
         rf"\b{_CRAFT} (?:\d+ |has )?(?:crash(?:es|ed)?|sinks|sank)\b(?![ -]test| party)",
     ],
     Reason("rescue", "a rescue"): [
@@ -93,23 +98,45 @@ _STEPS = {
         rf"{_WHO}rescued\b|\brescued (?:alive|from (?:the )?(?:rubble|sea|water|fire|cave|mine))",
     ],
     Reason("change_of_plan", "a change of plan"): [
-        rf"{_PLAN_ZH}[^\W,]{{0,4}}(?:推迟|延期|取消)(?=\W|$|[至到了\d]|举[行办]|原因)",
-        rf"(?:推迟|延期|取消)[^\W,]{{0,4}}{_PLAN_ZH}(?=\W|$)|(?:推迟|延期)(?=[至到]|\W|$)",
+        rf"{_PLAN_ZH}[^\W,]{{0,4}}(?:推迟|延期|取消)",
+        rf"(?:推迟|延期|取消)[^\W,]{{0,4}}{_PLAN_ZH}(?=\W|$|地球)|(?:推迟|延期)(?=[至到]|\W|$)",
         rf"\b{_PLAN}s? (?:\w+ ){{0,2}}{_PUT_OFF}|\b{_PUT_OFF} (?:\w+ ){{0,3}}{_PLAN}s?\b",
-        r"\bpostponed\b|\bdelayed (?:until|to|indefinitely)\b",
+        r"\bpostponed\b|\bdelayed(?:$| (?:until|to|again|indefinitely)\b)",
     ],
 }
 _PATTERNS = {step: re.compile("|".join(forms)) for step, forms in _STEPS.items()}
+# In an earlier title the bare word is enough, or its rewording would pass for a development.
+_BARE_WORDS = {
+    "death": r"死亡|猝死|[去逝离]世|\b(?:die[sd]|dead|death|kill(?:s|ed))\b",
+    "crash": r"坠|\b(?:crash|sinks|sank)",
+    "arrest": r"被[捕抓拘]|\b(?:arrest|charged)",
+    "dismissal": r"[免停撤辞]职|\b(?:resign|quits|fired|sacked)",
+    "verdict": r"被判",
+    "inquiry": r"立案|\b(?:inquiry|probe)\b",
+    "rescue": r"已找到|\brescued",
+    "change_of_plan": rf"推迟|延期|取消|{_PUT_OFF}",
+}
 # A step that is refused, demanded or only feared has not been taken.
 _NOT_TAKEN = re.compile(
-    r"(?:未|没有?|不会?|拒绝?|要求|呼吁|差点|险些?|假装|应该?|是否|欠.{0,4})(?:被|公开)?$"
+    r"(?:未|没有?|不会?|拒绝?|要求|呼吁|差点|险些?|假装|应该?|是否|不敢|如何|欠.{0,4})(?:被|公开)?$"
     r"|\b(?:not|never|won't|can't|almost|nearly|could|may|should|must|(?:refus|urg|hard)\w* to) $"
 )
-_FULL_NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+(?=,? [a-z\d]|'s)")
+_FULL_NAME = re.compile(
+    r"\b[A-Z][a-z]+ [A-Z][a-z]+(?=,? (?:die|dead|fired|quits|charged|sacked|killed)|'s)"
+)
+_PRODUCT = re.compile(r"\b(?:watch|phone|pro|app|os|reader|chrome|tv|pixel|one|task)\b", re.I)
 
 
 def steps_in(title: str) -> Iterator[Reason]:
-    text = plain(_FULL_NAME.sub("person", title))
+    text = plain(
+        _FULL_NAME.sub(lambda name: name[0] if _PRODUCT.search(name[0]) else "person", title)
+    )
     for step, pattern in _PATTERNS.items():
         if any(not _NOT_TAKEN.search(text, 0, found.start()) for found in pattern.finditer(text)):
             yield step
+
+
+def mentions(title: str, step: Reason) -> bool:
+    return step in steps_in(title) or bool(
+        re.search(_BARE_WORDS.get(step.code, "(?!)"), plain(title))
+    )

@@ -6,7 +6,7 @@ from string import Formatter
 import pytest
 
 from channels.channel import Unusable
-from scrapers import ScrapeError
+from scrapers import Blocked, ScrapeError
 from service.common.reasons import Reason, Text, about, cleaned, reason_of, worded
 from service.store.table import Table
 from tests.catalogue import CATALOGUES, read, templates
@@ -71,3 +71,25 @@ def test_the_catalogue_is_current_and_compiled(file):
     for template, translation in messages.items():
         assert compiled.gettext(template) == (translation or template)
         assert fields(translation) <= fields(template)
+
+
+class WithItsOwnFields(ScrapeError):
+    def __init__(self, words):
+        super().__init__(words)
+        self.code, self.values = 403, [words]
+
+
+class WithItsOwnWords(ScrapeError):
+    def __init__(self, words):
+        self.words = words
+
+    def __str__(self):
+        return self.words
+
+
+@pytest.mark.parametrize("kind", [WithItsOwnFields, WithItsOwnWords, lambda w: Blocked([w, None])])
+def test_any_error_of_a_private_scraper_is_masked_and_can_be_stored(world, kind):
+    reason = cleaned(reason_of(kind("bad hunter2")), lambda text: text.replace("hunter2", "***"))
+    table, store = Table("test", Record), world.runner().services.store
+    store.commit([table.put("a", Record(reason), 60)])
+    assert "bad ***" in str(table.get(store, "a").reason)
