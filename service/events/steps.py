@@ -29,12 +29,10 @@ _PERSON = _any(
 _WHO = rf"\b(?:{_PERSON}s?,? (?:[\w']+,? ){{0,2}}|(?:^|[,:] |least |leaves )(?:one|\d+) )"
 _LINK = _any(r"in as at on of by and from near over after during following wh\w+ \w+ly")
 _CLAUSE_ENDS = rf"(?=[,.:;]|$| {_LINK}\b)"
-    r"(?=[,.:;]|$| (?:in|after|over|as|at|on|of|from|and|near|by|wh\w+|during|following|\w+ly)\b)"
-)
 _WHOM = rf"(?:[\w']+ ){{0,2}}{_PERSON}s?\b(?![%'])"
 _CRAFT = _any(
-    "(?:air)?plane boeing airbus jet airliner aircraft helicopter flight rocket lander drone bus coach train "
-    "truck car van ferry boat ship vessel tanker yacht submarine"
+    "(?:air)?plane boeing airbus jet airliner aircraft helicopter flight rocket lander drone "
+    "bus coach train truck car van ferry boat ship vessel tanker yacht submarine"
 )
 _PLAN = _any(
     "launch(?:es)? flight train match(?:es)? game race concert show tour festival summit meeting "
