@@ -1,86 +1,64 @@
-"""Scores merging and selection against labels: python -m benchmarks.editorial FOLDER
+"""Scores the channel, merging and categories: python -m benchmarks.editorial FOLDER
 
-FOLDER holds a timeline (*.jsonl.gz) and its labels (events-*.tsv).
-The method is in docs/contributing/measurements.md.
+FOLDER holds headlines/ and timelines/. The method is in docs/contributing/measurements.md.
 """
 
 import argparse
 import csv
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from datetime import datetime
+import gzip
+import runpy
+from datetime import timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from service.config.settings import Settings
-from service.replay.replay import replay_passes
-from service.sources.timeline import Snapshot, read_timeline
+from benchmarks.headlines import Window, month_windows, tidy, week
+from service.editorial import Lexicon
 from service.store.ledger import Decision
 from tests.world.models import MODEL, Models
 
 TOP = 10
-BIG_STORY_LISTS = 4
-LIGHT = ("entertainment", "sports")
 UNLIMITED = {
     "categories": "all",
     "min_score": 0,
     **dict.fromkeys(("max_per_pass", "max_per_day", "max_first_pass"), 10**6),
 }
 
-
-@dataclass(frozen=True)
-class Days:
-    """Some labelled days of a timeline."""
-
-    snapshots: list[Snapshot]
-    labels: dict[str, dict[str, str]]
-
-    @classmethod
-    def load(cls, folder: Path) -> "Days":
-        labels = {}
-        for file in folder.glob("events-*.tsv"):
-            with file.open(encoding="utf-8") as stream:
-                rows = csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)
-                labels |= {" ".join(row["title"].split()): row for row in rows}
-        [timeline] = folder.glob("*.jsonl.gz")
-        snapshots = list(read_timeline(timeline, Settings().zone))
-        gaps = {s.at.date() for s in snapshots if not labels.keys() >= set(titles_of(s))}
-        return cls([s for s in snapshots if s.at.date() not in gaps], labels)
-
-    def each(self) -> dict[str, "Days"]:
-        dates = dict.fromkeys(snapshot.at.date() for snapshot in self.snapshots)
-        return {
-            str(date): Days([s for s in self.snapshots if s.at.date() == date], self.labels)
-            for date in dates
-        }
-
-    def only(self, source: str) -> "Days":
-        return Days([s for s in self.snapshots if s.source == source], self.labels)
-
-    @property
-    def titles(self) -> set[str]:
-        return {title for snapshot in self.snapshots for title in titles_of(snapshot)}
-
-    def decide(self, **settings: Any) -> list[Decision]:
-        passes = replay_passes(Settings.model_validate(settings), lambda: self.snapshots, TOP)
-        return [decision for run in passes for decision in run.log.decisions]
+Figures = dict[str, float]
 
 
-def titles_of(snapshot: Snapshot) -> list[str]:
-    return [" ".join(row.title.split()) for row in snapshot.items if (row.rank or 0) <= TOP]
+def channel(folder: Path, window: Window, **settings: Any) -> Figures:
+    """By the data folder's own scorer. The first day only warms the channel up."""
+    scorer = runpy.run_path(str(folder / "headlines/score.py"))
+    decisions = [d.as_json() for d in posts_in(window.decide(**settings))]
+    start, end = (str(window.snapshots[n].at.date() + timedelta(days=1)) for n in (0, -1))
+    with TemporaryDirectory() as scratch:
+        timeline, labels = Path(scratch, "timeline.gz"), Path(scratch, "labels.tsv")
+        with gzip.open(timeline, "wt", compresslevel=1, encoding="utf-8") as file:
+            file.writelines(f"{snapshot.model_dump_json()}\n" for snapshot in window.snapshots)
+        with labels.open("w", encoding="utf-8") as file:
+            columns = "title value form category event story major".split()
+            writer = csv.writer(file, delimiter="\t", quoting=csv.QUOTE_NONE, quotechar=None)
+            writer.writerow(columns)
+            writer.writerows(map(row.get, columns) for row in window.labels.values())
+        editors = folder / "headlines/editors.tsv"
+        return scorer["figures"](scorer["count"](decisions, timeline, labels, editors, start, end))
 
 
-def posts_in(decisions: list[Decision]) -> list[Decision]:
-    return [decision for decision in decisions if decision.outcome in ("posted", "follow_up")]
+def categories(window: Window) -> Figures:
+    """Of each title by itself, with no site. One that gets no category is wrong."""
+    classify = Lexicon().classify
+    found = [(classify([title]), row["category"]) for title, row in window.labels.items()]
+    return {"right": percent(sum(bool(c) and c.name == name for c, name in found), len(found))}
 
 
-def repeats(days: Days, posts: list[Decision]) -> float:
-    return 1 - len({days.labels[post.title]["event"] for post in posts}) / len(posts)
+def merging_days(folder: Path) -> Window:
+    return week(folder, "timelines/events-2025-11-04.tsv").between("2025-11-04", "2025-11-06")
 
 
-def merging(days: Days, **settings: Any) -> dict[str, float]:
-    decisions = days.decide(channels=[UNLIMITED], **settings)
-    posts, labels = posts_in(decisions), days.labels
+def merging(window: Window, **settings: Any) -> Figures:
+    decisions = window.decide(TOP, channels=[UNLIMITED], **settings)
+    posts, labels = posts_in(decisions), window.labels
     story_of = {post.event: labels[post.title]["story"] for post in posts}
     told = {labels[post.title]["event"] for post in posts}
     heard = told | {
@@ -88,19 +66,19 @@ def merging(days: Days, **settings: Any) -> dict[str, float]:
         for d in decisions
         if d.outcome == "merged" and story_of.get(d.event) == labels[d.title]["story"]
     }
-    events = {labels[title]["event"] for title in days.titles}
+    events = {labels[title]["event"] for title in top_titles(window)}
     return {
         "posts": len(posts),
-        "repeats": repeats(days, posts),
-        "swallowed": len(events - heard) / len(events),
-        "untold": len(events - told) / len(events),
+        "repeats": percent(len(posts) - len(told), len(posts)),
+        "swallowed": percent(len(events - heard), len(events)),
+        "untold": percent(len(events - told), len(events)),
     }
 
 
-def judged(days: Days) -> dict[str, float]:
+def judged(window: Window) -> Figures:
     """The judge answers from the labels, so this is the shortlist's ceiling, not any model's."""
     asked = []
-    by_start = {title[:150]: label for title, label in days.labels.items()}
+    by_start = {title[:150]: label for title, label in window.labels.items()}
 
     def verdict(pair: dict[str, str]) -> str:
         asked.append(pair["new"])
@@ -111,50 +89,39 @@ def judged(days: Days) -> dict[str, float]:
 
     with Models() as server:
         server.label = verdict
-        figures = merging(days, models=[{"name": MODEL, "url": server.url, "tier": "light"}])
-    return figures | {"asked": len(set(asked)) / len(days.titles), "pairs": len(asked)}
+        figures = merging(window, models=[{"name": MODEL, "url": server.url, "tier": "light"}])
+    return figures | {"asked": percent(len(set(asked)), len(top_titles(window)))}
 
 
-def selection(days: Days) -> dict[str, float]:
-    posts, labels = posts_in(days.decide()), days.labels
-    lists, kinds = defaultdict(set), defaultdict(Counter)
-    for snapshot in days.snapshots:
-        for title in titles_of(snapshot):
-            lists[labels[title]["story"]].add(snapshot.source)
-    for title in days.titles:
-        kinds[labels[title]["story"]][labels[title]["category"] in LIGHT] += 1
-    big = {
-        s for s in lists if len(lists[s]) >= BIG_STORY_LISTS and kinds[s][False] >= kinds[s][True]
-    }
-    figures = {
-        "posts": len(posts),
-        "entertainment": sum(labels[p.title]["category"] == LIGHT[0] for p in posts) / len(posts),
-        "repeats": repeats(days, posts),
-    }
-    if big:
-        told = big & {labels[post.title]["story"] for post in posts}
-        figures |= {"big stories": len(big), "told": len(told) / len(big)}
-    return figures
+def top_titles(window: Window) -> set[str]:
+    return {tidy(r.title) for s in window.snapshots for r in s.items if (r.rank or 0) <= TOP}
 
 
-def show(name: str, figures: dict[str, float]) -> None:
-    cells = (f"{k} {v:.1%}" if isinstance(v, float) else f"{k} {v}" for k, v in figures.items())
-    print(f"  {name:12}{', '.join(cells)}")
+def posts_in(decisions: list[Decision]) -> list[Decision]:
+    return [decision for decision in decisions if decision.outcome in ("posted", "follow_up")]
+
+
+def percent(part: int, whole: int) -> float:
+    return round(100 * part / whole, 1)
+
+
+def show(name: str, figures: Figures) -> None:
+    print(f"{name:12}{', '.join(f'{key} {value}' for key, value in figures.items())}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--day", type=datetime.fromisoformat, help="score only this day")
+    parser.add_argument("--month", action="store_true", help="score the weeks to tune on")
     arguments = parser.parse_args()
-    days = Days.load(arguments.folder)
-    for name, part in {**days.each(), "together": days}.items():
-        if not arguments.day or name == str(arguments.day.date()):
-            print(name)
-            show("merging", merging(part))
-            show("judged", judged(part))
-            show("selection", selection(part))
-            show("Weibo only", selection(part.only("weibo")))
+    folder = arguments.folder
+    for window in month_windows(folder) if arguments.month else [week(folder)]:
+        show("channel", channel(folder, window))
+        show("Weibo alone", channel(folder, window.only("weibo")))
+        show("merging", merging(window if arguments.month else merging_days(folder)))
+        if not arguments.month:
+            show("judged", judged(merging_days(folder)))
+            show("categories", categories(window))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,20 @@ _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
 _FOLLOWS = {"zh": "前情：", "en": "Follows: "}
 _PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
+_TAGS: dict[str, dict[str, str]] = {
+    "zh": {
+        "tech": "科技",
+        "finance": "财经",
+        "policy": "时政",
+        "world": "国际",
+        "safety": "安全",
+        "society": "社会",
+        "science": "科学",
+        "sports": "体育",
+        "entertainment": "娱乐",
+    },
+    "en": {},
+}
 # Control characters would drive a terminal, and a lone surrogate cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -105,6 +119,7 @@ def _listed(message: Message) -> str:
         f"{listing.source} #{listing.rank}" if listing.rank else listing.source
         for listing in message.listings
     )
+    tag = _TAGS[message.language].get(message.tag, message.tag)
     icon = "🔥" if any(listing.rank for listing in message.listings) else "📰"
-    last = [places and f"{icon} {places}", message.tag and f"#{message.tag}"]
+    last = [places and f"{icon} {places}", tag and f"#{tag}"]
     return "   ".join(filter(None, last))

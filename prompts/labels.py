@@ -26,6 +26,10 @@ def categories_prompt(titles: Sequence[str], wording: Wording, categories: Seque
     return _prompt("categories", wording, _titled(titles), categories, {})
 
 
+def news_prompt(titles: Sequence[str], wording: Wording) -> Labels:
+    return _prompt("news", wording, _titled(titles), ("yes", "no"), {})
+
+
 def interests_prompt(titles: Sequence[str], wording: Wording, interests: str) -> Labels:
     return _prompt("interests", wording, _titled(titles), ("yes", "no"), {"interests": interests})
 

@@ -46,7 +46,7 @@ def why(text: str, as_json: bool) -> None:
     if not (events or loose):
         raise click.ClickException(
             f"nothing in the last {settings.store.retention_days} days matches; "
-            "an item that never reached its source's `top` is not recorded"
+            "a row below its source's `top`, if that is set, is not recorded"
         )
 
 
@@ -57,6 +57,7 @@ def _told(settings: Settings, history: EventHistory) -> Iterator[str]:
     yield f"event {event.id}, " + (
         f"{category.name} by {category.reason}" if category else "no category"
     )
+    yield str(history.basis)
     if event.development:
         yield f"a follow-up: {event.development}"
     evidence = dict.fromkeys(

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _TOPIC = re.compile(r"(?<![a-z])#([^#]+)#")
+TITLES_CACHED = 4096
+"""Two days of a dozen whole lists, whose titles each pass reads again."""
 HAN = r"\u3400-\u9fff"
 # Marks that change the meaning stay: 1.5, 5:4, -3, 15%, C++, C#.
 _MEANINGFUL = re.compile(
@@ -18,6 +20,7 @@ STOP_WORDS = frozenset(
 )
 
 
+@lru_cache(TITLES_CACHED)
 def normalise(title: str) -> str:
     """One form for all spellings of a title. Idempotent."""
     # Removing a mark can bring together characters that then compose, or form a phrase.

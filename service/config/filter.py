@@ -1,10 +1,11 @@
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from service.config.fields import (
+    Folded,
     KeyFault,
     Listed,
     Section,
@@ -39,6 +40,7 @@ class FilterSettings(Section):
         BeforeValidator(_all_categories),
     ] = None
     category_weights: dict[Category, Weight] = {}  # noqa: RUF012 (pydantic copies defaults)
+    prefer: Annotated[Literal["news", "popular"], Folded] = "news"
     include: Terms = ()
     exclude: Terms = ()
     keyword_file: str = ""

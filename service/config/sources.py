@@ -1,4 +1,5 @@
 import codecs
+import re
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
@@ -28,6 +29,7 @@ from service.config.fields import (
     address,
     suggestion,
 )
+from service.editorial.classifier import SITES
 
 _GENERAL_NEWS = ("weibo", "baidu", "toutiao", "zhihu", "douyin", "thepaper", "bilibili", "tieba")
 # Most of what these list is pastime, not news.
@@ -82,7 +84,7 @@ class SourceSettings(Section):
     label: str = ""
     url: Annotated[str, AfterValidator(address("http", "https", *SCHEMES))] | None = None
     board: Annotated[str, Folded] = ""
-    top: Positive = 10
+    top: Positive | None = None
     weight: Weight | None = None
     ranked: bool | None = None
     cookie: Secret = NO_SECRET
@@ -151,6 +153,12 @@ class SourceSettings(Section):
     def site(self) -> str:
         """Two boards of one site are not independent of each other."""
         return self.name if self.url else self.kind
+
+    @cached_property
+    def platform(self) -> str:
+        """The site whose habits the classifier knows, also behind an aggregator; or ""."""
+        words = re.findall("[a-z]+", f"{self.kind} {self.url or ''} {self.name}".lower())
+        return next((word for word in words if word in SITES), "")
 
     @property
     def weighs(self) -> float:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from service.context.wiring import Services
 from service.editorial.lexicon import Category
+from service.events.worth import platform_of
 from service.store.digests import DIGEST_PREFIX
 from service.store.events import Event
 from service.store.format import check_format
@@ -15,14 +16,18 @@ class View:
     def __init__(self, services: Services, store: Store) -> None:
         self.services = services
         self.settings = services.settings
+        self.sources = {source.name: source for source in self.settings.sources}
         self.store = store
         self.now = services.clock()
 
     def category(self, event: Event) -> Category | None:
-        """By the sites' labels, else by the lexicon, else as a model said."""
+        """A language model is asked only where the rest is in doubt, so its word stands."""
         labels = [mention.category for mention in event.mentions if mention.category]
-        by_model = Category(event.triaged_as, "the model") if event.triaged_as else None
-        return self.services.lexicon.classify(event.titles, labels) or by_model
+        sites = {m.title: platform_of(m.source, self.sources) for m in event.mentions}
+        found = self.services.lexicon.classify([*sites], labels, [*sites.values()])
+        if event.triaged_as and (not found or found.chance):
+            return Category(event.triaged_as, "the model")
+        return found
 
     @property
     def midnight(self) -> float:

@@ -17,6 +17,7 @@ from service.config.channels import ChannelSettings, TelegramSettings
 from service.config.secrets import Redactor
 from service.config.settings import Settings
 from service.editorial.lexicon import Lexicon
+from service.events.title_index import TitleIndex
 from service.search.chain import Engine, engine_for
 from service.store.protocol import Store
 from service.store.sqlite import SqliteStore
@@ -39,8 +40,7 @@ class Services:
     alert_channel: Channel | None
     outage_file: Path
     """Counts failed passes while the store cannot."""
-    known_terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """Of the titles in the last pass's memory."""
+    titles: TitleIndex = field(default_factory=TitleIndex)
 
 
 def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Services:

@@ -1,28 +1,31 @@
-"""An event's category, by the sites' labels and the words of its titles.
+"""An event's category, by the user's words, the sites' labels, and then its titles.
 
-The words are data: words/README.md gives their format.
+The classifier reads Chinese titles, and lists of words the rest: see words/README.md.
 """
 
 import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain, repeat
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from service.common.titles import fold
+from service.common.titles import TITLES_CACHED, fold
+from service.editorial.classifier import CATEGORIES, rate, telling_words
 
-CATEGORIES: tuple[str, ...] = tuple(
-    "tech finance policy world safety society science sports entertainment".split()
-)
+__all__ = ["CATEGORIES", "Category", "Lexicon"]
+
 _IGNORE = "ignore"
 # Channels drop these by default, so calling serious news one of them is the costly mistake.
 _LIGHT = ("sports", "entertainment")
 # A tie goes to the earlier: the narrower beat, and serious before light.
 _PRECEDENCE = ("safety", "science", "finance", "tech", "policy", "world", "society", *_LIGHT)
 _WEAK, _STRONG, _GRAVE = 1, 2, 3
+_LEAST_CHANCE = 0.25
 
 # A run of letters, a number or one other character. Spaces and hyphens are skipped, except
 # between Chinese characters, where they keep 停电 影响 from reading as 电影.
@@ -34,6 +37,8 @@ _Tokens = tuple[str, ...]
 class Category:
     name: str
     reason: str
+    chance: float | None = field(default=None, compare=False, repr=False)
+    """The classifier's, if it is its guess."""
 
 
 class _Word(NamedTuple):
@@ -53,21 +58,31 @@ class Lexicon:
         self._own = _Vocabulary(own)
         self._words = _Vocabulary(_bundled_words() | own)
         self._labels = _bundled_labels() | own
+        self._classify = lru_cache(TITLES_CACHED)(self._decide)
 
-    def classify(self, titles: Sequence[str], labels: Sequence[str] = ()) -> Category | None:
-        """By the titles and the sites' labels of one event. None when unsure."""
-        text = fold("。".join(titles))
-        tokens = _tokens(text)
-        words = self._own.find(tokens) or [*self._words.find(tokens), *_shapes_in(text)]
-        labelled = [*self._known(labels)]
-        if any(word.weight == _GRAVE and word.category not in _LIGHT for word in words):
+    def classify(
+        self, titles: Sequence[str], labels: Sequence[str] = (), sites: Sequence[str] = ()
+    ) -> Category | None:
+        """By the titles of one event, and the labels and names of their sites. None when unsure."""
+        return self._classify(tuple(titles), tuple(labels), tuple(sites))
+
+    def _decide(
+        self, titles: Sequence[str], labels: Sequence[str], sites: Sequence[str]
+    ) -> Category | None:
+        tokens = _tokens(fold("。".join(titles)))
+        own = self._own.find(tokens)
+        words, labelled = own or self._words.find(tokens), [*self._known(labels)]
+        is_grave = any(word.weight == _GRAVE and word.category not in _LIGHT for word in words)
+        if is_grave:
             # A singer's tax fraud is news, whatever desk the site files it under.
             labelled, words = _serious(labelled), _serious(words)
         if labelled:
             name = _leader(labelled)
             label = next(word.text for word in labelled if word.category == name)
             return Category(name, f"the site's label {label}")
-        return _by_words(words)
+        if own or not any(map(rate, titles)):
+            return _by_words(words)
+        return _by_classifier(titles, sites, is_grave)
 
     def _known(self, labels: Sequence[str]) -> Iterator[_Word]:
         for label in labels:
@@ -108,8 +123,23 @@ def _by_words(words: list[_Word]) -> Category | None:
         return None
     name = _leader(side)
     side.sort(key=lambda word: (word.category != name, -word.weight))
-    shown = [word.text for word in side[:3]]
-    return Category(name, f"the word{'s' * (len(shown) > 1)} {', '.join(shown)}")
+    return Category(name, _the_words([word.text for word in side[:3]]))
+
+
+def _by_classifier(titles: Sequence[str], sites: Sequence[str], is_grave: bool) -> Category | None:
+    pairs = zip(titles, chain(sites, repeat("")), strict=False)
+    rated = {title: rating.categories for title, site in pairs if (rating := rate(title, site))}
+    chances = dict(zip(CATEGORIES, map(fmean, zip(*rated.values(), strict=True)), strict=True))
+    allowed = {name: p for name, p in chances.items() if not (is_grave and name in _LIGHT)}
+    name = max(allowed, key=allowed.__getitem__)
+    if (chance := allowed[name] / sum(allowed.values())) < _LEAST_CHANCE:
+        return None
+    surest = max(rated, key=lambda title: rated[title][CATEGORIES.index(name)])
+    return Category(name, _the_words(telling_words(surest, name)), chance)
+
+
+def _the_words(words: Sequence[str]) -> str:
+    return f"the word{'s' * (len(words) > 1)} {', '.join(words)}" if words else "its wording"
 
 
 def _serious(words: Iterable[_Word]) -> list[_Word]:
@@ -129,12 +159,6 @@ def _leader(words: Iterable[_Word]) -> str:
 
 def _tokens(folded: str) -> _Tokens:
     return tuple(_TOKEN.findall(folded))
-
-
-def _shapes_in(text: str) -> Iterator[_Word]:
-    for pattern, category, weight in _bundled_patterns():
-        if match := pattern.search(text):
-            yield _Word(match[0], category, weight)
 
 
 def _checked(edits: Mapping[str, Sequence[str]]) -> dict[_Tokens, _Word]:
@@ -184,13 +208,3 @@ def _bundled_words() -> dict[_Tokens, _Word]:
 @cache
 def _bundled_labels() -> dict[_Tokens, _Word]:
     return _listed(labels=_STRONG)
-
-
-@cache
-def _bundled_patterns() -> list[tuple[re.Pattern[str], str, int]]:
-    return [
-        (re.compile(pattern), category, weight)
-        for category, lists in _files().items()
-        for name, weight in (("weak", _WEAK), ("strong", _STRONG), ("grave", _GRAVE))
-        for pattern in lists.get("patterns", {}).get(name, ())
-    ]

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-from service.common.reasons import Reason, Text
+from service.common.reasons import Reason, Text, code_of
+from service.common.titles import TITLES_CACHED
 from service.events.steps import mentions, steps_in
 from service.events.tokens import plain
+from service.store.events import Event
 
 NEW_TOLL = Reason("new_toll", "a new toll")
 _TOLL = re.compile(
@@ -16,6 +19,24 @@ _TOLL = re.compile(
     r"|(?:death toll|\btoll (?=rises|climbs|reaches))\D{1,30}(\d+)"
 )
 _WOUNDED = re.compile(r"\d+ ?[余多]?[人名]?(?:[受重轻]?伤|失联|失踪|被困| injured| missing| hurt)")
+_TURNS = ("death", "crash", "rescue", "change_of_plan")
+_REACTION = re.compile(
+    r"回应|回复|发声|[道致]歉|辟谣|否认|澄清|通报|声明|表态|怒斥|痛批|[锐点热]评|解读|(?<![会洽约和商访座])谈(?![判话])"
+    r"|\b(?:respon(?:ds?|se)|reacts?|den(?:y|ies)|apologi[sz]es?)\b"
+)
+
+
+@lru_cache(TITLES_CACHED)
+def is_reaction(title: str) -> bool:
+    """It tells what someone said of the news, and so needs that to be known."""
+    return _REACTION.search(plain(title)) is not None
+
+
+def reacts(event: Event) -> bool:
+    """Not a turn of events, such as a new toll, which outdates the news before it."""
+    if event.development:
+        return not is_new_toll(event.development) and code_of(event.development) not in _TURNS
+    return all(map(is_reaction, event.titles))
 
 
 def development(title: str, earlier: Iterable[str]) -> Reason | None:
@@ -38,6 +59,7 @@ def without_tolls(title: str) -> str:
     return _WOUNDED.sub(" ", _TOLL.sub(" ", text)) if _toll(text) else title
 
 
+@lru_cache(TITLES_CACHED)
 def toll_in(title: str) -> int:
     return _toll(plain(title))
 

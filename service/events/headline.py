@@ -1,16 +1,25 @@
-from service.common.titles import has_chinese
-from service.events.developments import toll_in
-from service.store.events import Event, Mention
+from service.editorial.classifier import rate
+from service.events.developments import is_reaction, toll_in
+from service.store.events import Event
 
 _CHINESE_LENGTHS = range(10, 45)
+_FULLEST_LENGTH = 24
+# In points of news value.
+_FOR_A_STATEMENT = 2
+_FOR_DETAIL = 0.5
+_AGAINST_A_REACTION = 0.5
 
 
 def best_headline(event: Event) -> str:
-    """The first title that has the latest toll, and is a statement of a readable length."""
+    """Of the titles with the latest toll, the one that says most plainly what happened."""
+    titles = event.titles
+    return titles[0] if len(titles) == 1 else max(titles, key=_merit)
 
-    def merit(mention: Mention) -> tuple[int, ...]:
-        title = mention.title
-        is_readable = not has_chinese(title) or len(title) in _CHINESE_LENGTHS
-        return toll_in(title), not title.endswith(("?", "？")), is_readable
 
-    return max(event.mentions, key=merit).title
+def _merit(title: str) -> tuple[float, ...]:
+    merit = 0.0
+    if rating := rate(title):
+        merit = rating.value + _FOR_A_STATEMENT * rating.plainness
+        merit += _FOR_DETAIL * min(len(title) / _FULLEST_LENGTH, 1)
+        merit -= _AGAINST_A_REACTION * is_reaction(title) + (len(title) not in _CHINESE_LENGTHS)
+    return toll_in(title), not title.endswith(("?", "？")), merit

@@ -1,40 +1,52 @@
 """Finds the earlier events that a title may tell of, and says how surely.
 
-The figures here are from the tuning day: see docs/contributing/measurements.md.
+docs/contributing/models.md says how the thresholds were chosen.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from itertools import chain
-from statistics import fmean
+from dataclasses import dataclass
+from enum import IntEnum
 
-from service.common.titles import has_chinese, is_bare
+from service.common.titles import is_bare
+from service.editorial.classifier import rate
 from service.events.conflicts import Conflict, conflict
 from service.events.developments import without_tolls
-from service.events.title_index import TitleIndex
-from service.events.tokens import terms_of
+from service.events.pairs import Comparison, chances, measures
+from service.events.title_index import Search, TitleIndex
 from service.store.events import Event, Mention
 
 MEMORY_SECONDS = 48 * 3600
-# From 0.23 to 0.28, repeats rose from 5.0% to 6.7%, and untold events fell from 6.2% to 2.1%.
-_SAME_FROM = 0.26
-# A few titles cannot tell a rare term from an everyday one, so more must be shared.
-_SAME_FROM_WHEN_FEW = 0.45
-_ENOUGH_TITLES = 100
-# Not measured: there are no labels for feeds or for English. A subscriber would miss the entry.
-_SAME_FROM_IN_FEEDS = 0.42
-# As a share of the threshold. At 0.45 a big story was missed, as it resembled too many posts.
-_RESEMBLES_FROM = 0.6
+POST_MEMORY_SECONDS = 7 * 86_400
+_TITLES_COMPARED = 12
+_EVENTS_JUDGED = 5
+_JUDGED_FROM = 0.08
+# Against drift, however near another of the event's titles is.
+_LEAST_WITH_FIRST = 0.03
 # Under one link, titles with less in common are two stories on a page that is reused.
 _REUSED_LINK_BELOW = 0.1
-# Against drift: the nearest title counts most, but so do the others, and the first must agree.
-# Neither moved a figure on the tuning day; they bound the worst case.
-_SHARE_OF_MEAN = 0.3
-_LEAST_WITH_FIRST = 0.05
-# Without either one, twice as many events were swallowed, for 0.4 points fewer repeats.
-_LOSS_PER_DAY = 0.3
+
+# The trained scorer's chances.
+_SAME_FROM = 0.5
+_ECHO_FROM = 0.2
+_DOUBTFUL_FROM = 0.04
+_STORY_FROM = 0.6
+
+# It has seen no feeds, no English, and no memory too small to tell a rare term from an everyday
+# one. There the cosine decides, strictly: a subscriber would miss an entry that is merged away.
+_ENOUGH_TITLES = 100
+_SAME_COSINE = 0.42
+_ECHO_COSINE = 0.26
+_DOUBTFUL_COSINE = 0.115
+_LOSS_IN_A_DAY = 0.3
 _SAME_LIST = 0.85
-_TITLES_COMPARED = 12
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    STORY = 1
+    ECHO = 2
+    """It may be the same news."""
+    SAME = 3
 
 
 @dataclass(frozen=True)
@@ -42,102 +54,107 @@ class Candidate:
     event: str
     title: str
     """The event's nearest."""
+    similarity: float
     score: float
-    resembles: bool = False
-    is_same: bool = False
+    likeness: Likeness
+    is_doubtful: bool
+    """Worth a language model's verdict."""
 
 
 class Matcher:
-    """`events` may grow, as long as each new mention is `add`ed.
-
-    `known_terms` carries the work of reading titles from one pass to the next.
-    """
+    """`events` may change, as long as each one that does is `add`ed."""
 
     def __init__(
-        self,
-        events: Mapping[str, Event],
-        arriving: Collection[str],
-        known_terms: dict[str, tuple[str, ...]],
-        now: float,
+        self, events: Mapping[str, Event], arriving: Collection[str], index: TitleIndex, now: float
     ) -> None:
-        mentions = [(event.id, m) for event in events.values() for m in event.mentions]
-        groups = [event.titles for event in events.values()]
-        groups += ([title] for title in set(arriving).difference(*groups))
-        titles = chain.from_iterable(groups)
-        terms = {title: known_terms.get(title) or terms_of(title) for title in titles}
-        known_terms.clear()
-        known_terms.update(terms)
-        self._events, self._now, self._index = events, now, TitleIndex(terms, groups, arriving)
-        self._owners: dict[str, list[str]] = {}
-        for event_id, mention in mentions:
-            self.add(event_id, mention)
+        self._events, self._index, self._now = events, index, now
+        index.update({event.id: self._titles(event) for event in events.values()})
+        self.search = Search(index, arriving)
 
-    def add(self, event_id: str, mention: Mention) -> None:
-        if self._is_comparable(mention):
-            if mention.title not in self._owners:
-                self._index.add(mention.title)
-            self._owners.setdefault(mention.title, []).append(event_id)
+    def add(self, event: Event) -> None:
+        self._index.put(event.id, self._titles(event))
 
     def candidates(self, mention: Mention) -> list[Candidate]:
         """The best first."""
-        if not self._is_comparable(mention):
+        rivals = self.comparisons(mention)
+        found = (self._judge(mention, pair, rivals) for pair in rivals)
+        return sorted(found, key=lambda candidate: -candidate.score)
+
+    def comparisons(self, mention: Mention) -> list[Comparison]:
+        """With the few events that are worth judging, the closest first."""
+        if not self._is_comparable(mention) or _is_roundup(mention):
             return []
-        shortlist = self._index.shortlist(mention.title)
-        ids = dict.fromkeys(owner for title in shortlist for owner in self._owners[title][-3:])
         found = (
             self._compare(mention, event)
-            for event in map(self._events.__getitem__, ids)
+            for event in map(self._events.__getitem__, self.search.shortlist(mention.title))
             if not (mention.subscription and mention.source in event.sources)
         )
-        return sorted(found, key=lambda candidate: -candidate.score)
+        near = (p for p in found if p.closest >= _JUDGED_FROM and not _is_roundup(p.nearest))
+        return sorted(near, key=lambda pair: -pair.closest)[:_EVENTS_JUDGED]
 
     def is_other_story(self, mention: Mention, event: Event, strictly: bool) -> bool:
         """For a title that came under a link of the event's."""
-        likeness = {m.title: self._index.similarity(mention.title, m.title) for m in event.mentions}
-        nearest = max(likeness, key=likeness.__getitem__)
-        clash = _conflict(mention.title, nearest, same_list=strictly)
+        pair = self._compare(mention, event)
+        clash = _conflict(mention.title, pair.nearest.title, same_list=strictly)
         if strictly:
-            return bool(clash) or likeness[nearest] < _SAME_FROM_IN_FEEDS
-        return clash is Conflict.DATES or likeness[nearest] < _REUSED_LINK_BELOW
+            return bool(clash) or pair.closest < _SAME_COSINE
+        return clash is Conflict.DATES or pair.closest < _REUSED_LINK_BELOW
+
+    def _titles(self, event: Event) -> tuple[str, ...]:
+        return tuple([m.title for m in event.mentions if self._is_comparable(m)])
 
     def _is_comparable(self, mention: Mention) -> bool:
-        is_old = self._now - (mention.published or self._now) > MEMORY_SECONDS
-        return not (mention.subscription and (is_old or is_bare(mention.title)))
+        if not mention.subscription:
+            return True
+        age = self._now - (mention.published or self._now)
+        return age <= MEMORY_SECONDS and not is_bare(mention.title)
 
-    def _compare(self, mention: Mention, event: Event) -> Candidate:
+    def _compare(self, mention: Mention, event: Event) -> Comparison:
         members = (event.lead, *event.mentions[1:][-_TITLES_COMPARED:])
-        likeness = {m.title: self._index.similarity(mention.title, m.title) for m in members}
-        nearest = max(members, key=lambda member: likeness[member.title])
-        same_list = nearest.source == mention.source
-        days = min(self._now - event.last_grown, MEMORY_SECONDS) / 86_400
-        score = (1 - _SHARE_OF_MEAN) * likeness[nearest.title]
-        score += _SHARE_OF_MEAN * fmean(likeness.values())
-        score *= (1 - _LOSS_PER_DAY * days) * (_SAME_LIST if same_list else 1)
-        threshold = self._threshold(mention, nearest)
-        unlike = Candidate(event.id, nearest.title, score)
-        if (
-            score < _RESEMBLES_FROM * threshold
-            or not self._share_a_word(mention.title, nearest.title)
-            or _conflict(mention.title, nearest.title, same_list)
-        ):
-            return unlike
-        if score < threshold or likeness[event.lead.title] < _LEAST_WITH_FIRST:
-            return replace(unlike, resembles=True)
-        # A vague title must not bridge two that disagree.
-        if any(_conflict(mention.title, title) not in (None, Conflict.NAMES) for title in likeness):
-            return unlike
-        return replace(unlike, resembles=True, is_same=True)
+        vector = self.search.vector(mention.title)
+        cosines = [vector.cosine(self.search.vector(member.title)) for member in members]
+        return Comparison(event, members, cosines, max(cosines))
 
-    def _threshold(self, *pair: Mention) -> float:
-        if any(m.subscription or not has_chinese(m.title) for m in pair):
-            return _SAME_FROM_IN_FEEDS
-        doubt = max(0, 1 - len(self._index) / _ENOUGH_TITLES)
-        return _SAME_FROM + doubt * (_SAME_FROM_WHEN_FEW - _SAME_FROM)
+    def _judge(self, mention: Mention, pair: Comparison, rivals: list[Comparison]) -> Candidate:
+        nearest = pair.nearest
+        is_familiar = all(rate(m.title) and not m.subscription for m in (mention, nearest))
+        if is_familiar and self.search.size >= _ENOUGH_TITLES:
+            score, story = chances(measures(mention, pair, rivals, self.search))
+            same, echo, doubtful = _SAME_FROM, _ECHO_FROM, _DOUBTFUL_FROM
+        else:
+            days = min((self._now - pair.event.last_grown) / 86_400, 1)
+            score, story = pair.closest * (1 - _LOSS_IN_A_DAY * days), 0
+            score *= _SAME_LIST if nearest.source == mention.source else 1
+            same, echo, doubtful = _SAME_COSINE, _ECHO_COSINE, _DOUBTFUL_COSINE
+        likeness = Likeness.STORY if story >= _STORY_FROM else Likeness.NONE
+        if score >= echo and self._may_agree(mention, nearest):
+            if score < same or pair.cosines[0] < _LEAST_WITH_FIRST:
+                likeness = Likeness.ECHO
+            elif not _is_bridge(mention, pair):
+                likeness = Likeness.SAME
+        return Candidate(
+            pair.event.id, nearest.title, pair.closest, score, likeness, score >= doubtful
+        )
 
-    def _share_a_word(self, one: str, other: str) -> bool:
+    def _may_agree(self, one: Mention, other: Mention) -> bool:
         """Scattered characters are not enough, nor is one name."""
-        shared = self._index.shared_terms(one, other)
-        return len(shared) >= 3 and any(" " in term or term.isascii() for term in shared)
+        shared = self.search.vector(one.title).shared(self.search.vector(other.title))
+        return (
+            len(shared) >= 3
+            and any(" " in term or term.isascii() for term in shared)
+            and not _conflict(one.title, other.title, one.source == other.source)
+        )
+
+
+def _is_roundup(mention: Mention) -> bool:
+    rating = rate(mention.title)
+    return bool(rating and rating.is_roundup)
+
+
+def _is_bridge(mention: Mention, pair: Comparison) -> bool:
+    """A vague title must not join two that disagree."""
+    others = {member.title for member in pair.members} - {pair.nearest.title}
+    return any(_conflict(mention.title, title) not in (None, Conflict.NAMES) for title in others)
 
 
 def _conflict(one: str, other: str, same_list: bool = False) -> Conflict | None:

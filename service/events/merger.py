@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from service.common.reasons import Reason, Text, joined
 from service.events.developments import NEW_TOLL, development, toll_in
-from service.events.matching import Candidate, Matcher
+from service.events.matching import Candidate, Likeness, Matcher
+from service.events.title_index import TitleIndex
 from service.store.events import Event, Mention
 from service.store.table import fingerprint
 
@@ -14,8 +15,6 @@ Pair = tuple[str, str]
 
 _MAX_FOLLOW_UPS = 3
 _MENTIONS_KEPT = 200
-# On the tuning day this asks about 44% of the titles, and a perfect judge leaves 2% of repeats.
-_GREY_FROM = 0.115
 _PAIRS_PER_TITLE = 4
 _RESEMBLANCES_KEPT = 10
 
@@ -32,32 +31,34 @@ class Merger:
         self,
         events: Mapping[str, Event],
         arriving: Collection[str],
-        known_terms: dict[str, tuple[str, ...]],
+        index: TitleIndex,
         now: float,
     ) -> None:
         self.events = dict(events)
         self._now = now
-        self._matcher = Matcher(self.events, arriving, known_terms, now)
+        self._matcher = Matcher(self.events, arriving, index, now)
         self._doubts: list[_Doubt] = []
         self._absorbed: dict[str, str] = {}
 
     def place(self, mention: Mention) -> str:
         """Put an item whose title and link are unknown in its event, and give that one's id."""
         candidates = self._matcher.candidates(mention)
-        if matches := [candidate for candidate in candidates if candidate.is_same]:
+        if matches := [
+            candidate for candidate in candidates if candidate.likeness is Likeness.SAME
+        ]:
             # Rather an event that has told all that the title does, than a follow-up.
             same = min(
                 matches, key=lambda c: bool(development(mention.title, self.events[c.event].titles))
             )
             reason = Reason("similar", "similar to “{title}”", title=same.title)
-            event_id = self._continue(self.events[same.event], mention, reason, same.score)
+            event_id = self._continue(self.events[same.event], mention, reason, same.similarity)
         else:
             event_id = self._begin(mention)
-            grey = [candidate for candidate in candidates if candidate.score >= _GREY_FROM]
+            grey = [candidate for candidate in candidates if candidate.is_doubtful]
             self._doubts.append(_Doubt(event_id, mention.title, grey[:_PAIRS_PER_TITLE]))
         for other in candidates:
-            if other.resembles and not self._is_new_toll(mention, other):
-                self._set_resemblance(event_id, other.event, True)
+            if other.likeness and not self._is_new_toll(mention, other):
+                self._set_resemblance(event_id, other.event, other.likeness)
         return event_id
 
     def place_known(self, mention: Mention, event_id: str, is_other_entry: bool | None) -> str:
@@ -87,7 +88,9 @@ class Merger:
                 verdict = verdicts.get((candidate.title, doubt.title), "unsure")
                 best.setdefault(verdict, candidate)
                 if verdict == "different":
-                    self._set_resemblance(doubt.event, self.final_id(candidate.event), False)
+                    self._set_resemblance(
+                        doubt.event, self.final_id(candidate.event), Likeness.NONE
+                    )
             event = self.events[doubt.event]
             if event.story:
                 continue
@@ -141,14 +144,14 @@ class Merger:
     def _begin(self, mention: Mention) -> str:
         event_id = fingerprint(mention.source, *mention.keys, str(self._now))[:12]
         self.events[event_id] = Event(id=event_id, mentions=(mention,))
-        self._matcher.add(event_id, mention)
+        self._matcher.add(self.events[event_id])
         return event_id
 
     def _join(self, event: Event, mention: Mention, reason: Text, score: float) -> str:
         mention = replace(mention, joined=reason, similarity=round(score, 2))
         first, *others = (*event.mentions, mention)
         self.events[event.id] = replace(event, mentions=(first, *others[-_MENTIONS_KEPT:]))
-        self._matcher.add(event.id, mention)
+        self._matcher.add(self.events[event.id])
         return event.id
 
     def _follow(self, earlier: Event, event_id: str, reason: Text) -> None:
@@ -164,18 +167,27 @@ class Merger:
         feeds = {mention.source for mention in event.mentions if mention.subscription}
         if feeds & self.events[target].sources:
             return
-        self._join(self.events[target], event.lead, _judged_same(same), same.score)
+        self._join(self.events[target], event.lead, _judged_same(same), same.similarity)
         grown = self.events[target]
         self.events[target] = replace(grown, mentions=grown.mentions + event.mentions[1:])
         self._absorbed[event.id] = target
         del self.events[event.id]
 
-    def _set_resemblance(self, one: str, other: str, holds: bool) -> None:
+    def _set_resemblance(self, one: str, other: str, likeness: Likeness) -> None:
+        if one == other:
+            return
         for event, beside in ((self.events[one], other), (self.events[other], one)):
-            if one != other and holds != (beside in event.resembles):
-                rest = [known for known in event.resembles if known != beside]
-                kept = (rest + [beside] * holds)[-_RESEMBLANCES_KEPT:]
-                self.events[event.id] = replace(event, resembles=tuple(kept))
+            is_echo = bool(likeness) and (likeness >= Likeness.ECHO or beside in event.echoes)
+            resembles = _listing(event.resembles, beside, bool(likeness))
+            echoes = _listing(event.echoes, beside, is_echo)
+            if (resembles, echoes) != (event.resembles, event.echoes):
+                self.events[event.id] = replace(event, resembles=resembles, echoes=echoes)
+
+
+def _listing(ids: tuple[str, ...], event_id: str, is_in: bool) -> tuple[str, ...]:
+    if not is_in:
+        return tuple(other for other in ids if other != event_id)
+    return ids if event_id in ids else (*ids, event_id)[-_RESEMBLANCES_KEPT:]
 
 
 def _judged_same(same: Candidate) -> Reason:

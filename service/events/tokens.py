@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from sys import intern
 
-from service.common.titles import HAN, STOP_WORDS, fold, has_chinese
+from service.common.titles import HAN, STOP_WORDS, TITLES_CACHED, fold, has_chinese
 from service.events.figures import in_digits
 
 _TOKEN = re.compile(rf"(\d+(?:\.\d+)*|[{HAN}]|[^\W\d_{HAN}]+)|\S")
@@ -18,7 +18,7 @@ _ASKING = re.compile(r"如何看待|如何评价|怎么看|怎么样|有哪些|�
 _ENDING = re.compile(r"(?<=[a-z]{3})(ing|ed|es|(?<!s)s|e)$")
 
 
-@lru_cache(1024)
+@lru_cache(TITLES_CACHED)
 def plain(title: str) -> str:
     """Folded, without the name of a column or a question about the news."""
     text = in_digits(_THOUSANDS.sub("", fold(title)))
@@ -34,6 +34,7 @@ def tokens(title: str) -> list[str]:
     return [_ENDING.sub("", token) for token in found if token not in STOP_WORDS]
 
 
+@lru_cache(TITLES_CACHED)
 def terms_of(title: str) -> tuple[str, ...]:
     """The tokens, then each pair of neighbours with a space between."""
     found = tokens(title)

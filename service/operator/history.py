@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from channels.message import Message
+from service.common.reasons import Reason
 from service.common.titles import normalise
 from service.config.channels import ChannelSettings
 from service.context.jobs import job_for
 from service.context.view import View
 from service.editorial.lexicon import Category
 from service.events.headline import best_headline
+from service.events.worth import worth_of
 from service.stages.enrich.stage import evidence_for
+from service.stages.select.score import score
 from service.stages.write.compose import compose
 from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.events import EVENT_INDEX, EVENTS, Event
@@ -36,6 +39,8 @@ class ChannelStatus:
 class EventHistory:
     event: Event
     category: Category | None
+    basis: Reason
+    """Its heat and its value."""
     channels: list[ChannelStatus]
     decisions: list[Decision]
     calls: list[Call]
@@ -63,6 +68,7 @@ def history_of(view: View, event: Event) -> EventHistory:
     return EventHistory(
         event=event,
         category=view.category(event),
+        basis=score(event, (), view.sources, 0, {}, worth_of(event, view.sources)).basis,
         channels=[
             _status(view, c, works[key], event)
             for c in channels

@@ -4,7 +4,9 @@ import io
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
 from channels.terminal import Terminal
 from scrapers.item import Item
@@ -115,5 +117,11 @@ def _items(source: SourceSettings, snapshot: Snapshot) -> Iterator[Item]:
         published = row.published and row.published.replace(
             tzinfo=row.published.tzinfo or snapshot.at.tzinfo
         )
-        fields = {**dict(row), "rank": rank if is_ranked else None, "published": published}
-        yield cleaned(Item(**fields), Page(b""))
+        item = _item(**vars(row) | {"rank": None, "published": published})
+        yield replace(item, rank=rank) if is_ranked else item
+
+
+@lru_cache(1024)
+def _item(**fields: Any) -> Item:
+    """Most rows stay listed for hours, and cleaning a link is slow."""
+    return cleaned(Item(**fields), Page(b""))

@@ -44,7 +44,6 @@ class Imported:
         return [
             f"Sources from TrendRadar: {names or 'none, so the default lists are read'}.",
             f"Keywords: {'copied beside the configuration' if self.keywords else 'none'}.",
-            "Only the first 10 rows of a list count; raise a source's `top` for more.",
             *(["Not brought over:"] if self.left else []),
             *(f"  - {one_line(line, 300)}" for line in self.left),
         ]

@@ -24,6 +24,8 @@ class Mention:
     joined: Text = ""
     """Why it is in its event, unless it began it."""
     similarity: float | None = None
+    backlog: bool = False
+    """It was listed, below what was read, before its source was first read whole."""
 
     @property
     def title_key(self) -> str:
@@ -47,11 +49,15 @@ class Event:
     development: Text = ""
     """What makes it a follow-up."""
     resembles: tuple[str, ...] = ()
-    """Events that are close, but not close enough to merge."""
+    """Events that seem to be of its story."""
+    echoes: tuple[str, ...] = ()
+    """Events that may be the same news, though not surely enough to merge."""
     absorbed: tuple[str, ...] = ()
     """Events that the operator merged into it. Their records keep their ids."""
     triaged_as: str | None = None
     """The category that a model gave it; "" if the model could not tell."""
+    judged_news: str | None = None
+    """A model's "yes" or "no" to whether it is news; "" if the model could not tell."""
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -80,7 +86,7 @@ class Event:
 
     @property
     def relatives(self) -> tuple[str, ...]:
-        return (*self.earlier, *self.later, *self.resembles)
+        return (*self.earlier, *self.later, *self.echoes, *self.resembles)
 
     @property
     def later(self) -> tuple[str, ...]:
@@ -96,7 +102,7 @@ class Event:
         return min(mention.first_seen for mention in self.mentions)
 
 
-EVENTS = Table("event", Event)
+EVENTS = Table("event", Event, cached=3000)
 EVENT_INDEX = "events"
 """Event ids by the time of their last change."""
 

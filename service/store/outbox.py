@@ -129,7 +129,7 @@ class Work:
         return self.state in _TOLD
 
 
-WORK = Table("work", Work)
+WORK = Table("work", Work, cached=1000)
 
 
 def work_id(channel: str, event: str) -> str:

@@ -41,6 +41,8 @@ class Checkpoint:
     entries: int = 0
     keys: tuple[str, ...] = ()
     """Of its items, which stay seen until the source lists something else."""
+    top: int | None = 10
+    """How far it was read; None for all of it. Format 1 read ten rows unless it was told."""
     ranked_at: float = 0
     """When it last gave a ranking."""
     renewed_at: float = 0

@@ -1,5 +1,6 @@
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -10,11 +11,15 @@ Record = TypeVar("Record")
 
 
 class Table(Generic[Record]):
-    """Records of one type, each stored as JSON under `name:id`."""
+    """Records of one type, each stored as JSON under `name:id`.
 
-    def __init__(self, name: str, kind: type[Record]) -> None:
+    The latest `cached` records are not parsed again while their text is the same.
+    """
+
+    def __init__(self, name: str, kind: type[Record], cached: int = 0) -> None:
         self._name = name
         self._adapter = TypeAdapter(kind)
+        self._parse = lru_cache(cached)(self._adapter.validate_json)
 
     def key(self, record_id: str) -> str:
         return f"{self._name}:{record_id}"
@@ -22,7 +27,7 @@ class Table(Generic[Record]):
     def load(self, store: Store, record_ids: Iterable[str]) -> dict[str, Record]:
         ids = list(dict.fromkeys(record_ids))
         found = zip(ids, store.values([self.key(record_id) for record_id in ids]), strict=True)
-        return {record_id: self._adapter.validate_json(text) for record_id, text in found if text}
+        return {record_id: self._parse(text) for record_id, text in found if text}
 
     def get(self, store: Store, record_id: str) -> Record | None:
         return self.load(store, [record_id]).get(record_id)

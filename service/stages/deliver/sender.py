@@ -71,10 +71,13 @@ class Sender:
 
     def _due(self) -> list[Job]:
         run, channel = self._run, self._settings
-        doubted = {job.event.id for job in self._in_state(State.DOUBTED)}
+        unsent = (
+            job.work for state in (State.WRITTEN, State.DOUBTED) for job in self._in_state(state)
+        )
+        awaited = {work.subject for work in unsent}
 
         def is_due(work: Work) -> bool:
-            if work.id in self._sends.rejected or work.reply_to in doubted:
+            if work.id in self._sends.rejected or work.reply_to in awaited:
                 return False
             hours = channel.quiet.hours_since(work.since, run.local_time)
             is_quiet = channel.quiet.holds(run.local_time) and not work.forced

@@ -35,7 +35,7 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
     told = _told_recently(run, digest, day)
     scorer = Scorer(
         channel=reader,
-        sources={source.name: source for source in run.settings.sources},
+        sources=run.sources,
         now=run.local_time,
         ranked_lists=0,
         posted_today=0,
@@ -99,7 +99,7 @@ def _jobs(run: Pass, reader: ChannelSettings, start: float, end: float) -> Itera
             for mention in event.mentions
             if mention.first_seen <= end
         )
-        if any(mention.first_seen > start and reader.reads(mention.source) for mention in mentions):
+        if any(m.first_seen > start and reader.reads(m.source) and not m.backlog for m in mentions):
             work = Work(channel=reader.name, event=event.id, since=end)
             job = job_for(reader, work, replace(event, mentions=mentions))
             yield job.changed(headline=best_headline(job.event))

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from channels.message import Message
-from service.common.reasons import Reason, Text, code_of
+from service.common.reasons import Reason, Text, code_of, worded
 from service.config.channels import ChannelSettings
 from service.context.jobs import as_seen_by
 from service.context.run import Pass
+from service.events.developments import reacts
 from service.events.footer import BIG_CLIMB, TOP, climb, listings_of
 from service.stages.novelty.stage import Sighting
 from service.store.events import EVENT_INDEX, EVENTS, Event, Mention
@@ -35,7 +36,8 @@ def take_in(
     recent = _recent_events(run, newcomers) | events
     names = [channel.name for channel in run.settings.channels]
     works = work_for(run.store, names, list(recent))
-    intake = _Intake(run, before)
+    reactions = (event for event in changed if event.id not in before and reacts(event))
+    intake = _Intake(run, before, {news for event in reactions for news in event.earlier})
     for channel in run.settings.channels:
         is_new = channel in newcomers
         for event in (recent if is_new else events).values():
@@ -69,6 +71,8 @@ def _recent_events(run: Pass, newcomers: Sequence[ChannelSettings]) -> dict[str,
 class _Intake:
     run: Pass
     before: Mapping[str, Event]
+    answered: set[str]
+    """The events that a new one reacts to."""
     writes: list[Write] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
 
@@ -93,16 +97,17 @@ class _Intake:
                 first = is_new_channel or all(sighting.first_read for sighting in sightings)
                 self._queue(channel, event, sightings, first)
         elif work.state in _UNTOLD:
-            if self._has_grown(channel, event, work):
+            is_backlog = bool(sightings) and all(sighting.backlog for sighting in sightings)
+            if not is_backlog and self._has_grown(channel, event, work):
                 first = bool(sightings) and all(sighting.first_read for sighting in sightings)
                 self._queue(channel, event, sightings, first)
         elif work.message:
             self._refresh(channel, event, work, work.message)
 
     def _has_grown(self, channel: ChannelSettings, event: Event, work: Work) -> bool:
-        """By another source; or by a climb, or a title that the filter may judge otherwise."""
+        """By a source or a reaction; or by a climb, or a title that may be judged otherwise."""
         old = as_seen_by(channel, self.before.get(event.id, event))
-        if event.sources > old.sources:
+        if event.sources > old.sources or event.id in self.answered:
             return True
         if work.state == State.FILTERED:
             return event.titles != old.titles
@@ -126,6 +131,10 @@ class _Intake:
             reason = Reason("max_age_hours", "published before its source's `max_age_hours`")
             work = work.to(State.EXPIRED, reason=reason)
             self.decisions.append(run.decision(channel.name, event, "expired", reason))
+        elif sightings and all(sighting.backlog for sighting in sightings):
+            reason = Reason("top", "already listed when its source was first read whole (top)")
+            work = work.to(State.BASELINE, reason=reason, first_sighting=False)
+            self.decisions.append(run.decision(channel.name, event, "baseline", reason))
         self.writes += run.saving(work)
 
     def _refresh(
@@ -162,6 +171,7 @@ class _Intake:
                 kind="notice",
                 id=f"{post.id}+notice",
                 language=language,
+                summary=worded(climbed, language),
                 listings=post.message.listings,
             ),
         )

@@ -6,13 +6,14 @@ from dataclasses import replace
 from service.common.reasons import Reason
 from service.context.judge import judge
 from service.context.run import Pass
-from service.events.matching import MEMORY_SECONDS
+from service.events.matching import MEMORY_SECONDS, POST_MEMORY_SECONDS
 from service.events.merger import Merger
+from service.events.title_index import TitleIndex
 from service.stages.merge.intake import take_in
 from service.stages.novelty.stage import Novelty, Sighting, remember
 from service.store.events import EVENT_INDEX, EVENTS, Event, Mention, save_event
 from service.store.ledger import Decision
-from service.store.outbox import WORK, work_id
+from service.store.outbox import WORK, posts_key, work_id
 from service.store.protocol import Renew, Write
 
 _RANKS_KEPT = 200
@@ -39,15 +40,16 @@ def merge(run: Pass, novelty: Novelty) -> None:
     )
     decisions += (_old_news(run, sighting) for sighting, event in arrived if event not in events)
     writes += (write for event in changed for write in _saving(run, event))
-    run.commit([*remember(run, novelty, placed + arrived), *writes], decisions)
+    writes = [*remember(run, novelty, placed + arrived), *writes]
+    # SQLite renews neighbours in one statement.
+    run.commit(sorted(writes, key=lambda write: isinstance(write, Renew)), decisions)
 
 
 def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
     """The events of the sightings; and, if there is anything to place, the recent ones."""
     arriving = [*novelty.new, *novelty.retitled]
     ranked = (sighting for sighting in novelty.repeated if sighting.item.rank)
-    recent = run.store.members(EVENT_INDEX, run.now - MEMORY_SECONDS) if arriving else []
-    ids = [event_id for event_id, _ in recent[-_EVENTS_REMEMBERED:]]
+    ids = _remembered(run) if arriving else []
     events = EVENTS.load(
         run.store, [*ids, *filter(None, map(novelty.event_of, (*arriving, *ranked)))]
     )
@@ -55,12 +57,24 @@ def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
     return events | EVENTS.load(run.store, relatives)
 
 
+def _remembered(run: Pass) -> list[str]:
+    """The events of two days, and those that were posted within a week."""
+    posts = (
+        post
+        for channel in run.settings.channels
+        for post in run.store.members(posts_key(channel.name), run.now - POST_MEMORY_SECONDS)
+    )
+    recent = run.store.members(EVENT_INDEX, run.now - MEMORY_SECONDS)
+    return [event_id for event_id, _ in (*posts, *recent[-_EVENTS_REMEMBERED:])]
+
+
 def _gather(
     run: Pass, novelty: Novelty, events: dict[str, Event]
 ) -> tuple[dict[str, Event], Placed]:
     arriving = [*novelty.retitled, *novelty.new]
     titles = [sighting.item.title for sighting in arriving]
-    merger = Merger(events, titles, run.services.known_terms, run.now)
+    # A dry run may overlap a pass.
+    merger = Merger(events, titles, TitleIndex() if run.dry_run else run.services.titles, run.now)
     owners = {key: fields["event"] for key, fields in novelty.known.items()}
     arrived: Placed = []
     for sighting in arriving:
@@ -94,6 +108,7 @@ def _mention(sighting: Sighting, now: float) -> Mention:
         first_seen=now,
         ranks=((now, item.rank),) if item.rank else (),
         subscription=sighting.source.scraper.subscription,
+        backlog=sighting.backlog,
         description=item.description,
         category=item.category,
         published=min(item.published.timestamp(), now) if item.published else None,

@@ -24,6 +24,8 @@ class Sighting:
     keys: tuple[str, ...]
     first_read: bool
     """Its source has not been read before."""
+    backlog: bool = False
+    """Its source is read whole for the first time, and was not read this far."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,12 @@ def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
 def _sightings(reading: Reading) -> Iterator[Sighting]:
     source, items = reading.source, reading.items or ()
     identities = identify(source.name, items, source.scraper.subscription)
+    last = reading.checkpoint
+    read_to = last.top if last and not (reading.first_read or source.top) else None
     for item, keys in zip(items, identities, strict=True):
         if item.title:
-            yield Sighting(source, item, keys, reading.first_read)
+            backlog = bool(read_to and (item.rank or 0) > read_to)
+            yield Sighting(source, item, keys, reading.first_read, backlog)
 
 
 def sort_out(
@@ -73,7 +78,7 @@ def sort_out(
         same_title, *same_link = (_source_field(source) in known.get(key, ()) for key in keys)
         if same_title:
             repeated.append(sighting)
-        elif (sighting.item.rank or 0) <= source.top:
+        elif not source.top or (sighting.item.rank or 0) <= source.top:
             (retitled if any(same_link) else new).append(sighting)
         elif any(same_link):
             repeated.append(replace(sighting, keys=keys[1:]))
@@ -117,7 +122,9 @@ def _checkpoints(
         if reading.items:
             keys, is_ranked = tuple(listed[reading.source.name]), reading.items[0].rank
             ranked_at = now if is_ranked else 0
-            checkpoint = replace(checkpoint, keys=keys, ranked_at=ranked_at, renewed_at=now)
+            checkpoint = replace(
+                checkpoint, keys=keys, top=reading.source.top, ranked_at=ranked_at, renewed_at=now
+            )
         elif not 0 <= now - checkpoint.renewed_at < _RENEW_AFTER_SECONDS:
             for key in checkpoint.keys:  # even if empty for a while, a feed brings its entries back
                 yield from (Renew(f"seen:{key}", SEEN_SECONDS), Renew(f"item:{key}", SEEN_SECONDS))

@@ -1,18 +1,19 @@
 """How much an event deserves a post, in parts that can be shown.
 
-The figures here are from the tuning day: see docs/contributing/measurements.md.
+docs/contributing/models.md says how the figures here were chosen.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import prod
+from math import exp, prod
 
 from service.common.reasons import N_, Reason
 from service.config.sources import SourceSettings
+from service.events.worth import Worth
 from service.store.events import Event, Mention
 
 _UNRANKED = 0.6
-# A story told from many angles: without this 10 of 12 big stories were told, and with it all.
+# A big story is told from many angles, each on few lists.
 _SHARE_OF_RELATED = 0.5
 _MOST_FOR_RELATED = 0.8
 # Climb and freshness were not tuned: they are kept too small to count as another list.
@@ -20,23 +21,32 @@ _PER_PLACE_CLIMBED = 0.02
 _MOST_FOR_A_CLIMB = 0.15
 _LOSS_PER_HOUR = 0.025
 _STALEST = 0.6
-# By the number of ranked lists that a channel reads; the last is for any more. With 11 lists,
-# 1.1 gave 40 posts with 7.5% entertainment, and 1.3 gave 32 with none. The rest are interpolated
-# down to what one list's tenth place scores.
+# By the number of ranked lists that a channel reads; the last is for any more. With one list,
+# it is what tenth place scores.
 _FLOORS = (0.3, 0.55, 0.8, 0.95, 1.05, 1.25)
 _BREAKING_TIMES_FLOOR = 1.8
+# Heat counts as it is for this value. The curve is steep enough for a major story low on one list
+# to pass the floor, and for a triviality at the top of all of them not to.
+_NEUTRAL_VALUE = 1.6
+_STEEPNESS = 3.0
+_MOST_FOR_VALUE = 6.0
 
 
 @dataclass(frozen=True)
 class Score:
     parts: Mapping[str, float]
-    """Added up."""
+    """Added up, they are its heat."""
     factors: Mapping[str, float]
     """Then multiplied by."""
+    worth: Worth | None = None
+
+    @property
+    def heat(self) -> float:
+        return sum(self.parts.values())
 
     @property
     def value(self) -> float:
-        return sum(self.parts.values()) * prod(self.factors.values())
+        return self.heat * prod(self.factors.values())
 
     @property
     def reason(self) -> Reason:
@@ -45,7 +55,21 @@ class Score:
         template = "score {value:.2f} = ({parts: + })"
         if factors:
             template = "score {value:.2f} = ({parts: + }) × {factors: × }"
-        return Reason("score", template, value=round(self.value, 2), parts=parts, factors=factors)
+        sums = Reason("score", template, value=round(self.value, 2), parts=parts, factors=factors)
+        if not self.worth:
+            return sums
+        return Reason("score", "{sums} [{basis}]", sums=sums, basis=self.basis)
+
+    @property
+    def basis(self) -> Reason:
+        heat = round(self.heat, 2)
+        if not self.worth:
+            return Reason("heat", "heat {heat:.2f}, value not known in its language", heat=heat)
+        value, words = round(self.worth.value, 1), self.worth.words
+        template = "heat {heat:.2f}, value {value:.1f} of 3"
+        if words:
+            template = "heat {heat:.2f}, value {value:.1f} of 3 by the words {words:, }"
+        return Reason("worth", template, heat=heat, value=value, words=words)
 
 
 def score(
@@ -54,6 +78,7 @@ def score(
     sources: Mapping[str, SourceSettings],
     hours_unchanged: float,
     factors: Mapping[str, float],
+    worth: Worth | None,
 ) -> Score:
     """Each independent list adds its weight for first place, and about half of it for tenth."""
     own = _best_by_site(event.mentions, sources)
@@ -64,7 +89,11 @@ def score(
     if places := max(map(_places_climbed, event.mentions)):
         parts[N_("climb")] = min(places * _PER_PLACE_CLIMBED, _MOST_FOR_A_CLIMB)
     freshness = max(_STALEST, 1 - _LOSS_PER_HOUR * hours_unchanged)
-    return Score(parts, {**factors, N_("freshness"): freshness})
+    return Score(parts, {**factors, N_("freshness"): freshness}, worth)
+
+
+def value_factor(value: float) -> float:
+    return min(exp(_STEEPNESS * (value - _NEUTRAL_VALUE)), _MOST_FOR_VALUE)
 
 
 def default_floor(ranked_lists: int) -> float:

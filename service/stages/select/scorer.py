@@ -10,22 +10,23 @@ from service.config.sources import SourceSettings
 from service.context.jobs import Job
 from service.editorial.keywords import Verdict
 from service.editorial.lexicon import CATEGORIES, Category
-from service.events.developments import is_new_toll
-from service.stages.select.score import Score, default_floor, score
+from service.events.developments import development, is_new_toll
+from service.events.worth import Worth, worth_of
+from service.stages.select.score import Score, default_floor, score, value_factor
 from service.store.events import Event
 
 UNKNOWN_CATEGORY = Reason("categories", "its category is not known (categories)")
 _DROPPED_BY_DEFAULT = ("entertainment", "sports")
-# Gossip is what the lexicon misses most, as it is all names. On the tuning day these cut
-# entertainment from 5.0% of posts to 2.6%, and with Weibo alone from 41% to 28%.
-_NO_CATEGORY = 0.8
-_NO_CATEGORY_AMONG_GOSSIP = 0.6
-_GOSSIP_KINDS = {"weibo", "douyin", "bilibili", "tieba"}
-# Without it, repeats were 7.7% of posts instead of 2.7%.
-_LIKE_A_POST = 0.5
-# There, half would keep even first place under the floor.
-_LIKE_A_POST_ON_FEW_LISTS = 0.7
 _INTEREST = {"yes": 2.0, "no": 0.25}
+_ROUNDUP = 0.05
+_TEASER = 0.3
+_REPEAT = 0.05
+_SAME_STORY = 0.8
+# Below this, no heat brings an event over the default floor.
+_TRIVIAL_BELOW = 0.9
+# A guess at a light category does not drop what reads as news.
+_OUTWEIGHS_A_GUESS = 1.9
+_DOUBTFUL_CATEGORY_BELOW = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Appraisal:
     keywords: Verdict
     veto: Text
     """Why an explicit exclusion ends it."""
+    is_trivial: bool
+    """It need not wait for more heat."""
     lacks_category: bool
     """The channel takes a few categories, and it is not known to be in one."""
     wants_category: bool
@@ -59,41 +62,69 @@ class Scorer:
     def appraise(self, job: Job) -> Appraisal:
         channel, event = self.channel, job.event
         category, keywords = self.category_of(event), channel.keywords.judge(event.titles)
+        worth = worth_of(event, self.sources)
         is_reply = bool(job.work.notice or self.told.intersection(event.earlier))
         # What the reader asked for by name is exempt from the defaults.
         is_asked_for = bool(keywords.group) or (event.is_subscribed and job.work.interest != "no")
-        dropped = self._dropped(exempt=is_asked_for or is_reply)
+        is_guess = bool(category and category.chance)
+        is_news = bool(worth and worth.value >= _OUTWEIGHS_A_GUESS)
+        dropped = self._dropped(exempt=is_asked_for or is_reply or (is_guess and is_news))
+        is_pastime = bool(category and category.name in _DROPPED_BY_DEFAULT and not is_news)
+        is_wanted = is_asked_for or is_pastime or job.work.interest == "yes"
+
         factors = {N_("interests"): _INTEREST.get(job.work.interest or "", 1)}
         if category:
             factors[category.name] = channel.category_weights.get(category.name, 1)
-        elif dropped:
-            kinds = {self.sources[name].kind for name in event.sources if name in self.sources}
-            is_gossipy = kinds <= _GOSSIP_KINDS
-            doubt = _NO_CATEGORY_AMONG_GOSSIP if is_gossipy else _NO_CATEGORY
-            factors[N_("no category")] = doubt if "entertainment" in dropped else 1
+        if worth:
+            factors |= self._by_words(worth, is_wanted)
         related = [self.relatives[other] for other in event.relatives if other in self.relatives]
         if self.told.intersection(event.relatives):
-            doubt = _LIKE_A_POST if self.ranked_lists > 2 else _LIKE_A_POST_ON_FEW_LISTS
-            factors[N_("like an earlier post")] = 1 if is_reply else doubt
             related = []
+            if self._repeats(event) and not is_reply:
+                factors[N_("like an earlier post")] = _REPEAT
+            elif not is_reply:
+                factors[N_("story told")] = _SAME_STORY
+
         floor = 0 if is_asked_for or is_reply else default_floor(self.ranked_lists)
-        hours_unchanged = self.hours_since(event.last_grown)
+        is_judged = (
+            channel.prefer == "news" and channel.min_score is None and floor and not is_wanted
+        )
+        is_unsure = not category or (category.chance or 1) < _DOUBTFUL_CATEGORY_BELOW
         is_narrow = len(dropped) > len(CATEGORIES) / 2
+        hours = self.hours_since(event.last_grown)
         return Appraisal(
-            score=score(
-                self._with_its_past(event), related, self.sources, hours_unchanged, factors
-            ),
+            score=score(self._with_its_past(event), related, self.sources, hours, factors, worth),
             floor=floor if channel.min_score is None else channel.min_score,
             category=category,
             keywords=keywords,
             veto=_veto(keywords, category, dropped),
+            is_trivial=bool(is_judged and worth and worth.value < _TRIVIAL_BELOW),
             lacks_category=is_narrow and not (category or is_asked_for or is_reply),
-            wants_category=not category and bool(dropped or channel.category_weights),
+            wants_category=is_unsure and bool(dropped or channel.category_weights),
         )
+
+    def original(self, event: Event) -> str:
+        """The told event that a post about this one would answer, or ""."""
+        told = (e for e in (*event.earlier, *event.echoes, *event.resembles) if e in self.told)
+        return next(told, "")
 
     def hours_since(self, moment: float) -> float:
         """Quiet hours do not count."""
         return self.channel.quiet.hours_since(moment, self.now)
+
+    def _by_words(self, worth: Worth, is_wanted: bool) -> dict[str, float]:
+        """What the reader wants, news or not, loses nothing by its value or its form."""
+        factors = {N_("roundup"): _ROUNDUP} if worth.is_roundup and not is_wanted else {}
+        if self.channel.prefer == "news":
+            factors[N_("news value")] = max(value_factor(worth.value), is_wanted)
+            factors[N_("teaser")] = max(_TEASER + (1 - _TEASER) * worth.plainness, is_wanted)
+        return factors
+
+    def _repeats(self, event: Event) -> bool:
+        """It may be the news of an earlier post, and has no fact that shows otherwise."""
+        echoes = (self.relatives.get(other) for other in self.told.intersection(event.echoes))
+        told = [title for echo in echoes if echo for title in echo.titles]
+        return bool(told) and not any(development(title, told) for title in event.titles)
 
     def _with_its_past(self, event: Event) -> Event:
         """A new toll counts its story's lists too, so that it goes before the toll it outdates."""

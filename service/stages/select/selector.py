@@ -1,17 +1,22 @@
 """Which of a channel's unfinished jobs go out now, which wait and which end. Pure."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from service.common.reasons import Reason
+from service.common.reasons import N_, Reason
 from service.context.jobs import Job
 from service.editorial.budget import allowance
-from service.events.developments import toll_in
+from service.events.developments import reacts, toll_in
 from service.events.headline import best_headline
 from service.stages.select.score import is_breaking
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
 from service.store.outbox import State
+
+Appraised = tuple[Job, Appraisal]
+
+# A title of less value is chatter around the reaction, not its news.
+_NEWS_FROM = 1.3
 
 
 class Selector:
@@ -33,8 +38,24 @@ class Selector:
                 pending.append((job, appraisal))
             elif job.work.state == State.WRITTEN and not job.work.is_digest:
                 self._taken += 1
-        for job, appraisal in sorted(pending, key=_priority):
+        self._news_of = _news_behind_reactions(pending)
+        for job, appraisal in sorted(self._lifted(pending), key=self._priority):
             self._consider(job, appraisal)
+
+    def _lifted(self, pending: Sequence[Appraised]) -> Iterator[Appraised]:
+        """News scores at least what the reactions that wait for it do."""
+        least: defaultdict[str, float] = defaultdict(float)
+        for job, appraisal in pending:
+            if news := self._news_of.get(job.event.id):
+                least[news] = max(least[news], appraisal.score.value)
+        for job, appraisal in pending:
+            score = appraisal.score
+            if 0 < score.value < least[job.event.id]:
+                factors = {**score.factors, N_("reactions"): least[job.event.id] / score.value}
+                appraisal = replace(
+                    appraisal, score=replace(score, factors=factors), is_trivial=False
+                )
+            yield job, appraisal
 
     def _ended(self, job: Job, appraisal: Appraisal) -> Job | None:
         work, hours = job.work, job.channel.max_age_hours
@@ -56,8 +77,8 @@ class Selector:
         if job.work.forced:
             self._pick(job, appraisal)
             return
-        if self._scorer.told.intersection(job.event.relatives):
-            appraisal = self._scorer.appraise(job)  # that one may have been picked just now
+        if any(other.event.id in job.event.relatives for other in self.picked):
+            appraisal = self._scorer.appraise(job)
         if not job.work.notice and self._scorer.told.intersection(job.event.later):
             reason = Reason("overtaken", "a later development of it was posted first")
             self.passed_over.append(job.changed(State.EXPIRED, reason=reason))
@@ -71,9 +92,12 @@ class Selector:
                 reason = Reason("max_first_pass", template)
                 self.passed_over.append(job.changed(State.BASELINE, reason=reason))
                 return
-        if hold := self._hold(job, appraisal):
-            # Said again only for another rule, or once the event has grown.
-            if (mark := f"{hold.code} {len(job.event.mentions)}") != job.work.hold:
+        if appraisal.is_trivial and not job.work.showcase:
+            template = "it does not read as news: {basis} (prefer)"
+            reason = Reason("prefer", template, basis=appraisal.score.basis)
+            self.passed_over.append(job.changed(State.FILTERED, reason=reason))
+        elif hold := self._hold(job, appraisal):
+            if (mark := _mark(hold.code, job)) != job.work.hold:
                 job = job.changed(hold=mark, reason=hold)
             self.passed_over.append(job)
         else:
@@ -85,8 +109,12 @@ class Selector:
         if appraisal.lacks_category:
             return UNKNOWN_CATEGORY
         if not (job.work.showcase or job.work.notice) and score.value < appraisal.floor:
+            if job.work.hold == _mark("min_score", job) and isinstance(job.work.reason, Reason):
+                return job.work.reason  # most jobs in most passes, so it is not worded again
             template = "{score} is below {floor:g} (min_score)"
             return Reason("min_score", template, score=score.reason, floor=appraisal.floor)
+        if job.event.id in self._news_of and not scorer.original(job.event):
+            return Reason("reaction", "it waits for the news that it reacts to")
         if channel.quiet.holds(scorer.now):
             template = "it is quiet during {hours} (quiet_hours)"
             return Reason("quiet_hours", template, hours=channel.quiet_hours)
@@ -106,7 +134,6 @@ class Selector:
 
     def _pick(self, job: Job, appraisal: Appraisal) -> None:
         scorer, work, event = self._scorer, job.work, job.event
-        original = next((other for other in event.earlier if other in scorer.told), "")
         self.picked.append(
             job.changed(
                 State.WRITTEN if work.notice else State.PENDING,
@@ -114,25 +141,44 @@ class Selector:
                 hold="",
                 headline=work.headline or best_headline(event),
                 score=appraisal.score.reason,
-                reply_to=event.id if work.notice else original,
+                reply_to=event.id if work.notice else scorer.original(event),
             )
         )
         self._taken += 1
         self._groups[appraisal.keywords.group] += 1
         self._scorer = replace(scorer, told=scorer.told | {event.id})
 
+    def _priority(self, appraised: Appraised) -> tuple[float, ...]:
+        # Work that has waited for a slow model goes first, or newer work could starve it.
+        job, appraisal = appraised
+        work, published = job.work, job.event.lead.published or 0
+        return (
+            not work.forced,
+            -work.waits,
+            bool(work.notice),
+            -round(appraisal.score.value, 4),
+            job.event.id in self._news_of,
+            -toll_in(job.event.lead.title) if job.event.story else 0,
+            -published,
+            work.since,
+            work.place,
+        )
 
-def _priority(appraised: tuple[Job, Appraisal]) -> tuple[float, ...]:
-    # Work that has waited for a slow model goes first, or newer work could starve it.
-    job, appraisal = appraised
-    work, published = job.work, job.event.lead.published or 0
-    return (
-        not work.forced,
-        -work.waits,
-        bool(work.notice),
-        -round(appraisal.score.value, 4),
-        -toll_in(job.event.lead.title) if job.event.story else 0,
-        -published,
-        work.since,
-        work.place,
-    )
+
+def _mark(rule: str, job: Job) -> str:
+    """A hold is said again only for another rule, or once the event has grown."""
+    return f"{rule} {len(job.event.mentions)}"
+
+
+def _news_behind_reactions(pending: Sequence[Appraised]) -> dict[str, str]:
+    """For each reaction, the pending event that it answers."""
+    events = {job.event.id: job.event for job, _ in pending if not job.work.notice}
+    values = {job.event.id: a.score.worth.value for job, a in pending if a.score.worth}
+    found = {}
+    for event in events.values():
+        if event.relatives and reacts(event):
+            alike = (e for e in event.relatives if values.get(e, 0) >= _NEWS_FROM)
+            others = (events[e] for e in (*event.earlier, *alike) if e in events)
+            if news := next((e for e in others if e.id not in event.later and not reacts(e)), None):
+                found[event.id] = news.id
+    return found

@@ -44,7 +44,7 @@ def _scorer(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> Scorer:
     works = work_for(run.store, [channel.name], relatives).values()
     return Scorer(
         channel=channel,
-        sources={source.name: source for source in run.settings.sources},
+        sources=run.sources,
         now=run.local_time,
         ranked_lists=_ranked_lists(run, channel),
         posted_today=run.posted_today(channel.name),
