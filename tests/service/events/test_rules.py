@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from service.events.conflicts import Conflict, conflict
 from service.events.developments import development
 from service.events.merger import Merger
+from service.events.title_index import TitleIndex
 from service.store.events import Mention
 
 
 def placed(*titles, **fields):
     """For each title, the number of the title that began its event."""
-    merger = Merger({}, titles, {}, now=0)
+    merger = Merger({}, titles, TitleIndex(), now=0)
     ids = [
         merger.place(
             Mention(source=f"list{n}", title=title, url="", keys=(title,), first_seen=0, **fields)
