@@ -1,8 +1,8 @@
 from collections import Counter
 
 import pytest
-
 from benchmarks.categories import Figures, measure
+
 from service.common.titles import fold
 from service.editorial import CATEGORIES, Category, Lexicon
 from service.editorial.lexicon import _files, _tokens
