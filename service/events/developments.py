@@ -33,10 +33,14 @@ def is_reaction(title: str) -> bool:
 
 
 def reacts(event: Event) -> bool:
-    """Not a turn of events, such as a new toll, which outdates the news before it."""
     if event.development:
-        return not is_new_toll(event.development) and code_of(event.development) not in _TURNS
+        return not is_turn(event.development)
     return all(map(is_reaction, event.titles))
+
+
+def is_turn(news: Text) -> bool:
+    """A development, such as a new toll, that outdates the news before it."""
+    return is_new_toll(news) or code_of(news) in _TURNS
 
 
 def development(title: str, earlier: Iterable[str]) -> Reason | None:

@@ -26,10 +26,10 @@ _LEAST_WITH_FIRST = 0.03
 _REUSED_LINK_BELOW = 0.1
 
 # The trained scorer's chances.
-_SAME_FROM = 0.5
-_ECHO_FROM = 0.2
+_SAME_FROM = 0.25
+_ECHO_FROM = 0.08
 _DOUBTFUL_FROM = 0.04
-_STORY_FROM = 0.6
+_STORY_FROM = 0.4
 
 # It has seen no feeds, no English, and no memory too small to tell a rare term from an everyday
 # one. There the cosine decides, strictly: a subscriber would miss an entry that is merged away.

@@ -27,8 +27,8 @@ _FLOORS = (0.3, 0.55, 0.8, 0.95, 1.05, 1.25)
 _BREAKING_TIMES_FLOOR = 1.8
 # Heat counts as it is for this value. The curve is steep enough for a major story low on one list
 # to pass the floor, and for a triviality at the top of all of them not to.
-_NEUTRAL_VALUE = 1.6
-_STEEPNESS = 3.0
+_NEUTRAL_VALUE = 1.45
+_STEEPNESS = 2.4
 _MOST_FOR_VALUE = 6.0
 
 

@@ -10,7 +10,7 @@ from service.config.sources import SourceSettings
 from service.context.jobs import Job
 from service.editorial.keywords import Verdict
 from service.editorial.lexicon import CATEGORIES, Category
-from service.events.developments import development, is_new_toll
+from service.events.developments import development, is_new_toll, is_turn, reacts
 from service.events.worth import Worth, worth_of
 from service.stages.select.score import Score, default_floor, score, value_factor
 from service.store.events import Event
@@ -21,9 +21,10 @@ _INTEREST = {"yes": 2.0, "no": 0.25}
 _ROUNDUP = 0.05
 _TEASER = 0.3
 _REPEAT = 0.05
-_SAME_STORY = 0.8
+_SAME_STORY = 0.4
+"""For each post that it has had."""
 # Below this, no heat brings an event over the default floor.
-_TRIVIAL_BELOW = 0.9
+_TRIVIAL_BELOW = 0.8
 # A guess at a light category does not drop what reads as news.
 _OUTWEIGHS_A_GUESS = 1.9
 _DOUBTFUL_CATEGORY_BELOW = 0.6
@@ -63,7 +64,8 @@ class Scorer:
         channel, event = self.channel, job.event
         category, keywords = self.category_of(event), channel.keywords.judge(event.titles)
         worth = worth_of(event, self.sources)
-        is_reply = bool(job.work.notice or self.told.intersection(event.earlier))
+        is_follow_up = bool(self.told.intersection(event.earlier))
+        is_reply = bool(job.work.notice) or is_follow_up
         # What the reader asked for by name is exempt from the defaults.
         is_asked_for = bool(keywords.group) or (event.is_subscribed and job.work.interest != "no")
         is_guess = bool(category and category.chance)
@@ -78,14 +80,16 @@ class Scorer:
         if worth:
             factors |= self._by_words(worth, is_wanted)
         related = [self.relatives[other] for other in event.relatives if other in self.relatives]
-        if self.told.intersection(event.relatives):
+        if told := self.told.intersection(event.relatives):
             related = []
             if self._repeats(event) and not is_reply:
                 factors[N_("like an earlier post")] = _REPEAT
             elif not is_reply:
-                factors[N_("story told")] = _SAME_STORY
+                factors[N_("story told")] = _SAME_STORY ** len(told)
 
-        floor = 0 if is_asked_for or is_reply else default_floor(self.ranked_lists)
+        # Whoever was told of an event is owed its turns, but not every word said about it.
+        is_owed = bool(job.work.notice) or (is_follow_up and not reacts(event))
+        floor = 0 if is_asked_for or is_owed else default_floor(self.ranked_lists)
         is_judged = (
             channel.prefer == "news" and channel.min_score is None and floor and not is_wanted
         )
@@ -124,7 +128,8 @@ class Scorer:
         """It may be the news of an earlier post, and has no fact that shows otherwise."""
         echoes = (self.relatives.get(other) for other in self.told.intersection(event.echoes))
         told = [title for echo in echoes if echo for title in echo.titles]
-        return bool(told) and not any(development(title, told) for title in event.titles)
+        news = (development(title, told) for title in event.titles)
+        return bool(told) and not any(step and is_turn(step) for step in news)
 
     def _with_its_past(self, event: Event) -> Event:
         """A new toll counts its story's lists too, so that it goes before the toll it outdates."""

@@ -38,7 +38,8 @@ class Selector:
                 pending.append((job, appraisal))
             elif job.work.state == State.WRITTEN and not job.work.is_digest:
                 self._taken += 1
-        self._news_of = _news_behind_reactions(pending)
+        untold = [(job, appraisal) for job, appraisal in pending if not scorer.original(job.event)]
+        self._news_of = _news_behind_reactions(untold)
         for job, appraisal in sorted(self._lifted(pending), key=self._priority):
             self._consider(job, appraisal)
 
