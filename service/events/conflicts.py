@@ -40,7 +40,8 @@ _NAME_AND_CUE = re.compile(rf"([{HAN}]{{2}}(?={_CUES})|[金银铜铝油煤气电
 _BEFORE_A_NAME = tuple("会见 会晤 访问 任命 收购 起诉 制裁 战胜 击败 不敌 对阵 vs".split())
 
 
-Conflict = Enum("Conflict", "PLACES DATES NUMBERS DIRECTIONS NAMES")
+Conflict = Enum("Conflict", "PLACES DATES NUMBERS DIRECTIONS NAMES WORDS")
+"""WORDS is the weakest: one word in place of another, which may be a name or a synonym."""
 
 
 def conflict(one: str, other: str, same_list: bool = False) -> Conflict | None:
@@ -59,7 +60,7 @@ def conflict(one: str, other: str, same_list: bool = False) -> Conflict | None:
         return Conflict.DIRECTIONS
     if _differ_before_a_cue(left, right) or _differ_in_capitals(one, other):
         return Conflict.NAMES
-    return Conflict.NAMES if _is_swap(one, other, same_list) else None
+    return _swap(one, other, same_list)
 
 
 def _differ(ours: Set[object], theirs: Set[object]) -> bool:
@@ -98,7 +99,7 @@ def _differ_before_a_cue(*texts: str) -> bool:
     )
 
 
-def _is_swap(one: str, other: str, same_list: bool) -> bool:
+def _swap(one: str, other: str, same_list: bool) -> Conflict | None:
     """One sentence, with one name in place of another."""
     left, right = ([token for token in tokens(title) if token] for title in (one, other))
     head = _shared_start(left, right)
@@ -108,13 +109,15 @@ def _is_swap(one: str, other: str, same_list: bool) -> bool:
     # Names may share a character; the same characters in another order are a rewording.
     is_reworded = 2 * len(set(ours) & set(theirs)) >= min(len(ours), len(theirs))
     if head + tail < 2 or len(ours) not in lengths or len(theirs) not in lengths or is_reworded:
-        return False
+        return None
     if not head:
-        return not all(":" in plain(title) for title in (one, other))  # two names for a speaker
+        is_speaker = all(":" in plain(title) for title in (one, other))  # who may have two names
+        return None if is_speaker else Conflict.WORDS
     if "".join(left[:head]).endswith(_BEFORE_A_NAME):
-        return True
+        return Conflict.NAMES
     # Further in it is mostly a synonym, and at the end nearly always.
-    return len(ours) == len(theirs) and (same_list if len(ours) == 1 else tail >= 2)
+    is_swap = len(ours) == len(theirs) and (same_list if len(ours) == 1 else tail >= 2)
+    return Conflict.WORDS if is_swap else None
 
 
 def _shared_start(left: list[str], right: list[str]) -> int:

@@ -6,6 +6,7 @@ docs/contributing/models.md says how the thresholds were chosen.
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from math import inf
 
 from service.common.titles import is_bare
 from service.editorial.classifier import rate
@@ -26,6 +27,7 @@ _LEAST_WITH_FIRST = 0.03
 _REUSED_LINK_BELOW = 0.1
 
 # The trained scorer's chances.
+_SURE_FROM = 0.8
 _SAME_FROM = 0.25
 _ECHO_FROM = 0.08
 _DOUBTFUL_FROM = 0.04
@@ -120,14 +122,16 @@ class Matcher:
         is_familiar = all(rate(m.title) and not m.subscription for m in (mention, nearest))
         if is_familiar and self.search.size >= _ENOUGH_TITLES:
             score, story = chances(measures(mention, pair, rivals, self.search))
-            same, echo, doubtful = _SAME_FROM, _ECHO_FROM, _DOUBTFUL_FROM
+            sure, same, echo, doubtful = _SURE_FROM, _SAME_FROM, _ECHO_FROM, _DOUBTFUL_FROM
         else:
             days = min((self._now - pair.event.last_grown) / 86_400, 1)
             score, story = pair.closest * (1 - _LOSS_IN_A_DAY * days), 0
             score *= _SAME_LIST if nearest.source == mention.source else 1
-            same, echo, doubtful = _SAME_COSINE, _ECHO_COSINE, _DOUBTFUL_COSINE
+            sure, same, echo, doubtful = inf, _SAME_COSINE, _ECHO_COSINE, _DOUBTFUL_COSINE
         likeness = Likeness.STORY if story >= _STORY_FROM else Likeness.NONE
-        if score >= echo and self._may_agree(mention, nearest):
+        if score >= sure and _clash(mention, nearest) in (None, Conflict.WORDS):
+            likeness = Likeness.SAME
+        elif score >= echo and self._may_agree(mention, nearest):
             if score < same or pair.cosines[0] < _LEAST_WITH_FIRST:
                 likeness = Likeness.ECHO
             elif not _is_bridge(mention, pair):
@@ -142,7 +146,7 @@ class Matcher:
         return (
             len(shared) >= 3
             and any(" " in term or term.isascii() for term in shared)
-            and not _conflict(one.title, other.title, one.source == other.source)
+            and not _clash(one, other)
         )
 
 
@@ -154,7 +158,12 @@ def _is_roundup(mention: Mention) -> bool:
 def _is_bridge(mention: Mention, pair: Comparison) -> bool:
     """A vague title must not join two that disagree."""
     others = {member.title for member in pair.members} - {pair.nearest.title}
-    return any(_conflict(mention.title, title) not in (None, Conflict.NAMES) for title in others)
+    harmless = (None, Conflict.NAMES, Conflict.WORDS)
+    return any(_conflict(mention.title, title) not in harmless for title in others)
+
+
+def _clash(one: Mention, other: Mention) -> Conflict | None:
+    return _conflict(one.title, other.title, one.source == other.source)
 
 
 def _conflict(one: str, other: str, same_list: bool = False) -> Conflict | None:
