@@ -31,7 +31,7 @@ _SURE_FROM = 0.8
 _SAME_FROM = 0.25
 _ECHO_FROM = 0.08
 _DOUBTFUL_FROM = 0.04
-_STORY_FROM = 0.4
+_STORY_FROM = 0.3
 
 # It has seen no feeds, no English, and no memory too small to tell a rare term from an everyday
 # one. There the cosine decides, strictly: a subscriber would miss an entry that is merged away.

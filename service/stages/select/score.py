@@ -28,7 +28,7 @@ _BREAKING_TIMES_FLOOR = 1.8
 # Heat counts as it is for this value. The curve is steep enough for a major story low on one list
 # to pass the floor, and for a triviality at the top of all of them not to.
 _NEUTRAL_VALUE = 1.45
-_STEEPNESS = 2.4
+_STEEPNESS = 2.5
 _MOST_FOR_VALUE = 6.0
 
 
