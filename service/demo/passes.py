@@ -16,8 +16,8 @@ from service.search.chain import Engine
 from service.search.hit import snippets
 from service.search.query import Query
 from service.store.evidence import Snippet
+from service.store.memory import MemoryStore
 from service.store.reports import Report
-from service.store.sqlite import SqliteStore
 
 _SAMPLE = files("service.demo") / "sample"
 _SETTINGS = {
@@ -40,7 +40,7 @@ def demo_passes(terminal: TextIO) -> Iterator[str | Report]:
     """Each pass's caption, then its report. Only the network is replaced."""
     services = replace(
         wire(Settings.model_validate(_SETTINGS), terminal),
-        store=SqliteStore(None, "", wall_clock),
+        store=MemoryStore(wall_clock),
         engines=[Engine("sample", _search, Pacer(0))],
     )
     for hot_list, caption in _PASSES:

@@ -5,9 +5,10 @@ only beside whom or what it must be about.
 """
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from service.common.reasons import Reason
+from service.common.titles import TITLES_CACHED
 from service.events.tokens import plain
 
 
@@ -125,13 +126,16 @@ _FULL_NAME = re.compile(
 _PRODUCT = re.compile(r"\b(?:watch|phone|pro|app|os|reader|chrome|tv|pixel|one|task)\b", re.I)
 
 
-def steps_in(title: str) -> Iterator[Reason]:
+@lru_cache(TITLES_CACHED)
+def steps_in(title: str) -> tuple[Reason, ...]:
     text = plain(
         _FULL_NAME.sub(lambda name: name[0] if _PRODUCT.search(name[0]) else "person", title)
     )
-    for step, pattern in _PATTERNS.items():
-        if any(not _NOT_TAKEN.search(text, 0, found.start()) for found in pattern.finditer(text)):
-            yield step
+    return tuple(
+        step
+        for step, pattern in _PATTERNS.items()
+        if any(not _NOT_TAKEN.search(text, 0, found.start()) for found in pattern.finditer(text))
+    )
 
 
 def mentions(title: str, step: Reason) -> bool:

@@ -31,6 +31,8 @@ class TitleIndex:
     def __init__(self) -> None:
         self.titles: dict[str, tuple[str, ...]] = {}
         self.events_with: dict[str, list[str]] = {}
+        self.uses: Counter[str] = Counter()
+        """The length of each of those lists."""
 
     def update(self, titles: Mapping[str, tuple[str, ...]]) -> None:
         """Hold exactly these events."""
@@ -44,10 +46,12 @@ class TitleIndex:
         before, after = _terms(self.titles.pop(event, ())), _terms(titles)
         for term in after - before:
             self.events_with.setdefault(term, []).append(event)
+            self.uses[term] += 1
         for term in before - after:
             self.events_with[term].remove(event)
+            self.uses[term] -= 1
             if not self.events_with[term]:
-                del self.events_with[term]
+                del self.events_with[term], self.uses[term]
         if titles:
             self.titles[event] = titles
 
@@ -81,9 +85,7 @@ class Search:
         unknown = set(arriving) - known
         self.size = len(known) + len(unknown)
         self._index = index
-        self._uses = Counter(
-            dict(zip(index.events_with, map(len, index.events_with.values()), strict=True))
-        )
+        self._uses = index.uses.copy()
         self._uses.update(chain.from_iterable(map(terms_of, unknown)))
         events = len(index.titles) + len(unknown) + _IMAGINED_EVENTS
         # By the number of uses. The two titles being compared do not make a term common.

@@ -17,16 +17,16 @@ from service.stages.write.compose import compose
 from service.store.briefs import Writing
 from service.store.events import Event, Mention
 from service.store.lease import LEASE_KEY
+from service.store.memory import MemoryStore
 from service.store.outbox import Work
 from service.store.protocol import Claim
-from service.store.sqlite import SqliteStore
 
 
 @contextmanager
 def scratch_pass(services: Services) -> Iterator[Pass]:
     """In a store of its own, so that no cache or rest hides how things work now."""
     lease = Claim(LEASE_KEY, str(uuid.uuid4()), int(2 * services.settings.pass_seconds) + 1)
-    with closing(SqliteStore(None, "", services.clock)) as store:
+    with closing(MemoryStore(services.clock)) as store:
         store.commit([lease])
         yield Pass(services, store, lease, True, threading.Event())
 

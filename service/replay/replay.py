@@ -28,9 +28,9 @@ from service.stages.scrape.stage import Reading
 from service.stages.select.stage import select
 from service.stages.write.stage import write
 from service.store.lease import LEASE_KEY
+from service.store.memory import MemoryStore
 from service.store.protocol import Claim, Put
 from service.store.sources import CHECKPOINTS, Checkpoint, checkpoint_id
-from service.store.sqlite import SqliteStore
 
 _LEASE = Claim(LEASE_KEY, "replay", DAY_SECONDS)
 
@@ -68,7 +68,7 @@ def replay_passes(
     clock, nowhere = _Clock(), _Nowhere()
     services = replace(
         wire(settings.model_copy(update=changes), nowhere, clock),
-        store=SqliteStore(None, "", clock),
+        store=MemoryStore(clock),
         channels={channel.name: Terminal(nowhere) for channel in settings.channels},
     )
     for at, snapshots in groupby(timeline(), key=lambda snapshot: snapshot.at):

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from operator import itemgetter
 
 from service.common.reasons import Text
 from service.store.protocol import AddMember, Write
@@ -37,7 +38,7 @@ class Mention:
 
     @property
     def peak(self) -> int | None:
-        return min((rank for _, rank in self.ranks), default=None)
+        return min(map(itemgetter(1), self.ranks)) if self.ranks else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 
+from service.store.memory import MemoryStore
 from service.store.protocol import (
     AddMember,
     Claim,
@@ -14,7 +15,6 @@ from service.store.protocol import (
     TrimMembers,
     Write,
 )
-from service.store.sqlite import SqliteStore
 
 _COPY_SECONDS = 86_400
 
@@ -27,7 +27,7 @@ class Overlay:
 
     def __init__(self, base: Store, clock: Callable[[], float]) -> None:
         self._base = base
-        self._copy = SqliteStore(None, "", clock)
+        self._copy = MemoryStore(clock)
         self._copied: set[str] = set()
         self._lock = threading.RLock()
 

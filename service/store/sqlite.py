@@ -43,9 +43,9 @@ _RENEW = "UPDATE entries SET expires = ? WHERE key IN (SELECT value FROM json_ea
 
 
 class SqliteStore:
-    """A file, opened at first use; with no path, a scratch store in memory."""
+    """A file, opened at first use."""
 
-    def __init__(self, path: Path | None, prefix: str, clock: Callable[[], float]) -> None:
+    def __init__(self, path: Path, prefix: str, clock: Callable[[], float]) -> None:
         self.path = path
         self._prefix = prefix
         self._clock = clock
@@ -122,10 +122,9 @@ class SqliteStore:
             raise StoreError(template, path=str(self.path), cause=str(error)) from error
 
     def _connect(self) -> sqlite3.Connection:
-        if self.path:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(
-            self.path or ":memory:", timeout=10, isolation_level=None, check_same_thread=False
+            self.path, timeout=10, isolation_level=None, check_same_thread=False
         )
         connection.executescript(_SCHEMA)
         return connection

@@ -1,6 +1,6 @@
 import hashlib
+from collections import OrderedDict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -19,7 +19,8 @@ class Table(Generic[Record]):
     def __init__(self, name: str, kind: type[Record], cached: int = 0) -> None:
         self._name = name
         self._adapter = TypeAdapter(kind)
-        self._parse = lru_cache(cached)(self._adapter.validate_json)
+        self._cached = cached
+        self._latest: OrderedDict[str, tuple[str, Record]] = OrderedDict()
 
     def key(self, record_id: str) -> str:
         return f"{self._name}:{record_id}"
@@ -27,13 +28,28 @@ class Table(Generic[Record]):
     def load(self, store: Store, record_ids: Iterable[str]) -> dict[str, Record]:
         ids = list(dict.fromkeys(record_ids))
         found = zip(ids, store.values([self.key(record_id) for record_id in ids]), strict=True)
-        return {record_id: self._parse(text) for record_id, text in found if text}
+        return {record_id: self._parse(record_id, text) for record_id, text in found if text}
 
     def get(self, store: Store, record_id: str) -> Record | None:
         return self.load(store, [record_id]).get(record_id)
 
     def put(self, record_id: str, record: Record, seconds: int) -> Put:
-        return Put(self.key(record_id), self._adapter.dump_json(record).decode(), seconds)
+        text = self._adapter.dump_json(record).decode()
+        self._keep(record_id, text, record)
+        return Put(self.key(record_id), text, seconds)
+
+    def _parse(self, record_id: str, text: str) -> Record:
+        if (known := self._latest.get(record_id)) and known[0] == text:
+            return known[1]
+        record = self._adapter.validate_json(text)
+        self._keep(record_id, text, record)
+        return record
+
+    def _keep(self, record_id: str, text: str, record: Record) -> None:
+        if self._cached:
+            self._latest[record_id] = text, record
+            if len(self._latest) > self._cached:
+                self._latest.popitem(last=False)
 
 
 def fingerprint(*parts: str) -> str:

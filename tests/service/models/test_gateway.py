@@ -17,8 +17,8 @@ from service.config.settings import Settings
 from service.context.run import Pass
 from service.context.wiring import wire
 from service.models.faults import ModerationRefusal, interpreted
+from service.store.memory import MemoryStore
 from service.store.protocol import Claim
-from service.store.sqlite import SqliteStore
 from tests.world.models import API_KEY, MODEL, Models, gemini_limit
 from tests.world.programs import free_port
 from tests.world.server import HANG_UP, Answer
@@ -41,7 +41,7 @@ def within(seconds):
 
 
 def a_pass(*chain):
-    store, lease = SqliteStore(None, "", time.time), Claim("lease", "test", 600)
+    store, lease = MemoryStore(time.time), Claim("lease", "test", 600)
     store.commit([lease])
     return Pass(wire(Settings(models=chain), io.StringIO()), store, lease, False, threading.Event())
 

@@ -97,8 +97,7 @@ def test_a_large_batch_is_written_whole(store):
     assert store.values(keys) == keys
 
 
-def test_keys_expire_unless_renewed(connect):
-    store = connect()
+def test_keys_expire_unless_renewed(store):
     store.commit([Put("kept", "1", 1), PutFields("h", {"a": "1"}, 1), AddMember("z", "m", 0, 1)])
     store.commit([Renew("kept", HOUR), Claim("c", "old", 1)])
     eventually(lambda: store.values(["c"]) == [None])

@@ -3,9 +3,9 @@ import time
 import pytest
 
 from service.store.lease import LEASE_KEY, Lease
+from service.store.memory import MemoryStore
 from service.store.protocol import Claim, Conflict, Put
 from service.store.redis import RedisStore
-from service.store.sqlite import SqliteStore
 from tests.world.programs import RedisServer, eventually, free_port
 
 
@@ -17,7 +17,7 @@ def test_a_claim_is_a_literal_set_nx_ex(redis_server):
 
 
 def test_a_lease_is_renewed_until_it_is_released():
-    store = SqliteStore(None, "", time.time)
+    store = MemoryStore(time.time)
     lease = Lease(store, Claim(LEASE_KEY, "mine", 2))
     time.sleep(2.5)
     with pytest.raises(Conflict):
