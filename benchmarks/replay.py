@@ -1,65 +1,49 @@
-"""Times a replay, and one with ten times the items: python -m benchmarks.replay FOLDER
+"""Times replays in processor seconds: python -m benchmarks.replay FOLDER [--against COMMAND]
 
-FOLDER holds a timeline (*.jsonl.gz). The method is in docs/contributing/measurements.md.
+FOLDER holds headlines/ and timelines/. The method is in docs/contributing/measurements.md.
 """
 
 import argparse
-import gc
-import random
-import time
+import os
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from service.config.settings import Settings
-from service.replay.replay import replay_passes
-from service.sources.timeline import Row, Snapshot, read_timeline
+from benchmarks.headlines import MONTH, WEEK
 
-TIMES = 10
-HAN = range(0x4E00, 0xA000)
-
-
-def multiplied(snapshots: list[Snapshot]) -> list[Snapshot]:
-    """Each copy has sources of its own, and shuffles the characters, so it has news of its own."""
-    used = sorted(
-        {ord(c) for s in snapshots for row in s.items for c in row.title if ord(c) in HAN}
-    )
-    ciphers = [
-        dict(zip(used, random.Random(n).sample(used, len(used)), strict=True)) for n in range(TIMES)
-    ]
-    return [
-        Snapshot(
-            at=snapshot.at,
-            source=f"{snapshot.source}-{number}",
-            items=[
-                Row(
-                    rank=row.rank,
-                    title=row.title.translate(cipher),
-                    url=str(row.url).replace("://", f"://c{number}."),
-                )
-                for row in snapshot.items
-            ],
-        )
-        for snapshot in snapshots
-        for number, cipher in enumerate(ciphers)
-    ]
+HOTBRIEF = Path(sys.executable).with_name("hotbrief")
+THREE_DAYS, THIRTY_DAYS = "2026-03-04", "2026-03-31"
+MOST_SHARE, MOST_GROWTH = 1 / 3, 11
 
 
-def seconds_for(snapshots: list[Snapshot]) -> float:
-    gc.freeze()  # the command streams its input, so collecting over it is no cost of a replay
-    started = time.process_time()
-    new = sum(run.log.counts["new"] for run in replay_passes(Settings(), lambda: snapshots))
-    seconds = time.process_time() - started
-    print(f"{sum(len(s.items) for s in snapshots)} rows, {new} new items: {seconds:.1f} s")
+def seconds_for(name: str, command: Path, *arguments: str | Path) -> float:
+    before = os.times()
+    with TemporaryDirectory() as unconfigured:
+        replay = [command, "replay", *arguments]
+        summary = subprocess.check_output(replay, cwd=unconfigured, env={}, text=True)
+    after = os.times()
+    seconds = after.children_user - before.children_user
+    seconds += after.children_system - before.children_system
+    print(f"{name:12}{seconds:6.1f} s for {summary.splitlines()[0]}")
     return seconds
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    [file] = parser.parse_args().folder.glob("*.jsonl.gz")
-    snapshots = list(read_timeline(file, Settings().zone))
-    once = seconds_for(snapshots)
-    print(f"{TIMES} times the items: {seconds_for(multiplied(snapshots)) / once:.1f} times as long")
+    parser.add_argument("--against", type=Path, help="the `hotbrief` of release 67734d6")
+    arguments = parser.parse_args()
+    week, month = (arguments.folder.resolve() / name for name in (WEEK, MONTH))
+    share, now = 0.0, seconds_for("the week", HOTBRIEF, week)
+    if arguments.against:
+        share = now / seconds_for("67734d6", arguments.against.resolve(), week, "--top", "50")
+        print(f"The week takes {share:.2f} of that release's time")
+    short = seconds_for("3 days", HOTBRIEF, month, "--to", THREE_DAYS)
+    growth = seconds_for("30 days", HOTBRIEF, month, "--to", THIRTY_DAYS) / short
+    print(f"Ten times the days take {growth:.1f} times as long")
+    return share > MOST_SHARE or growth > MOST_GROWTH
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
