@@ -14,8 +14,10 @@ from service.store.ledger import Decision
 
 WEEK = "timelines/week-2025-11-03.jsonl.gz"
 MONTH = "headlines/month-2026-03.jsonl.gz"
+WEIBO = "headlines/weibo-categories.tsv.gz"
 MONTH_LABELS = Path(__file__).with_name("month-labels.tsv")
-"""Model-labelled. A row names its title by a hash."""
+TITLE_LABELS = Path(__file__).with_name("title-labels.tsv")
+"""Both are model-labelled. A row names its title by a hash."""
 MONTH_WINDOWS = (("2026-03-11", "2026-03-18"), ("2026-03-23", "2026-03-30"))
 
 Row = dict[str, str]
@@ -75,3 +77,15 @@ def month_windows(folder: Path) -> list[Window]:
         }
         windows.append(Window(inside, labels))
     return windows
+
+
+def labelled_titles(folder: Path) -> list[Row]:
+    """For training: more of the month's, and Weibo's of other seasons."""
+    labels = {row["hash"]: row for row in table(TITLE_LABELS)}
+    listed = [row | {"source": "weibo"} for row in table(folder / WEIBO)] + [
+        {"date": str(snapshot.at.date()), "source": snapshot.source, "title": item.title}
+        for snapshot in reversed(timeline(folder / MONTH))
+        for item in snapshot.items
+    ]
+    by_hash = {title_hash(row["title"]): row for row in listed}
+    return [by_hash[key] | label for key, label in labels.items()]

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
 
-from benchmarks.headlines import Row, Window, table
+from benchmarks.headlines import WEIBO, Row, Window, labelled_titles, table
 from service.editorial.classifier import (
     BUCKETS,
     CATEGORIES,
@@ -35,11 +35,11 @@ def train(folder: Path, windows: Sequence[Window], leave_out: str = "") -> bytes
     def kept(rows: Sequence[Row], key: str = "date") -> list[Row]:
         return [row for row in rows if not (leave_out and row[key].startswith(leave_out))]
 
-    full = kept(table(folder / "headlines/train.tsv"))
+    full = kept(table(folder / "headlines/train.tsv") + labelled_titles(folder))
     own = kept([row for window in windows for row in window.labels.values()], "window")
     known = {row["title"] for row in full}
     rows = full + [row for row in own if row["title"] not in known]
-    weibo = kept(table(folder / "headlines/weibo-categories.tsv.gz"))
+    weibo = kept(table(folder / WEIBO))
     topics = _topics([row for row in weibo if not SCORED_DAYS[0] <= row["date"] <= SCORED_DAYS[1]])
 
     titles = _matrix(rows)
