@@ -24,10 +24,12 @@ _STALEST = 0.6
 # By the number of ranked lists that a channel reads; the last is for any more. With one list,
 # it is what tenth place scores.
 _FLOORS = (0.3, 0.55, 0.8, 0.95, 1.05, 1.25)
+# A few lists say little of what matters, so where the value is known, it does most of the choosing.
+_FLOORS_WITH_VALUE = (0.3, 0.25, 0.5, 0.85, 1.05, 1.25)
 _BREAKING_TIMES_FLOOR = 1.8
 # Heat counts as it is for this value. The curve is steep enough for a major story low on one list
 # to pass the floor, and for a triviality at the top of all of them not to.
-_NEUTRAL_VALUE = 1.45
+_NEUTRAL_VALUE = 1.4
 _STEEPNESS = 2.5
 _MOST_FOR_VALUE = 6.0
 
@@ -96,9 +98,10 @@ def value_factor(value: float) -> float:
     return min(exp(_STEEPNESS * (value - _NEUTRAL_VALUE)), _MOST_FOR_VALUE)
 
 
-def default_floor(ranked_lists: int) -> float:
+def default_floor(ranked_lists: int, with_value: bool = False) -> float:
     """Among many lists, news shows by being on two; with one, its rank must do."""
-    return _FLOORS[min(ranked_lists, len(_FLOORS) - 1)]
+    floors = _FLOORS_WITH_VALUE if with_value else _FLOORS
+    return floors[min(ranked_lists, len(floors) - 1)]
 
 
 def is_breaking(value: float, ranked_lists: int) -> bool:

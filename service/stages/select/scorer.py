@@ -89,10 +89,9 @@ class Scorer:
 
         # Whoever was told of an event is owed its turns, but not every word said about it.
         is_owed = bool(job.work.notice) or (is_follow_up and not reacts(event))
-        floor = 0 if is_asked_for or is_owed else default_floor(self.ranked_lists)
-        is_judged = (
-            channel.prefer == "news" and channel.min_score is None and floor and not is_wanted
-        )
+        has_value = bool(worth) and channel.prefer == "news" and not is_wanted
+        floor = 0 if is_asked_for or is_owed else default_floor(self.ranked_lists, has_value)
+        is_judged = has_value and channel.min_score is None and floor
         is_unsure = not category or (category.chance or 1) < _DOUBTFUL_CATEGORY_BELOW
         is_narrow = len(dropped) > len(CATEGORIES) / 2
         hours = self.hours_since(event.last_grown)
