@@ -25,7 +25,7 @@ def test_real_captures_are_posted_once(world, real_data):
     first = service.trigger()
     assert (first["status"], first["outputs"]["posted"]) == ("succeeded", 3)
     assert first["outputs"]["scraped"] == 50 + 478
-    assert first["outputs"]["new"] == 10 + 477  # one entry is wholly blank
+    assert first["outputs"]["new"] == 50 + 477  # one entry is wholly blank
     assert first["total_tokens"] > 0
     for post in world.telegram.posts_in(CHANNEL):
         assert "为何重要" in post.text

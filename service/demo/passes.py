@@ -27,7 +27,7 @@ _SETTINGS = {
     ],
     "search": [],
     "articles": {"max_per_pass": 0},
-    "channels": [{"min_score": 0, "categories": "all"}],
+    "channels": [{"min_score": 0, "categories": "all", "prefer": "popular"}],
 }
 _PASSES = (
     ("weibo-1.json", "Pass 1: everything is new, so only the best three are posted."),

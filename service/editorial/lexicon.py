@@ -58,6 +58,9 @@ class Lexicon:
         self._own = _Vocabulary(own)
         self._words = _Vocabulary(_bundled_words() | own)
         self._labels = _bundled_labels() | own
+        self._ignored = sorted(
+            (fold(word.text) for word in own.values() if not word.weight), key=len, reverse=True
+        )
         self._classify = lru_cache(TITLES_CACHED)(self._decide)
 
     def classify(
@@ -80,9 +83,15 @@ class Lexicon:
             name = _leader(labelled)
             label = next(word.text for word in labelled if word.category == name)
             return Category(name, f"the site's label {label}")
-        if own or not any(map(rate, titles)):
+        telling = [self._without_ignored(title) for title in titles]
+        if own or not any(map(rate, telling)):
             return _by_words(words)
-        return _by_classifier(titles, sites, is_grave)
+        return _by_classifier(telling, sites, is_grave)
+
+    def _without_ignored(self, title: str) -> str:
+        for word in self._ignored:
+            title = fold(title).replace(word, " ")
+        return title
 
     def _known(self, labels: Sequence[str]) -> Iterator[_Word]:
         for label in labels:

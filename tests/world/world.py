@@ -25,7 +25,8 @@ class World:
         self.now = datetime.fromisoformat("2030-03-04T20:00:00+08:00").timestamp()
         self.terminal = io.StringIO()
         self.channel = {"name": "main", "kind": "telegram", "chat": CHANNEL, "min_score": 0}
-        self.channel["categories"] = "all"
+        # It posts everything in the lists' order, so that no test depends on the weights unawares.
+        self.channel |= {"categories": "all", "prefer": "popular"}
         self.settings = {
             "server": {"port": 0, "token": TRIGGER_TOKEN},
             "store": {"url": f"sqlite:///{folder}/store.db"},

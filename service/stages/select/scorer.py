@@ -93,6 +93,7 @@ class Scorer:
         floor = 0 if is_asked_for or is_owed else default_floor(self.ranked_lists, has_value)
         is_judged = has_value and channel.min_score is None and floor
         is_unsure = not category or (category.chance or 1) < _DOUBTFUL_CATEGORY_BELOW
+        is_open = not (keywords.excluded or keywords.unmatched)
         is_narrow = len(dropped) > len(CATEGORIES) / 2
         hours = self.hours_since(event.last_grown)
         return Appraisal(
@@ -103,7 +104,7 @@ class Scorer:
             veto=_veto(keywords, category, dropped),
             is_trivial=bool(is_judged and worth and worth.value < _TRIVIAL_BELOW),
             lacks_category=is_narrow and not (category or is_asked_for or is_reply),
-            wants_category=is_unsure and bool(dropped or channel.category_weights),
+            wants_category=is_unsure and is_open and bool(dropped or channel.category_weights),
         )
 
     def original(self, event: Event) -> str:

@@ -32,7 +32,7 @@ def triage(run: Pass, scorer: Scorer, jobs: Sequence[Job]) -> list[Job]:
     wording, wanted = run.settings.wording(), scorer.channel.interests
     categories = _ask(
         run,
-        [job for job, appraisal in live if _needs_category(job, appraisal)],
+        [job for job, appraisal in appraised if _needs_category(job, appraisal)],
         partial(categories_prompt, wording=wording, categories=CATEGORIES),
     )
     news = _ask(

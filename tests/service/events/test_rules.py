@@ -52,8 +52,8 @@ def test_a_rewording_is_the_same_event(pair):
         ("四川宜宾发生4.2级地震", "四川雅安市发生4.2级地震", "places"),
         ("今晨澄川县发生4.2级地震", "今晨栖霞县发生4.2级地震", "places"),
         ("Magnitude 6.1 earthquake hits Japan", "Magnitude 6.1 earthquake hits Chile", "places"),
-        ("甲地发生4.2级地震", "乙地发生4.2级地震", "names"),
-        ("林望舒获得围棋名人战冠军", "陈星野获得围棋名人战冠军", "names"),
+        ("甲地发生4.2级地震", "乙地发生4.2级地震", "words"),
+        ("林望舒获得围棋名人战冠军", "陈星野获得围棋名人战冠军", "words"),
         (
             "Startup raises funds to take on Tidewater",
             "Startup raises funds to take on Nimbus",

@@ -45,9 +45,9 @@ def test_a_model_that_reasons_gives_labels_and_its_wasted_tokens_count(world, ho
     world.models.reasoning_tokens = 3000
     world.use_light_model(lambda entry: "entertainment")
     del world.channel["categories"]
-    world.hot_list("林望舒 好看")
+    world.hot_list("青岚 新气象")
     report = world.run()
-    assert world.outcomes("林望舒 好看") == ["filtered"]
+    assert world.outcomes("青岚 新气象") == ["filtered"]
     assert report.tokens == 100 + world.models.calls[0].json["max_tokens"] + 3120
 
 

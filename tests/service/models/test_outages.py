@@ -184,15 +184,15 @@ def test_one_refused_title_does_not_sink_its_batch(world):
     world.use_light_model(lambda entry: "entertainment")
     world.models.fault = moderate
     del world.channel["categories"]
-    world.hot_list("林望舒 好看", "敏行 周末", "陈星野 背影")
+    world.hot_list("A good look", "敏行 weekend notes", "Seen from behind")
     world.run()
-    assert world.telegram.headlines() == ["敏行 周末"]
+    assert world.telegram.headlines() == ["敏行 weekend notes"]
 
 
 def test_each_tier_has_its_own_chain(world, first):
     world.settings["models"][1]["tier"] = "light"
     del world.channel["categories"]
-    world.hot_list("青岚 新气象")
+    world.hot_list("A new look")
     calls = world.run().outputs["calls"]
     assert [call["task"] for call in calls] == ["categories", "brief"]
     assert (len(world.models.calls), len(first.calls)) == (1, 1)

@@ -24,7 +24,7 @@ TO_MORNING = 12.6
 @pytest.fixture
 def daily(world):
     """At 20:00 four events are listed, and the budget lets only the first out."""
-    digest = {"name": "daily", "at": "08:30"}
+    digest = {"name": "daily", "at": "08:30", "prefer": "popular"}
     world.settings["digests"] = [digest]
     world.settings["alerts"]["silent_hours"] = 0
     world.channel |= {"max_first_pass": 1}

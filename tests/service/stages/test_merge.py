@@ -188,8 +188,9 @@ def test_a_channel_added_later_gets_its_first_posts(world):
         ("same", "merged"),
         ("Follow_up", "follow_up"),
         ("different", "posted"),
-        ("unsure", "posted"),
-        ("perhaps", "posted"),
+        # With no verdict it may be the same news, so it goes as a reply.
+        ("unsure", "follow_up"),
+        ("perhaps", "follow_up"),
     ],
 )
 def test_the_grey_zone_goes_to_the_light_model(world, two_lists, verdict, outcome):

@@ -42,7 +42,7 @@ def test_a_row_below_top_is_posted_when_it_climbs_and_only_then(world):
 
 
 def test_expiry_counts_from_the_last_sighting(world):
-    world.hot_list(METRO)
+    world.hot_list(METRO, top=10)
     world.feed(entry(1))
     for day in range(6):
         world.sites.pages["/weibo"]["data"]["realtime"][1:] = [{"word": f"d{day}", "realpos": 40}]

@@ -64,7 +64,7 @@ def test_channels_have_their_own_sources_and_share_search_and_briefs(world):
 
 @pytest.fixture
 def defaults(world):
-    """The default filter and floor, past the first reading."""
+    """The default filter, and the floor for heat alone, past the first reading."""
     del world.channel["categories"], world.channel["min_score"]
     world.channel["max_first_pass"] = 0
     for name in "abcde":
@@ -79,8 +79,9 @@ def test_a_held_event_is_scored_again_as_it_grows(world):
     world.hot_list("开场", TITLES[1], name="b")
     world.run(hours_later=1)
     held, _, posted = world.decisions(TITLES[1])
-    assert "score 1.00 = (a #1 1.00) is below 1.25 (min_score)" in held.reason
-    assert (posted.reason.partition(";")[0], posted.category) == (
+    assert held.reason.startswith("score 1.00 = (a #1 1.00) [heat 1.00, value ")
+    assert held.reason.endswith("] is below 1.25 (min_score)")
+    assert (posted.reason.partition(" [")[0], posted.category) == (
         "score 1.92 = (a #1 1.00 + b #2 0.92)",
         "safety",
     )
@@ -142,15 +143,19 @@ def test_a_keyword_file_beside_the_configuration_limits_its_groups(world):
         assert world.telegram.headlines() == TITLES[:count]
 
 
-def test_the_light_model_gives_a_category_once_and_only_where_rules_gave_none(world):
-    asked = []
-    world.use_light_model(lambda entry: asked.append(entry["title"]) or "entertainment")
+@pytest.mark.parametrize(("answer", "outcome"), [("sports", "filtered"), ("society", "posted")])
+def test_the_light_model_gives_a_category_once_and_only_where_it_is_in_doubt(
+    world, answer, outcome
+):
+    asked, doubtful = [], "青岚 新气象"
+    world.use_light_model(lambda entry: asked.append(entry["title"]) or answer)
     del world.channel["categories"]
     world.settings["channels"].append({"name": "second"})
-    world.hot_list("林望舒 好看", TITLES[1])
+    world.hot_list(doubtful, "林望舒新剧杀青", "望舒银行宣布降息")
     world.run()
-    assert (asked, world.telegram.headlines()) == (["林望舒 好看"], [TITLES[1]])
-    assert world.outcomes("林望舒 好看") == ["filtered", "filtered"]
+    assert asked == [doubtful]
+    assert world.outcomes(doubtful) == [outcome] * 2
+    assert world.outcomes("林望舒新剧杀青") == ["filtered"] * 2
 
 
 @pytest.mark.usefixtures("defaults")
