@@ -26,6 +26,8 @@ CONTEXT_WEIGHT = 0.3
 """Of the site and the length, beside the runs of characters, whose squares add up to 1."""
 
 _TOKEN = re.compile(r"[a-z]+|\d+|.")
+# Chinese titles borrow の.
+_JAPANESE_GRAMMAR = re.compile(f"[{HAN}](?!の)[\u3041-\u3096]")
 _LONGEST = 80
 _WORDS_SHOWN = 3
 
@@ -92,8 +94,8 @@ def telling_words(title: str, column: str, sign: int = 1) -> tuple[str, ...]:
 
 def is_chinese(title: str) -> bool:
     """Not Japanese, nor English that quotes a name."""
-    characters = len(re.findall(f"[{HAN}]", title))
-    return characters > max(len(re.findall(r"[A-Za-z]{2,}|[\u3041-\u3096]", title)) / 2, 1)
+    characters, words = (len(re.findall(kind, title)) for kind in (f"[{HAN}]", "[A-Za-z]{2,}"))
+    return characters > max(words / 2, 1) and not _JAPANESE_GRAMMAR.search(title)
 
 
 def features(title: str) -> tuple[list[int], int]:

@@ -69,6 +69,7 @@ def test_entering_the_top_three_edits_or_gives_one_notice(world, notices):
     assert world.outcomes(METRO) == ["posted", "climbed"]
     replies = [(p.headline, p.reply_to) for p in world.telegram.posts[5:]]
     assert replies == [(f"📈 {METRO}", post)] * notices
+    assert ("微博：从第 5 位升至第 2 位" in world.telegram.posts[-1].text) == notices
 
 
 def test_a_new_toll_under_one_link_is_a_reply_a_few_times_at_most(world):

@@ -57,3 +57,14 @@ def test_a_backup_opens(world, backup):
     with between_passes(store, 10, 10) as lease:
         restore(store, keys, lease, replace=False)
     goes_on_where_it_stopped(world)
+
+
+def test_the_rows_that_format_1_never_read_do_not_flood_the_channel(world):
+    with sqlite3.connect(world.folder / "store.db") as database:
+        database.executescript((FORMATS / "1.sql").read_text(encoding="utf-8"))
+    rows = [{"word": f"Topic {chr(97 + n) * 5}", "realpos": 11 + n} for n in range(20)]
+    world.sites.pages["/weibo"]["data"]["realtime"] += rows
+    for _ in range(2):
+        world.run()
+    assert world.telegram.headlines(CHANNEL) == [BANK]
+    assert world.outcomes(rows[0]["word"]) == ["baseline"]
