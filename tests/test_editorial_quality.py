@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import headlines
-from benchmarks.editorial import categories, channel, judged, merging, merging_days
+from benchmarks.editorial import categories, channel, judged, merging, merging_days, posts_in
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +45,10 @@ def test_the_shortlist_leaves_a_perfect_judge_few_repeats(real_data):
     figures = judged(merging_days(real_data))
     assert figures["repeats"] <= 5
     assert figures["asked"] <= 25
+
+
+def test_a_nights_scandals_are_each_told_and_none_is_held_as_like_another(real_data):
+    window = headlines.month_windows(real_data)[0].between("2026-03-11", "2026-03-17")
+    told = [window.labels[post.title]["event"] for post in posts_in(window.decide())]
+    food, medicine = "3703", "3764"  # as benchmarks/month-labels.tsv numbers them
+    assert (told.count(food), told.count(medicine)) == (1, 1)

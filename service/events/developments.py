@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from service.common.reasons import Reason, Text, code_of
 from service.common.titles import TITLES_CACHED
 from service.events.steps import mentions, steps_in
-from service.events.tokens import plain
+from service.events.tokens import plain, terms_of
 from service.store.events import Event
 
 NEW_TOLL = Reason("new_toll", "a new toll")
@@ -50,6 +51,13 @@ def development(title: str, earlier: Iterable[str]) -> Reason | None:
         return NEW_TOLL
     new = (step for step in steps_in(title) if not any(mentions(t, step) for t in earlier))
     return next(new, None)
+
+
+def newness(event: Event, earlier: Event) -> float:
+    """The share of its titles' characters and words that the earlier event's titles lack."""
+    known = set(chain.from_iterable(map(terms_of, earlier.titles)))
+    own = [term for title in event.titles for term in terms_of(title) if " " not in term]
+    return sum(term not in known for term in own) / max(len(own), 1)
 
 
 def is_new_toll(news: Text) -> bool:

@@ -10,7 +10,7 @@ from service.config.sources import SourceSettings
 from service.context.jobs import Job
 from service.editorial.keywords import Verdict
 from service.editorial.lexicon import CATEGORIES, Category
-from service.events.developments import development, is_new_toll, is_turn, reacts
+from service.events.developments import development, is_new_toll, is_turn, newness, reacts
 from service.events.worth import Worth, worth_of
 from service.stages.select.score import Score, default_floor, score, value_factor
 from service.store.events import Event
@@ -21,6 +21,8 @@ _INTEREST = {"yes": 2.0, "no": 0.25}
 _ROUNDUP = 0.05
 _TEASER = 0.3
 _REPEAT = 0.05
+# An event that is mostly in other words than a post tells something else, however they are related.
+_NEW_FACT_FROM = 0.7
 _SAME_STORY = 0.4
 """For each post that it has had."""
 # Below this, no heat brings an event over the default floor.
@@ -127,7 +129,8 @@ class Scorer:
     def _repeats(self, event: Event) -> bool:
         """It may be the news of an earlier post, and has no fact that shows otherwise."""
         echoes = (self.relatives.get(other) for other in self.told.intersection(event.echoes))
-        told = [title for echo in echoes if echo for title in echo.titles]
+        alike = (echo for echo in echoes if echo and newness(event, echo) < _NEW_FACT_FROM)
+        told = [title for echo in alike for title in echo.titles]
         news = (development(title, told) for title in event.titles)
         return bool(told) and not any(step and is_turn(step) for step in news)
 
