@@ -1,3 +1,4 @@
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -39,6 +40,7 @@ def replay(
 ) -> None:
 
     settings = configure()
+    gc.set_threshold(20_000)  # records hold no cycles, so looking often finds nothing
     settings = settings.model_copy(update={"models": ()}) if no_models else settings
     path = file or settings.timeline.path
     if not path.exists():

@@ -52,7 +52,6 @@ def configure(log_level: int = logging.ERROR) -> Settings:
 def _economise() -> None:
     """Spare the memory and time that Python's and glibc's defaults would cost every pass."""
     gc.freeze()  # what is imported stays, so the collector need not walk it again and again
-    gc.set_threshold(20_000)  # records hold no cycles, so looking often finds nothing
     if platform.libc_ver()[0] == "glibc":
         # Threads take turns in Python, so a heap for each only keeps freed memory from the rest.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

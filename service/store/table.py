@@ -20,7 +20,7 @@ class Table(Generic[Record]):
         self._name = name
         self._adapter = TypeAdapter(kind)
         self._cached = cached
-        self._latest: OrderedDict[str, tuple[str, Record]] = OrderedDict()
+        self._latest: OrderedDict[str, tuple[int, Record]] = OrderedDict()
 
     def key(self, record_id: str) -> str:
         return f"{self._name}:{record_id}"
@@ -39,7 +39,7 @@ class Table(Generic[Record]):
         return Put(self.key(record_id), text, seconds)
 
     def _parse(self, record_id: str, text: str) -> Record:
-        if (known := self._latest.get(record_id)) and known[0] == text:
+        if (known := self._latest.get(record_id)) and known[0] == hash(text):
             return known[1]
         record = self._adapter.validate_json(text)
         self._keep(record_id, text, record)
@@ -47,7 +47,7 @@ class Table(Generic[Record]):
 
     def _keep(self, record_id: str, text: str, record: Record) -> None:
         if self._cached:
-            self._latest[record_id] = text, record
+            self._latest[record_id] = hash(text), record
             if len(self._latest) > self._cached:
                 self._latest.popitem(last=False)
 
