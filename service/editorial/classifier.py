@@ -147,5 +147,6 @@ class _Weights:
 @cache
 def _weights() -> _Weights:
     """The file is a line of JSON, then the table."""
-    with (files("service.editorial") / "titles.weights").open("rb") as file:
-        return _Weights(**json.loads(file.readline()), table=memoryview(file.read()).cast("b"))
+    content = (files("service.editorial") / "titles.weights").read_bytes()
+    end = content.index(b"\n")
+    return _Weights(**json.loads(content[:end]), table=memoryview(content)[end + 1 :].cast("b"))
