@@ -28,6 +28,9 @@ CONTEXT_WEIGHT = 0.3
 _TOKEN = re.compile(r"[a-z]+|\d+|.")
 # Chinese titles borrow の.
 _JAPANESE_GRAMMAR = re.compile(f"[{HAN}](?!の)[\u3041-\u3096]")
+# Grave words can outweigh this sign of a roundup, so it is a rule: a column's name or a clause,
+# then two more clauses.
+_LISTING = re.compile(r"[;；丨|｜】][^;；丨|｜】]+[;；].")
 _LONGEST = 80
 _WORDS_SHOWN = 3
 
@@ -50,7 +53,8 @@ def rate(title: str, site: str = "") -> Rating | None:
         return None
     value, *logits = map(add, by_title, _by_site(site))
     statement, _, roundup = _chances(logits[: len(FORMS)])
-    return Rating(min(max(value, 0), 3), statement, roundup > 0.5, _chances(logits[len(FORMS) :]))
+    is_roundup = roundup > 0.5 or bool(_LISTING.search(title))
+    return Rating(min(max(value, 0), 3), statement, is_roundup, _chances(logits[len(FORMS) :]))
 
 
 @lru_cache(len(SITES) + 1)

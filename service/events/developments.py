@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 from service.common.reasons import Reason, Text, code_of
 from service.common.titles import TITLES_CACHED
@@ -12,19 +13,28 @@ from service.events.tokens import plain, terms_of
 from service.store.events import Event
 
 NEW_TOLL = Reason("new_toll", "a new toll")
+_COUNT = r"(\d+(?:\.\d+)?万|\d+)"
 _TOLL = re.compile(
-    r"(\d+) ?[余多]?[人名][^\d,]{0,5}?(?:遇难|死亡|身亡|丧生|罹难)|(\d+) ?死(?![刑机角忠板磕活])"
-    r"|(?:遇难|死亡)(?:人数|者)\D{0,4}(\d+)"
+    rf"{_COUNT} ?[余多]?[人名][^\d,]{{0,5}}?(?:遇难|死亡|身亡|丧生|罹难)"
+    rf"|(\d+) ?死(?![刑机角忠板磕活])|(?:遇难|死亡)(?:人数|者)\D{{0,4}}{_COUNT}"
     r"|(\d+) (?:people )?(?:dead|killed|die[sd]?)\b(?!: wh|[ -](?:pixel|end|zone|link|hard|batter))"
     r"|\bkill(?:s|ed|ing) (?:at least )?(\d+)\b(?! ?%| (?:product|app|feature|service|job|model))"
     r"|(?:death toll|\btoll (?=rises|climbs|reaches))\D{1,30}(\d+)"
 )
-_WOUNDED = re.compile(r"\d+ ?[余多]?[人名]?(?:[受重轻]?伤|失联|失踪|被困| injured| missing| hurt)")
+_WOUNDED = re.compile(
+    rf"{_COUNT} ?[余多]?[人名]?(?:[受重轻]?伤(?!害)|失联|失踪|被困| injured| missing| hurt)"
+)
 _TURNS = ("death", "crash", "rescue", "change_of_plan")
 _REACTION = re.compile(
-    r"回应|回复|发声|[道致]歉|辟谣|否认|澄清|通报|声明|表态|怒斥|痛批|[锐点热]评|解读|(?<![会洽约和商访座])谈(?![判话])"
+    r"回应|回复|发声|[道致]歉|辟谣|否认|澄清|通报|声明|表态|怒斥|谴责|痛批|[锐点热]评|解读|(?<![会洽约和商访座])谈(?![判话])"
     r"|\b(?:respon(?:ds?|se)|reacts?|den(?:y|ies)|apologi[sz]es?)\b"
 )
+
+
+class Toll(NamedTuple):
+    dead: int
+    others: int
+    """The hurt, missing or trapped."""
 
 
 @lru_cache(TITLES_CACHED)
@@ -47,16 +57,18 @@ def is_turn(news: Text) -> bool:
 def development(title: str, earlier: Iterable[str]) -> Reason | None:
     """What the title tells that none of the earlier ones did, if anything."""
     earlier = list(earlier)
-    if toll_in(title) > max(map(toll_in, earlier)):
+    toll, told = toll_in(title), max(map(toll_in, earlier))
+    # Once there are dead, a change in the others is not worth a post.
+    if toll.dead > told.dead or (toll > told and not told.dead):
         return NEW_TOLL
     new = (step for step in steps_in(title) if not any(mentions(t, step) for t in earlier))
     return next(new, None)
 
 
 def newness(event: Event, earlier: Event) -> float:
-    """The share of its titles' characters and words that the earlier event's titles lack."""
+    """The share of its pairs of characters or words that the earlier event's titles lack."""
     known = set(chain.from_iterable(map(terms_of, earlier.titles)))
-    own = [term for title in event.titles for term in terms_of(title) if " " not in term]
+    own = [term for title in event.titles for term in terms_of(title) if " " in term]
     return sum(term not in known for term in own) / max(len(own), 1)
 
 
@@ -68,13 +80,15 @@ def is_new_toll(news: Text) -> bool:
 def without_tolls(title: str) -> str:
     """Tolls change while an event stays the same, so they are no conflict."""
     text = plain(title)
-    return _WOUNDED.sub(" ", _TOLL.sub(" ", text)) if _toll(text) else title
+    return _WOUNDED.sub(" ", _TOLL.sub(" ", text)) if any(toll_in(title)) else title
 
 
 @lru_cache(TITLES_CACHED)
-def toll_in(title: str) -> int:
-    return _toll(plain(title))
+def toll_in(title: str) -> Toll:
+    text = plain(title)
+    dead = (_count("".join(groups)) for groups in _TOLL.findall(text))
+    return Toll(max(dead, default=0), sum(map(_count, _WOUNDED.findall(text))))
 
 
-def _toll(text: str) -> int:
-    return max((int("".join(groups)[:9]) for groups in _TOLL.findall(text)), default=0)
+def _count(figure: str) -> int:
+    return round(float(figure.removesuffix("万")[:9]) * (10_000 if "万" in figure else 1))

@@ -2,16 +2,16 @@ from service.editorial.classifier import rate
 from service.events.developments import is_reaction, toll_in
 from service.store.events import Event
 
-_CHINESE_LENGTHS = range(10, 45)
+_CHINESE_LENGTHS = range(8, 45)
 _FULLEST_LENGTH = 24
 # In points of news value.
 _FOR_A_STATEMENT = 2
 _FOR_DETAIL = 0.5
-_AGAINST_A_REACTION = 0.5
+_AGAINST_A_REACTION = 1.5
 
 
 def best_headline(event: Event) -> str:
-    """Of the titles with the latest toll, the one that says most plainly what happened."""
+    """Of the statements with the latest toll, the one that says most plainly what happened."""
     titles = event.titles
     return titles[0] if len(titles) == 1 else max(titles, key=_merit)
 
@@ -22,4 +22,4 @@ def _merit(title: str) -> tuple[float, ...]:
         merit = rating.value + _FOR_A_STATEMENT * rating.plainness
         merit += _FOR_DETAIL * min(len(title) / _FULLEST_LENGTH, 1)
         merit -= _AGAINST_A_REACTION * is_reaction(title) + (len(title) not in _CHINESE_LENGTHS)
-    return toll_in(title), not title.endswith(("?", "？")), merit
+    return not title.endswith(("?", "？")), *toll_in(title), merit

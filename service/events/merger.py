@@ -116,8 +116,8 @@ class Merger:
 
     def _has_room(self, story: Sequence[Event], title: str) -> bool:
         """A toll that has doubled is told however many follow-ups there were."""
-        last_toll = max(toll_in(earlier) for event in story for earlier in event.titles)
-        return len(story) <= _MAX_FOLLOW_UPS or toll_in(title) >= max(2 * last_toll, 1)
+        last_toll = max(toll_in(earlier).dead for event in story for earlier in event.titles)
+        return len(story) <= _MAX_FOLLOW_UPS or toll_in(title).dead >= max(2 * last_toll, 1)
 
     def _story_of(self, event: Event) -> list[Event]:
         return [self.events[member] for member in event.story if member in self.events] or [event]
@@ -150,7 +150,10 @@ class Merger:
     def _join(self, event: Event, mention: Mention, reason: Text, score: float) -> str:
         mention = replace(mention, joined=reason, similarity=round(score, 2))
         first, *others = (*event.mentions, mention)
-        self.events[event.id] = replace(event, mentions=(first, *others[-_MENTIONS_KEPT:]))
+        # A model's verdict was on other words. It is cached, should the headline stay the same.
+        verdict = event.judged_news if mention.title in event.titles else None
+        mentions = (first, *others[-_MENTIONS_KEPT:])
+        self.events[event.id] = replace(event, mentions=mentions, judged_news=verdict)
         self._matcher.add(self.events[event.id])
         return event.id
 

@@ -18,6 +18,8 @@ class Worth:
     headline: str
     plainness: float
     is_roundup: bool
+    is_judged: bool
+    """A language model's verdict moved the value."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -36,9 +38,8 @@ def worth_of(event: Event, sources: Mapping[str, SourceSettings]) -> Worth | Non
     if not (lead := ratings.get(headline)):
         return None
     value = (lead.value + sum(rating.value for rating in ratings.values()) / len(ratings)) / 2
-    if event.judged_news:
-        value = {"yes": max(value, NEWS), "no": min(value, SOFT)}.get(event.judged_news, value)
-    return Worth(value, headline, lead.plainness, lead.is_roundup)
+    judged = {"yes": max(value, NEWS), "no": min(value, SOFT)}.get(event.judged_news or "", value)
+    return Worth(judged, headline, lead.plainness, lead.is_roundup, judged != value)
 
 
 def platform_of(source: str, sources: Mapping[str, SourceSettings]) -> str:

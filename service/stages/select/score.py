@@ -32,6 +32,8 @@ _BREAKING_TIMES_FLOOR = 1.8
 _NEUTRAL_VALUE = 1.4
 _STEEPNESS = 2.5
 _MOST_FOR_VALUE = 6.0
+# Users chose their `min_score` as a number of lists, and it should still mean about that.
+_MOST_FOR_VALUE_WITH_OWN_FLOOR = 2.0
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Score:
             return Reason("heat", "heat {heat:.2f}, value not known in its language", heat=heat)
         value, words = round(self.worth.value, 1), self.worth.words
         template = "heat {heat:.2f}, value {value:.1f} of 3"
-        if words:
+        if self.worth.is_judged:
+            template = "heat {heat:.2f}, value {value:.1f} of 3 by the light model"
+        elif words:
             template = "heat {heat:.2f}, value {value:.1f} of 3 by the words {words:, }"
         return Reason("worth", template, heat=heat, value=value, words=words)
 
@@ -94,8 +98,9 @@ def score(
     return Score(parts, {**factors, N_("freshness"): freshness}, worth)
 
 
-def value_factor(value: float) -> float:
-    return min(exp(_STEEPNESS * (value - _NEUTRAL_VALUE)), _MOST_FOR_VALUE)
+def value_factor(value: float, with_own_floor: bool) -> float:
+    most = _MOST_FOR_VALUE_WITH_OWN_FLOOR if with_own_floor else _MOST_FOR_VALUE
+    return min(exp(_STEEPNESS * (value - _NEUTRAL_VALUE)), most)
 
 
 def default_floor(ranked_lists: int, with_value: bool = False) -> float:

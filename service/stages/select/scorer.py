@@ -1,8 +1,9 @@
 """One channel's view of one event at one moment: is it wanted, and how much. Pure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 
 from service.common.reasons import N_, Reason, Text
 from service.config.channels import ChannelSettings
@@ -22,7 +23,7 @@ _ROUNDUP = 0.05
 _TEASER = 0.3
 _REPEAT = 0.05
 # An event that is mostly in other words than a post tells something else, however they are related.
-_NEW_FACT_FROM = 0.7
+_NEW_FACT_FROM = 0.75
 _SAME_STORY = 0.4
 """For each post that it has had."""
 # Below this, no heat brings an event over the default floor.
@@ -46,6 +47,10 @@ class Appraisal:
     """The channel takes a few categories, and it is not known to be in one."""
     wants_category: bool
     """Its category, once known, could change the outcome."""
+
+    @property
+    def is_below_floor(self) -> bool:
+        return self.score.value < self.floor
 
 
 @dataclass(frozen=True)
@@ -111,8 +116,8 @@ class Scorer:
 
     def original(self, event: Event) -> str:
         """The told event that a post about this one would answer, or ""."""
-        told = (e for e in (*event.earlier, *event.echoes, *event.resembles) if e in self.told)
-        return next(told, "")
+        alike = (other.id for other in self._told_alike(event, {*event.echoes, *event.resembles}))
+        return next((e for e in chain(event.earlier, alike) if e in self.told), "")
 
     def hours_since(self, moment: float) -> float:
         """Quiet hours do not count."""
@@ -122,17 +127,22 @@ class Scorer:
         """What the reader wants, news or not, loses nothing by its value or its form."""
         factors = {N_("roundup"): _ROUNDUP} if worth.is_roundup and not is_wanted else {}
         if self.channel.prefer == "news":
-            factors[N_("news value")] = max(value_factor(worth.value), is_wanted)
+            by_value = value_factor(worth.value, with_own_floor=bool(self.channel.min_score))
+            factors[N_("news value")] = max(by_value, is_wanted)
             factors[N_("teaser")] = max(_TEASER + (1 - _TEASER) * worth.plainness, is_wanted)
         return factors
 
     def _repeats(self, event: Event) -> bool:
         """It may be the news of an earlier post, and has no fact that shows otherwise."""
-        echoes = (self.relatives.get(other) for other in self.told.intersection(event.echoes))
-        alike = (echo for echo in echoes if echo and newness(event, echo) < _NEW_FACT_FROM)
-        told = [title for echo in alike for title in echo.titles]
+        told = [title for echo in self._told_alike(event, event.echoes) for title in echo.titles]
         news = (development(title, told) for title in event.titles)
         return bool(told) and not any(step and is_turn(step) for step in news)
+
+    def _told_alike(self, event: Event, ids: Iterable[str]) -> list[Event]:
+        """Those that have a post and share enough of its words, the most alike first."""
+        told = (self.relatives[i] for i in ids if i in self.told and i in self.relatives)
+        ranked = sorted((newness(event, other), other.id) for other in told)
+        return [self.relatives[other] for share, other in ranked if share < _NEW_FACT_FROM]
 
     def _with_its_past(self, event: Event) -> Event:
         """A new toll counts its story's lists too, so that it goes before the toll it outdates."""

@@ -85,8 +85,10 @@ class Selector:
             self.passed_over.append(job.changed(State.EXPIRED, reason=reason))
             return
         if job.work.first_sighting:
-            self._first_places -= not appraisal.lacks_category
-            is_shown = self._first_places >= 0 and not appraisal.lacks_category
+            is_told = bool(self._scorer.original(job.event))
+            is_fit = not (appraisal.lacks_category or (is_told and appraisal.is_below_floor))
+            self._first_places -= is_fit
+            is_shown = self._first_places >= 0 and is_fit
             job = job.changed(first_sighting=False, showcase=is_shown)
             if not is_shown:
                 template = "already listed when its source was first read (max_first_pass)"
@@ -109,7 +111,7 @@ class Selector:
         scorer, channel, score = self._scorer, job.channel, appraisal.score
         if appraisal.lacks_category:
             return UNKNOWN_CATEGORY
-        if not (job.work.showcase or job.work.notice) and score.value < appraisal.floor:
+        if not (job.work.showcase or job.work.notice) and appraisal.is_below_floor:
             if job.work.hold == _mark("min_score", job) and isinstance(job.work.reason, Reason):
                 return job.work.reason  # most jobs in most passes, so it is not worded again
             template = "{score} is below {floor:g} (min_score)"
@@ -159,7 +161,7 @@ class Selector:
             bool(work.notice),
             -round(appraisal.score.value, 4),
             job.event.id in self._news_of,
-            -toll_in(job.event.lead.title) if job.event.story else 0,
+            *(-count if job.event.story else 0 for count in toll_in(job.event.lead.title)),
             -published,
             work.since,
             work.place,

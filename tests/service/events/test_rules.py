@@ -50,6 +50,7 @@ def test_a_rewording_is_the_same_event(pair):
     [
         ("四川宜宾发生4.2级地震", "云南大理发生4.2级地震", "places"),
         ("四川宜宾发生4.2级地震", "四川雅安市发生4.2级地震", "places"),
+        ("江苏一化工厂发生爆炸", "德黑兰一化工厂发生爆炸", "places"),
         ("今晨澄川县发生4.2级地震", "今晨栖霞县发生4.2级地震", "places"),
         ("Magnitude 6.1 earthquake hits Japan", "Magnitude 6.1 earthquake hits Chile", "places"),
         ("甲地发生4.2级地震", "乙地发生4.2级地震", "words"),

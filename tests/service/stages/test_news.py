@@ -85,6 +85,47 @@ def test_the_post_has_the_plainest_title_with_the_latest_toll(world):
     assert world.telegram.headlines() == [MAJOR]
 
 
+@pytest.mark.parametrize(
+    ("worse", "better"),
+    [
+        ("岚江市山体滑坡已致5人失联 救援正在进行", "岚江市山体滑坡已致47人失联"),
+        ("塔兰国强震已致8000人遇难", "塔兰国强震已致1.2万人遇难"),
+        ("如何看待澄川县发生7.1级地震，致 38 人遇难的旧事会重演吗？", "澄川县发生7.1级地震"),
+        ("官方通报青岚化工厂爆炸", "青岚化工厂发生爆炸"),
+        ("早报丨央行宣布降准0.5个百分点；国务院发布新规", "央行宣布降准0.5个百分点"),
+    ],
+)
+def test_of_two_titles_only_the_better_is_posted(world, worse, better):
+    for name, title in zip(LISTS, (worse, worse, better), strict=False):
+        world.hot_list(title, name=name)
+    world.run()
+    assert world.telegram.headlines() == [better]
+
+
+def test_more_missing_are_a_reply_until_there_are_dead(world):
+    tolls = ("5人失联", "47人失联", "3人遇难 44人失联", "3人遇难 50人失联")
+    titles = [f"岚江市山体滑坡已致{toll}" for toll in tolls]
+    for title in titles:
+        list_everywhere(world, title)
+        world.run(hours_later=1)
+    assert world.telegram.headlines() == titles[:3]
+
+
+def test_other_news_with_a_few_of_a_posts_words_is_neither_held_nor_a_reply(world):
+    titles = ["塔兰港一油库发生爆炸", "响水化工厂发生爆炸"]
+    for title in titles:
+        list_everywhere(world, title)
+        world.run(hours_later=1)
+    assert [(p.headline, p.reply_to) for p in world.telegram.posts] == [(t, None) for t in titles]
+
+
+def test_an_own_min_score_still_asks_for_several_lists(world):
+    world.channel["min_score"] = 3
+    for name, posted in (("a", 0), ("b", 1)):
+        world.hot_list(MAJOR, name=name)
+        assert world.run().outputs["posted"] == posted
+
+
 def test_a_hot_reaction_never_goes_before_or_in_place_of_its_news(world):
     world.hot_list(*chatter(40), DOUBTFUL, name="a")
     for name in "bcd":
@@ -111,6 +152,24 @@ def test_the_light_model_judges_only_the_doubtful(world, answer, posted):
     world.hot_list(DOUBTFUL, MAJOR, GOSSIP, name="a")
     world.run()
     assert (asked, sorted(world.telegram.headlines())) == ({DOUBTFUL}, posted)
+
+
+def test_the_light_models_no_is_named_and_lasts_only_until_the_event_has_other_words(world):
+    world.use_light_model(lambda entry: "no")
+    world.hot_list(DOUBTFUL, name="a")
+    world.run()
+    assert "value 1.0 of 3 by the light model" in world.cli("why", "云帆").stdout
+    world.use_light_model(lambda entry: "yes")
+    world.hot_list("市场监管总局：责令云帆汽车召回12万辆电动车 存在起火隐患", name="b")
+    assert world.run().outputs["posted"] == 1
+
+
+def test_a_first_pass_spends_no_place_on_what_is_like_an_earlier_post(world):
+    world.channel |= {"max_first_pass": 2, "categories": "all"}
+    world.hot_list("青岚市地铁5号线今日开通", "青岚市地铁开通首日迎来乘客排队", TRIVIA, name="new")
+    world.run()
+    assert [post.reply_to for post in world.telegram.posts] == [None, None]
+    assert TRIVIA in world.telegram.headlines()
 
 
 @pytest.mark.parametrize(("language", "tag"), [("zh", "#安全"), ("en", "#safety")])
