@@ -24,6 +24,7 @@ _TOLL = re.compile(
 _WOUNDED = re.compile(
     rf"{_COUNT} ?[余多]?[人名]?(?:[受重轻]?伤(?!害)|失联|失踪|被困| injured| missing| hurt)"
 )
+_FILLERS = frozenset("发生一的了已将称")
 _TURNS = ("death", "crash", "rescue", "change_of_plan")
 _REACTION = re.compile(
     r"回应|回复|发声|[道致]歉|辟谣|否认|澄清|通报|声明|表态|怒斥|谴责|痛批|[锐点热]评|解读|(?<![会洽约和商访座])谈(?![判话])"
@@ -66,9 +67,10 @@ def development(title: str, earlier: Iterable[str]) -> Reason | None:
 
 
 def newness(event: Event, earlier: Event) -> float:
-    """The share of its pairs of characters or words that the earlier event's titles lack."""
+    """The share of its characters or words that the earlier event's titles lack."""
     known = set(chain.from_iterable(map(terms_of, earlier.titles)))
-    own = [term for title in event.titles for term in terms_of(title) if " " in term]
+    terms = chain.from_iterable(map(terms_of, event.titles))
+    own = [term for term in terms if " " not in term and term not in _FILLERS]
     return sum(term not in known for term in own) / max(len(own), 1)
 
 

@@ -23,7 +23,7 @@ _ROUNDUP = 0.05
 _TEASER = 0.3
 _REPEAT = 0.05
 # An event that is mostly in other words than a post tells something else, however they are related.
-_NEW_FACT_FROM = 0.75
+_NEW_FACT_FROM = 0.7
 _SAME_STORY = 0.4
 """For each post that it has had."""
 # Below this, no heat brings an event over the default floor.
