@@ -25,7 +25,7 @@ _REPEAT = 0.05
 # An event that is mostly in other words than a post tells something else, however they are related.
 _NEW_FACT_FROM = 0.7
 _SAME_STORY = 0.4
-"""For each post that it has had."""
+"""For each post on it that is in like words, and at least once."""
 # Below this, no heat brings an event over the default floor.
 _TRIVIAL_BELOW = 0.8
 # A guess at a light category does not drop what reads as news.
@@ -92,7 +92,8 @@ class Scorer:
             if self._repeats(event) and not is_reply:
                 factors[N_("like an earlier post")] = _REPEAT
             elif not is_reply:
-                factors[N_("story told")] = _SAME_STORY ** len(told)
+                posts = max(len(self._told_alike(event, told)), 1)
+                factors[N_("story told")] = _SAME_STORY**posts
 
         # Whoever was told of an event is owed its turns, but not every word said about it.
         is_owed = bool(job.work.notice) or (is_follow_up and not reacts(event))
