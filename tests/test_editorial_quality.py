@@ -36,9 +36,9 @@ def test_categories(week):
 
 def test_merging_with_no_model(real_data):
     figures = merging(merging_days(real_data))
-    assert figures["repeats"] < 9.5
-    assert figures["swallowed"] < 3
-    assert figures["untold"] < 8
+    assert figures["repeats"] <= 8
+    assert figures["swallowed"] <= 2
+    assert figures["untold"] <= 7
 
 
 def test_the_shortlist_leaves_a_perfect_judge_few_repeats(real_data):
