@@ -17,9 +17,9 @@ def test_it_tells_a_statement_from_a_teaser_and_a_roundup():
     statement, teaser, roundup = map(
         rate,
         (
-            "央行宣布下调存款准备金率0.5个百分点",
+            "塔兰国央行宣布将基准利率下调至3%",
             "刚刚，重磅消息来了",
-            "华尔街见闻早餐FM-Radio | 2030年3月4日",
+            "港湾财经早餐电台 | 2030年3月4日",
         ),
     )
     assert statement.plainness > 0.9 > 0.5 > teaser.plainness
