@@ -32,7 +32,7 @@ class TitleIndex:
         self.titles: dict[str, tuple[str, ...]] = {}
         self.events_with: dict[str, list[str]] = {}
         self.uses: Counter[str] = Counter()
-        """The length of each of those lists."""
+        """The length of each of those lists, kept as each pass needs them all."""
 
     def update(self, titles: Mapping[str, tuple[str, ...]]) -> None:
         """Hold exactly these events."""

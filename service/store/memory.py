@@ -33,8 +33,8 @@ class MemoryStore:
 
     def values(self, keys: Sequence[str]) -> list[Any]:
         with self._lock:
-            now, found = self._clock(), map(self._entries.get, keys)
-            return [entry[0] if entry and entry[1] > now else None for entry in found]
+            now = self._clock()
+            return [self._content(key, now) for key in keys]
 
     def hashes(self, keys: Sequence[str]) -> list[dict[str, str]]:
         return [dict(fields or {}) for fields in self.values(keys)]

@@ -89,17 +89,13 @@ class Scorer:
         related = [self.relatives[other] for other in event.relatives if other in self.relatives]
         if told := self.told.intersection(event.relatives):
             related = []
-            if self._repeats(event) and not is_reply:
-                factors[N_("like an earlier post")] = _REPEAT
-            elif not is_reply:
-                posts = max(len(self._told_alike(event, told)), 1)
-                factors[N_("story told")] = _SAME_STORY**posts
+            factors |= {} if is_reply else self._by_earlier_posts(event, told)
 
         # Whoever was told of an event is owed its turns, but not every word said about it.
         is_owed = bool(job.work.notice) or (is_follow_up and not reacts(event))
         has_value = bool(worth) and channel.prefer == "news" and not is_wanted
         floor = 0 if is_asked_for or is_owed else default_floor(self.ranked_lists, has_value)
-        is_judged = has_value and channel.min_score is None and floor
+        drops_trivia = has_value and channel.min_score is None and floor
         is_unsure = not category or (category.chance or 1) < _DOUBTFUL_CATEGORY_BELOW
         is_open = not (keywords.excluded or keywords.unmatched)
         is_narrow = len(dropped) > len(CATEGORIES) / 2
@@ -110,7 +106,7 @@ class Scorer:
             category=category,
             keywords=keywords,
             veto=_veto(keywords, category, dropped),
-            is_trivial=bool(is_judged and worth and worth.value < _TRIVIAL_BELOW),
+            is_trivial=bool(drops_trivia and worth and worth.value < _TRIVIAL_BELOW),
             lacks_category=is_narrow and not (category or is_asked_for or is_reply),
             wants_category=is_unsure and is_open and bool(dropped or channel.category_weights),
         )
@@ -132,6 +128,11 @@ class Scorer:
             factors[N_("news value")] = max(by_value, is_wanted)
             factors[N_("teaser")] = max(_TEASER + (1 - _TEASER) * worth.plainness, is_wanted)
         return factors
+
+    def _by_earlier_posts(self, event: Event, told: Iterable[str]) -> dict[str, float]:
+        if self._repeats(event):
+            return {N_("like an earlier post"): _REPEAT}
+        return {N_("story told"): _SAME_STORY ** max(len(self._told_alike(event, told)), 1)}
 
     def _repeats(self, event: Event) -> bool:
         """It may be the news of an earlier post, and has no fact that shows otherwise."""
