@@ -15,6 +15,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from service.common.titles import TITLES_CACHED, fold
+from service.common.words import any_of
 from service.editorial.classifier import CATEGORIES, rate, telling_words
 
 __all__ = ["CATEGORIES", "Category", "Lexicon"]
@@ -58,9 +59,8 @@ class Lexicon:
         self._own = _Vocabulary(own)
         self._words = _Vocabulary(_bundled_words() | own)
         self._labels = _bundled_labels() | own
-        self._ignored = sorted(
-            (fold(word.text) for word in own.values() if not word.weight), key=len, reverse=True
-        )
+        ignored = [fold(word.text) for word in own.values() if not word.weight]
+        self._ignored = re.compile(any_of(ignored)) if ignored else None
         self._classify = lru_cache(TITLES_CACHED)(self._decide)
 
     def classify(
@@ -89,9 +89,7 @@ class Lexicon:
         return _by_classifier(telling, sites, is_grave)
 
     def _without_ignored(self, title: str) -> str:
-        for word in self._ignored:
-            title = fold(title).replace(word, " ")
-        return title
+        return self._ignored.sub(" ", fold(title)) if self._ignored else title
 
     def _known(self, labels: Sequence[str]) -> Iterator[_Word]:
         for label in labels:

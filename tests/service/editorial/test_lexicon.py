@@ -112,6 +112,11 @@ def test_the_users_words_add_move_and_remove(edits, title, name):
     assert name_of(title, edits=edits) == name
 
 
+def test_an_ignored_latin_word_is_not_cut_out_of_a_longer_one():
+    titles = ["OpenAI发布新模型"]
+    assert Lexicon({"ignore": ["ai"]}).classify(titles).chance == Lexicon().classify(titles).chance
+
+
 def test_the_users_words_serve_as_labels():
     assert name_of("青禾", labels=["homelab"], edits={"tech": ["Homelab"]}) == "tech"
     assert name_of("又降息了", labels=["剧集"], edits={"ignore": ["剧集"]}) == "finance"
