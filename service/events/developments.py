@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from service.common.numerals import value_of
 from service.common.reasons import Reason, Text, code_of
 from service.common.titles import TITLES_CACHED
 from service.events.steps import mentions, steps_in
@@ -93,4 +94,4 @@ def toll_in(title: str) -> Toll:
 
 
 def _count(figure: str) -> int:
-    return round(float(figure.removesuffix("万")[:9]) * (10_000 if "万" in figure else 1))
+    return round(value_of(figure[:9]))
