@@ -47,6 +47,8 @@ class Message:
     follows: str = ""
     """The headline of the post that it answers, for where there are no replies."""
     language: str = "en"
+    original_title: str = ""
+    """The source's own, where a model wrote the headline."""
     summary: str = ""
     why: str = ""
     points: tuple[str, ...] = ()

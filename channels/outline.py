@@ -11,6 +11,7 @@ from channels.message import Link, Message
 Role = Literal["heading", "subheading", "text", "quote", "point", "note"]
 _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
+_ORIGINAL = {"zh": "原题：", "en": "Original title: "}
 _FOLLOWS = {"zh": "前情：", "en": "Follows: "}
 _PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
 _TAGS: dict[str, dict[str, str]] = {
@@ -63,6 +64,9 @@ def blocks(message: Message) -> Iterator[Block]:
     language = message.language
     follows = message.follows and _FOLLOWS[language] + message.follows
     yield Block("note", (Span(follows),), "follows")
+    yield Block(
+        "note", (Span(message.original_title and _ORIGINAL[language] + message.original_title),)
+    )
     yield from _digest(message) if message.kind == "digest" else _post(message)
     yield Block("note", _links(message.sources, "📎 "))
     yield Block("note", (Span(_listed(message)),))

@@ -14,6 +14,7 @@ def to_data(message: Message) -> Any:
     return _printable(
         {
             "headline": message.headline,
+            "original_title": message.original_title,
             "language": message.language,
             "follows": message.follows,
             "summary": message.summary,

@@ -1,6 +1,6 @@
 import re
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, SecretStr
 
@@ -9,6 +9,7 @@ from service.config.fields import (
     NO_SECRET,
     BaseUrl,
     Count,
+    Folded,
     Language,
     Name,
     Pause,
@@ -54,6 +55,7 @@ class ChannelSettings(FilterSettings, DestinationSettings):
     max_age_hours: Annotated[float, Field(gt=0)] = 12
     quiet_hours: Annotated[str, AfterValidator(_quiet_hours)] = ""
     climb_notices: bool = False
+    without_evidence: Annotated[Literal["post", "skip"], Folded] = "post"
 
     @cached_property
     def quiet(self) -> QuietHours:

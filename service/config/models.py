@@ -79,6 +79,7 @@ class PromptSettings(Section):
     tone: _Preference = ""
     emphasis: _Preference = ""
     folder: str = ""
+    review: bool = False
 
     @model_validator(mode="after")
     def _read_folder(self) -> Self:

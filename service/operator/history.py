@@ -12,7 +12,7 @@ from service.context.view import View
 from service.editorial.lexicon import Category
 from service.events.headline import best_headline
 from service.events.worth import worth_of
-from service.stages.enrich.stage import evidence_for
+from service.stages.enrich.evidence import evidence_for
 from service.stages.select.score import score
 from service.stages.write.compose import compose
 from service.store.briefs import WRITINGS, Writing, writing_id

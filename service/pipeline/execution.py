@@ -137,9 +137,9 @@ class Execution:
             carry_out_actions(run)
             jobs = select(run)
         with self._stage("enrich"):
-            hits = enrich(run, jobs)
+            findings = enrich(run, jobs)
         with self._stage("write"):
-            write(run, jobs, hits)
+            write(run, jobs, findings)
         with self._stage("deliver"):
             carry_out_actions(run)  # one given while the model wrote may stop a post
             deliver(run)

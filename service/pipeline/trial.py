@@ -11,7 +11,9 @@ from service.common.timing import OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
 from service.context.wiring import Services
-from service.stages.enrich.stage import enrich, evidence_for
+from service.stages.enrich.evidence import evidence_for
+from service.stages.enrich.searching import Findings
+from service.stages.enrich.stage import enrich
 from service.stages.write.briefing import write_up
 from service.stages.write.compose import compose
 from service.store.briefs import Writing
@@ -40,7 +42,9 @@ def try_brief(services: Services, title: str, language: str) -> tuple[Pass, Writ
     with scratch_pass(services) as run:
         event, channel = invented_event([title], run.now), run.settings.channels[0]
         job = Job(channel, Work(channel=channel.name, event=event.id, since=run.now), event)
-        evidence = evidence_for(run, job, enrich(run, [job]).get(job.work.id, ()), language)
+        evidence = evidence_for(
+            run, job, enrich(run, [job]).get(job.work.id, Findings()).hits, language
+        )
         try:
             writing = write_up(run, event, evidence, language, run.deadline(1))
         except OutOfTime:

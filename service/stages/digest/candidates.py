@@ -13,7 +13,7 @@ from service.config.filter import FilterSettings
 from service.context.jobs import Job, job_for
 from service.context.run import Pass
 from service.events.headline import best_headline
-from service.stages.enrich.stage import evidence_for
+from service.stages.enrich.evidence import evidence_for
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
 from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.digests import EDITIONS, Candidate, DigestItem, Edition, Stage, edition_id

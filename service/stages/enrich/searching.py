@@ -29,15 +29,17 @@ _CACHE_SECONDS = 6 * 3600
 
 
 @dataclass(frozen=True)
-class _Found:
-    hits: tuple[Snippet, ...]
+class Findings:
+    hits: tuple[Snippet, ...] = ()
+    search_failed: bool = False
+    """As against finding nothing."""
 
 
-_SEARCHES = Table("search", _Found)
+_SEARCHES = Table("search", Findings)
 _HEALTH = Table("engine", Health)
 
 
-def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[str, list[Snippet]]:
+def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[str, Findings]:
     """The hits under each query's name. One that ran out of time is left out."""
     found = _cached(run, queries)
     if not (missing := [name for name in queries if name not in found]):
@@ -50,10 +52,9 @@ def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[
         return chain.find(queries[name], deadline)
 
     for name, hits in in_parallel(find, missing, _WORKERS, deadline):
-        found[name] = sifted(hits or ())[:HITS_ASKED]
+        found[name] = Findings(tuple(sifted(hits or ())[:HITS_ASKED]), hits is None)
         if hits is not None:
-            record = _Found(tuple(found[name]))
-            run.commit([_SEARCHES.put(_id(queries[name].text), record, _CACHE_SECONDS)])
+            run.commit([_SEARCHES.put(_id(queries[name].text), found[name], _CACHE_SECONDS)])
     _report(run, chain)
     _report_accounts(run, chain)
     if writes := _health_after(run, chain, health):
@@ -61,11 +62,11 @@ def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[
     return found
 
 
-def _cached(run: Pass, queries: Mapping[str, Query]) -> dict[str, list[Snippet]]:
+def _cached(run: Pass, queries: Mapping[str, Query]) -> dict[str, Findings]:
     """Under any wording, since an event's best title changes as it grows."""
     stored = _SEARCHES.load(run.store, (_id(w) for q in queries.values() for w in q.wordings))
     return {
-        name: list(filter(query.accepts, stored[known[0]].hits))
+        name: Findings(tuple(filter(query.accepts, stored[known[0]].hits)))
         for name, query in queries.items()
         if (known := [key for key in map(_id, query.wordings) if key in stored])
     }

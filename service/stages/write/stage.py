@@ -9,7 +9,8 @@ from service.common.reasons import Reason
 from service.common.timing import Deadline, OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
-from service.stages.enrich.stage import evidence_for
+from service.stages.enrich.evidence import evidence_for
+from service.stages.enrich.searching import Findings
 from service.stages.write.briefing import write_up
 from service.stages.write.compose import compose
 from service.store.briefs import WRITINGS, Writing, writing_id
@@ -25,12 +26,14 @@ _WAITING = Reason("out_of_time", "search or the model ran out of time; it waits 
 _LATE = Reason("out_of_time", "search or the model did not finish within `pass_seconds`")
 
 
-def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> None:
+def write(run: Pass, jobs: Sequence[Job], findings: Mapping[str, Findings]) -> None:
     def key(job: Job) -> str:
         return writing_id(job.event.id, _language(run, job), job.unseen_sources)
 
     def evidence(job: Job) -> tuple[Snippet, ...]:
-        return tuple(evidence_for(run, job, hits.get(job.work.id, ()), _language(run, job)))
+        return tuple(
+            evidence_for(run, job, findings.get(job.work.id, Findings()).hits, _language(run, job))
+        )
 
     def attempt(job: Job) -> Writing:
         return _attempt(run, job, evidence(job), deadline)
@@ -38,7 +41,7 @@ def write(run: Pass, jobs: Sequence[Job], hits: Mapping[str, list[Snippet]]) -> 
     deadline = run.deadline(_SHARE_OF_PASS)
     writings = WRITINGS.load(run.store, map(key, jobs))
     writings = {name: writing for name, writing in writings.items() if writing.drafts}
-    ready = {key(job): job for job in jobs if key(job) not in writings and job.work.id in hits}
+    ready = {key(job): job for job in jobs if key(job) not in writings and job.work.id in findings}
     for job, writing in in_parallel(attempt, list(ready.values()), _WORKERS, deadline):
         writings[key(job)] = writing
         run.commit([WRITINGS.put(key(job), writing, run.settings.retention_seconds)])

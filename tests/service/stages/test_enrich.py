@@ -8,7 +8,8 @@ from service.context.jobs import Job
 from service.context.run import Pass
 from service.search.hit import SNIPPET_LENGTH
 from service.search.sifting import EVIDENCE_LENGTH
-from service.stages.enrich.stage import enrich, evidence_for
+from service.stages.enrich.evidence import evidence_for
+from service.stages.enrich.stage import enrich
 from service.store.events import Event, Mention
 from service.store.lease import LEASE_KEY
 from service.store.outbox import Work
@@ -54,10 +55,10 @@ class Desk:
             Job(run.settings.channels[0], Work(channel=str(n), event=e.id, since=run.now), e)
             for n, e in enumerate(events)
         ]
-        hits = enrich(run, jobs)
+        found = enrich(run, jobs)
         services.store.close()
         return [
-            evidence_for(run, job, hits[job.work.id], "zh") if job.work.id in hits else None
+            evidence_for(run, job, found[job.work.id].hits, "zh") if job.work.id in found else None
             for job in jobs
         ]
 
