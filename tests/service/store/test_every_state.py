@@ -52,11 +52,20 @@ def stored_work(world):
     return stored, WORK.load(store, stored)
 
 
+def is_part_of(old, new):
+    """Records gain fields, at any depth."""
+    if isinstance(old, dict):
+        return all(name in new and is_part_of(value, new[name]) for name, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(is_part_of, old, new))
+    return old == new
+
+
 def test_every_field_of_every_piece_of_work_is_read(world):
     stored, read = stored_work(world)
     assert {work.state for work in read.values()} == set(State)
     for name, work in read.items():
-        assert stored[name].items() <= json.loads(WORK.put(name, work, 1).value).items()
+        assert is_part_of(stored[name], json.loads(WORK.put(name, work, 1).value))
 
 
 def test_a_pass_finishes_what_was_unfinished_and_repeats_nothing(world):
