@@ -1,8 +1,10 @@
 """The task of writing a brief from numbered evidence."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -12,6 +14,13 @@ from prompts.wording import Wording
 
 _MAX_POINTS = 4
 _MAX_SOURCES = 3
+_LONGEST_HEADLINE = 120
+# One clause, which says only that the writer does not know.
+_UNKNOWN = re.compile(
+    r"(?:[^，；。\d]*(?:未知|不详|未提及|未说明|未交代)|证据[^，；。]{0,2}[未没][^，；。]*"
+    r"|[^,;\d]*\b(?:unknown|not (?:known|stated|specified|mentioned)))\W*",
+    re.IGNORECASE,
+)
 
 
 class Brief(BaseModel):
@@ -21,13 +30,21 @@ class Brief(BaseModel):
     why: str = ""
     points: tuple[str, ...] = ()
     sources: tuple[int, ...] = Field(min_length=1)
+    headline: str = ""
 
     @model_validator(mode="before")
     @classmethod
-    def _take_null_as_absent(cls, fields: Any) -> Any:
+    def _forgive(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             return fields
-        return {name: value for name, value in fields.items() if value is not None}
+        given = {name: value for name, value in fields.items() if value is not None}
+        # A brief is worth keeping without its headline.
+        return given if isinstance(given.get("headline"), str) else given | {"headline": ""}
+
+
+def says_nothing(text: str) -> bool:
+    """Such as 原因未知, or the "…" that a small model copies from the wording's example."""
+    return not any(map(str.isalnum, text)) or _UNKNOWN.fullmatch(text) is not None
 
 
 def brief_prompt(
@@ -37,7 +54,7 @@ def brief_prompt(
     data = {"today": today, "headlines": list(headlines), "evidence": numbered}
     return Prompt(
         task="brief",
-        version=1,
+        version=2,
         tier="heavy",
         system=wording.system("brief", styled=True),
         data=json.dumps(data, ensure_ascii=False),
@@ -74,6 +91,7 @@ def _schema(evidence_count: int) -> dict[str, Any]:
         "why": text(250),
         "points": {"type": "array", "items": text(180), "maxItems": _MAX_POINTS},
         "sources": {"type": "array", "items": number, "minItems": 1, "maxItems": _MAX_SOURCES},
+        "headline": text(_LONGEST_HEADLINE + 30),
     }
     return {
         "type": "object",
@@ -91,15 +109,12 @@ def _parse(answer: str) -> Brief:
         raise ValueError(
             f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not a JSON object"
         ) from None
-    if not _has_words(brief.summary):
+    if says_nothing(brief.summary):
         raise ValueError("the summary says nothing")
-    points = tuple(dict.fromkeys(filter(_has_words, brief.points)))[:_MAX_POINTS]
-    why = brief.why if _has_words(brief.why) else ""
+    points = tuple(dict.fromkeys(filterfalse(says_nothing, brief.points)))[:_MAX_POINTS]
+    why = "" if says_nothing(brief.why) else brief.why
+    is_headline = len(brief.headline) <= _LONGEST_HEADLINE and not says_nothing(brief.headline)
+    headline = brief.headline if is_headline else ""
     # Cut before the check, so that whatever supports the brief is among the post's links.
     sources = tuple(dict.fromkeys(brief.sources))[:_MAX_SOURCES]
-    return brief.model_copy(update={"why": why, "points": points, "sources": sources})
-
-
-def _has_words(text: str) -> bool:
-    """A small model copies the "…" from the wording's example."""
-    return any(map(str.isalnum, text))
+    return Brief(summary=brief.summary, why=why, points=points, sources=sources, headline=headline)

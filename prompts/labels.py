@@ -1,7 +1,8 @@
-"""The light tasks: each asks for one label for each entry of a list, aligned by position."""
+"""The tasks that ask for one label for each entry of a list, aligned by position."""
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from prompts.prompt import Prompt
@@ -37,6 +38,19 @@ def interests_prompt(titles: Sequence[str], wording: Wording, interests: str) ->
 def sections_prompt(titles: Sequence[str], wording: Wording, sections: Mapping[str, str]) -> Labels:
     """`sections` says what each is about."""
     return _prompt("sections", wording, _titled(titles), list(sections), {"sections": sections})
+
+
+def review_prompt(
+    sentences: Sequence[str],
+    wording: Wording,
+    headlines: Sequence[str],
+    evidence: Sequence[Mapping[str, str]],
+    today: str,
+) -> Labels:
+    """Whether each sentence of a brief follows from the evidence. No light model reads so well."""
+    entries = [{"sentence": sentence} for sentence in sentences]
+    context = {"today": today, "headlines": headlines, "evidence": evidence}
+    return replace(_prompt("review", wording, entries, ("yes", "no"), context), tier="heavy")
 
 
 def _titled(titles: Sequence[str]) -> list[dict[str, str]]:

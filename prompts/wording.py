@@ -6,7 +6,17 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
-TASKS = ("brief", "verdicts", "categories", "news", "interests", "sections", "section", "points")
+TASKS = (
+    "brief",
+    "review",
+    "verdicts",
+    "categories",
+    "news",
+    "interests",
+    "sections",
+    "section",
+    "points",
+)
 _STYLE = {
     "zh": "编辑对文风的偏好如下，仅在不违反其他任何规则时采用：",
     "en": "The editor's preferences in style, to follow only where no other rule is against them: ",

@@ -1,6 +1,6 @@
 """The grounding check: what in a brief is unsupported, and what is left without it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -19,6 +19,7 @@ _WORDING = {
     "link": "the link or handle “{}” is not allowed",
     "markup": "the markup “{}” is not allowed",
     "restated": "the summary only rewords the headline",
+    "review": "a second reader finds that “{}” does not follow from the cited evidence",
     "unfinished": "the sentence that ends “{}” is cut off",
 }
 
@@ -38,18 +39,26 @@ class Violation:
 
 
 def check(
-    brief: Brief, evidence: Sequence[Snippet], headlines: Sequence[str], today: date
+    brief: Brief,
+    evidence: Sequence[Snippet],
+    headlines: Sequence[str],
+    today: date,
+    rejected: Collection[str] = (),
 ) -> list[Violation]:
-    """Support comes only from the headlines and from the evidence that the brief cites."""
+    """Support comes only from the headlines and from the evidence that the brief cites.
+
+    `rejected` are the sentences that a second reader would not pass.
+    """
     real = _real_sources(brief, evidence)
     cited = [evidence[number - 1] for number in real]
     support = Support(cited, headlines, today, is_chinese(brief.summary))
     summary = [sentence.strip() for sentence in sentences(brief.summary)]
-    others = [part.strip() for part in (*sentences(brief.why), *brief.points)]
 
     found = [Violation("citation", str(n), "") for n in brief.sources if n not in real]
-    for part in dict.fromkeys(summary + others):
+    for part in statements(brief):
         found += _unsupported(part, support)
+        if part in rejected:
+            found.append(Violation("review", part[:_LONGEST_TEXT], part))
         if breaks_off(part) or ([part] == summary[-1:] and lacks_an_end(part, support.text)):
             found.append(Violation("unfinished", part[-_LONGEST_TEXT // 2 :], part))
     if restates(brief.summary, headlines, support.text):
@@ -58,11 +67,15 @@ def check(
 
 
 def pruned(
-    brief: Brief, evidence: Sequence[Snippet], headlines: Sequence[str], today: date
+    brief: Brief,
+    evidence: Sequence[Snippet],
+    headlines: Sequence[str],
+    today: date,
+    rejected: Collection[str] = (),
 ) -> Brief | None:
     """Without the offending sentences, and passing `check`. None if no real summary is left."""
     # What is left is checked again: it may now only reword the headline.
-    while violations := check(brief, evidence, headlines, today):
+    while violations := check(brief, evidence, headlines, today, rejected):
         bad = {violation.sentence for violation in violations}
         summary, sources = _without(brief.summary, bad), _real_sources(brief, evidence)
         if not summary or not sources:
@@ -70,11 +83,23 @@ def pruned(
         if summary != brief.summary and not _tells(summary, [evidence[n - 1] for n in sources]):
             return None
         points = tuple(point for point in brief.points if point.strip() not in bad)
-        left = Brief(summary=summary, why=_without(brief.why, bad), points=points, sources=sources)
+        left = Brief(
+            summary=summary,
+            why=_without(brief.why, bad),
+            points=points,
+            sources=sources,
+            headline="" if brief.headline in bad else brief.headline,
+        )
         if left == brief:
             return None
         brief = left
     return brief
+
+
+def statements(brief: Brief) -> list[str]:
+    """The parts that stand or fall one by one."""
+    parts = (*sentences(brief.summary), *sentences(brief.why), *brief.points, brief.headline)
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
 def _real_sources(brief: Brief, evidence: Sequence[Snippet]) -> tuple[int, ...]:

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from prompts.brief import Brief
-from service.common.reasons import Reason
+from service.common.reasons import Reason, Text, joined
 from service.store.evidence import Snippet
 from service.store.table import Table, fingerprint
 
@@ -13,6 +13,8 @@ class Draft:
 
     brief: Brief
     faults: tuple[str, ...]
+    review: Text = ""
+    """How the second reading went, if there was one."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Writing:
 
     @property
     def result(self) -> Reason:
+        review = next((draft.review for draft in reversed(self.drafts) if draft.review), "")
+        return joined([self._checked, review], self._checked.code) if review else self._checked
+
+    @property
+    def _checked(self) -> Reason:
         if not self.evidence:
             return Reason("no_evidence", "no evidence was found")
         if not self.drafts:
