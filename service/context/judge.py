@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from prompts.labels import UNSURE, Labels, verdicts_prompt
 from service.common.parallel import in_parallel
-from service.common.reasons import Reason
 from service.common.timing import Deadline
 from service.config.settings import DAY_SECONDS
 from service.context.run import Pass
@@ -21,6 +20,9 @@ _BATCH = 10
 _MOST_PER_PASS = 400
 _WORKERS = 4
 _CACHE_SECONDS = 7 * DAY_SECONDS
+# A call ends at the deadline, and what it shows of the model's pace must reach the next task.
+_SECONDS_TO_RECORD = 1
+_NO_TIME = "the light model had no time for some labels, so the rules' result stands"
 _LABELS = Table("label", str)
 
 
@@ -56,12 +58,11 @@ def label(
             return first + second if first and second else None
 
     answered = 0
-    for batch, answers in in_parallel(ask, batches, _WORKERS, deadline):
+    for batch, answers in in_parallel(ask, batches, _WORKERS, deadline.less(-_SECONDS_TO_RECORD)):
         answered += 1
         if answers:
             labels.update(zip(batch, answers, strict=True))
             run.commit(_LABELS.put(ids[entry], labels[entry], _CACHE_SECONDS) for entry in batch)
-    if batches and not answered:
-        template = "the light model gave no answer in its share of `pass_seconds`"
-        run.log.problem(Reason("out_of_time", template))
+    if answered < len(batches) and _NO_TIME not in run.log.warnings:
+        run.log.warnings.append(_NO_TIME)
     return labels

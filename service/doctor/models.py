@@ -16,13 +16,13 @@ from service.context.wiring import Services
 from service.doctor.finding import Check, Finding, failure
 from service.editorial.lexicon import CATEGORIES
 from service.models.faults import ModerationRefusal
+from service.models.pace import WRITING_ENDS_BY
 from service.pipeline.trial import invented_event, scratch_pass
 from service.stages.write.briefing import write_up
 from service.store.briefs import Writing
 from service.store.evidence import Snippet
 
-# In a pass, writing must end by the first share, and reading and search leave about the second.
-_WRITING_ENDS_BY = 0.8
+# What reading and search leave of a pass.
 _SHARE_FOR_WRITING = 0.5
 _TITLE = "青岚市地铁5号线开通运营"
 _TEXTS = (
@@ -66,7 +66,7 @@ def _check(services: Services, turn: AbstractContextManager[object], _: Deadline
 
 
 def _ask(run: Pass, model: ModelSettings) -> Writing | None:
-    deadline = run.deadline(_WRITING_ENDS_BY)
+    deadline = run.deadline(WRITING_ENDS_BY)
     if model.tier == "light":
         with suppress(ModerationRefusal):
             prompt = categories_prompt([_TITLE], run.settings.wording(), CATEGORIES)

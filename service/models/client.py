@@ -64,7 +64,9 @@ class Client:
         raise limit
 
     def _chat(self, prompt: Prompt[Any], deadline: Deadline) -> Reply:
-        return call(partial(self._negotiate, prompt), self.settings.timeout_seconds, deadline)
+        started = time.monotonic()
+        reply = call(partial(self._negotiate, prompt), self.settings.timeout_seconds, deadline)
+        return replace(reply, seconds=time.monotonic() - started)
 
     async def _negotiate(self, prompt: Prompt[Any]) -> Reply:
         needs = known = self.needs

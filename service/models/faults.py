@@ -66,6 +66,10 @@ class BadAnswer(CallError):
     code = "bad_answer"
 
 
+class TooSlow(BadAnswer):
+    """For a light task's share of the pass, which says nothing about its briefs."""
+
+
 def interpreted(error: HostError, asked: str = "") -> CallError:
     """As one of the kinds above, if it is one. Any other fault may pass by itself."""
     status, wait = error.status, error.retry_after or _wait_named_in(error.said)

@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -15,18 +14,15 @@ from service.common.reasons import Reason, Text, about
 from service.common.timing import Deadline, OutOfTime
 from service.config.secrets import Redactor
 from service.config.settings import DAY_SECONDS, Settings
-from service.models import backoff
-from service.models.client import Client
-from service.models.faults import BadAnswer, Declined, ModerationRefusal, RateLimited
+from service.models import backoff, pace
+from service.models.faults import BadAnswer, Declined, ModerationRefusal, RateLimited, TooSlow
+from service.models.model import Model, load_models
 from service.models.reply import Reply
 from service.store.protocol import Store, Write
-from service.store.table import fingerprint
-from service.store.usage import NEEDS, OUTAGES, TOKENS, Call, Needs, Outage, call_entry
+from service.store.usage import TOKENS, Call, Outage, call_entry
 
 # Silence for a shorter share of the pass says nothing about a model.
 _FAIR_SHARE_OF_PASS = 0.1
-# Then they are learned again, because hosts change.
-_NEEDS_KEPT_SECONDS = 30 * DAY_SECONDS
 
 _log = logging.getLogger(__name__)
 
@@ -48,20 +44,9 @@ class Caller(Protocol):
     @property
     def local_time(self) -> datetime: ...
 
+    def deadline(self, share: float) -> Deadline: ...
+
     def commit(self, writes: Iterable[Write]) -> None: ...
-
-
-@dataclass
-class _Model:
-    client: Client
-    id: str
-    outage: Outage
-    stored_needs: Needs
-    slots: threading.Semaphore = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.settings = self.client.settings
-        self.slots = threading.Semaphore(self.settings.slots)
 
 
 class Gateway:
@@ -85,7 +70,10 @@ class Gateway:
     def ask(
         self, prompt: Prompt[Answer], deadline: Deadline, event: str | None = None
     ) -> Answer | None:
-        """The first valid answer in the tier. Raises `OutOfTime` or `ModerationRefusal`."""
+        """The first valid answer in the tier. Raises `ModerationRefusal` or `OutOfTime`.
+
+        A call that the model's pace leaves no time for is not made, and is `OutOfTime` too.
+        """
         chain, refusal = self._chain(prompt.tier), None
         for model in chain:
             # A model that hangs leaves half of the time to those after it.
@@ -102,7 +90,7 @@ class Gateway:
             raise refusal
         return None
 
-    def _chain(self, tier: str) -> list[_Model]:
+    def _chain(self, tier: str) -> list[Model]:
         """Resting models are left out, unless that would leave none."""
         if not self.serves(tier):
             return []
@@ -122,24 +110,43 @@ class Gateway:
 
     def _attempt(
         self,
-        model: _Model,
+        model: Model,
         prompt: Prompt[Answer],
         deadline: Deadline,
         event: str | None,
         is_last: bool,
     ) -> Answer:
-        if not model.slots.acquire(timeout=deadline.remaining):
-            raise OutOfTime
-        try:
+        with model.slots.turn(deadline, is_optional=prompt.task in pace.OPTIONAL):
             if model.client.is_down or self._is_over_cap():  # perhaps since it began to wait
                 raise BadAnswer("not asked")
+            if not self._has_time(model, prompt, deadline):
+                raise OutOfTime
+            model.asked.add(prompt.tier)
             return self._call(model, prompt, deadline, event, is_last)
-        finally:
-            model.slots.release()
+
+    def _has_time(self, model: Model, prompt: Prompt[Any], deadline: Deadline) -> bool:
+        """A host may go on with a call that was given up, and keep the next one waiting."""
+        run, kind, seconds = self._run, pace.kind_of(prompt), deadline.remaining
+        needed = pace.expected(model.pace, kind, run.now)
+        if self._is_sideline(model, prompt):
+            left, slots = run.deadline(pace.WRITING_ENDS_BY).remaining, model.settings.slots
+            seconds = min(
+                seconds, pace.spare_seconds(model.pace, slots, left, run.settings, run.now)
+            )
+        elif 0 < seconds <= needed and prompt.tier not in model.asked:
+            # A pace that allows no call at all would never be corrected, so the next pass tries.
+            run.commit([model.saving_pace(pace.doubted(model.pace, kind))])
+        return needed < seconds
+
+    def _is_sideline(self, model: Model, prompt: Prompt[Any]) -> bool:
+        """A light task, for a model whose briefs come first and show whether it works."""
+        first_writer = next((m for m in self._models if m.settings.tier != "light"), None)
+        has_written = pace.expected(model.pace, pace.BRIEF, self._run.now) > 0
+        return prompt.tier == "light" and (model is first_writer or has_written)
 
     def _call(
         self,
-        model: _Model,
+        model: Model,
         prompt: Prompt[Answer],
         deadline: Deadline,
         event: str | None,
@@ -161,31 +168,32 @@ class Gateway:
         return answer
 
     def _blame(
-        self, late: OutOfTime, model: _Model, prompt: Prompt[Any], seconds: float
+        self, late: OutOfTime, model: Model, prompt: Prompt[Any], seconds: float
     ) -> CallError:
         if isinstance(late.__cause__, RateLimited):
             return late.__cause__
-        # A model that reasons may be too slow for labels, and still write every brief.
-        is_excused = prompt.tier == "light" and model.client.needs.reasons
-        if is_excused or seconds < _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds:
+        if self._is_sideline(model, prompt):
+            return TooSlow("the pass ran out of time")
+        is_unfair = seconds < _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds
+        if is_unfair or prompt.tier in model.answered:
             return BadAnswer("the pass ran out of time")
         return TimedOut(seconds)
 
     def _record(
         self,
-        model: _Model,
+        model: Model,
         prompt: Prompt[Any],
         event: str | None,
         started: float,
         replies: list[Reply],
         error: CallError | None,
     ) -> None:
-        run, name = self._run, model.settings.name
-        cause = self._log.safe(error) if error else ""
+        run, name, seconds = self._run, model.settings.name, time.monotonic() - started
+        subject, cause = f"model {name}", self._log.safe(error) if error else ""
         if isinstance(error, BadAnswer | Declined | ModerationRefusal) and prompt.tier == "light":
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
-            self._log.problem(about(f"model {name}", cause))
+            self._log.problem(about(subject, cause))
         billed = [*replies, Reply()] if isinstance(error, TimedOut) else replies
         with self._lock:
             made = Call(
@@ -196,12 +204,18 @@ class Gateway:
                 model=name,
                 prompt=prompt.hash,
                 tokens=sum(_tokens(prompt, reply) for reply in billed),
-                seconds=round(time.monotonic() - started, 2),
+                seconds=round(seconds, 2),
                 error=str(cause) or None,
             )
             self.calls.append((made, self._redact(replies[-1].content) if replies else ""))
-            if not isinstance(error, ModerationRefusal) and self.checks.get(f"model {name}") != "":
-                self.checks[f"model {name}"] = cause
+            if not error:
+                model.answered.add(prompt.tier)
+                kind = pace.kind_of(prompt)
+                model.pace = pace.after_answer(model.pace, kind, replies[-1].seconds, run.now)
+            elif isinstance(error, TooSlow):
+                model.pace = pace.after_silence(model.pace, seconds, run.now)
+            if _is_telling(model, seconds, error, run.now) and self.checks.get(subject) != "":
+                self.checks[subject] = cause
             if replies and isinstance(error, BadAnswer | ModerationRefusal | None):
                 model.outage, model.client.is_down = Outage(), False
             elif error and not isinstance(error, BadAnswer | ModerationRefusal):
@@ -211,8 +225,7 @@ class Gateway:
                 [
                     call_entry(made, run.now, run.settings.retention_seconds),
                     TOKENS.put(self._day, self._spent_earlier + self.tokens, 2 * DAY_SECONDS),
-                    OUTAGES.put(model.id, model.outage, DAY_SECONDS),
-                    *_learned(model),
+                    *model.saving(),
                 ]
             )
 
@@ -234,22 +247,15 @@ class Gateway:
         return TOKENS.get(self._run.store, self._day) or 0
 
     @cached_property
-    def _models(self) -> list[_Model]:
-        configured = self._run.settings.models
-        # A model whose address or key was corrected starts afresh.
-        ids = [fingerprint(m.model_dump_json(), m.api_key.get_secret_value()) for m in configured]
-        outages, needs = OUTAGES.load(self._run.store, ids), NEEDS.load(self._run.store, ids)
-        clients = (Client(m, needs.get(i, Needs())) for m, i in zip(configured, ids, strict=True))
-        return [
-            _Model(client, i, outages.get(i, Outage()), client.needs)
-            for client, i in zip(clients, ids, strict=True)
-        ]
+    def _models(self) -> list[Model]:
+        return load_models(self._run.store, self._run.settings.models)
 
 
-def _learned(model: _Model) -> list[Write]:
-    before, model.stored_needs = model.stored_needs, model.client.needs
-    is_new = model.stored_needs != before
-    return [NEEDS.put(model.id, model.stored_needs, _NEEDS_KEPT_SECONDS)] if is_new else []
+def _is_telling(model: Model, seconds: float, error: CallError | None, now: float) -> bool:
+    """Whether the call says how the model is, for alerts."""
+    if isinstance(error, TooSlow):  # a silence longer than its briefs may be a hang
+        return 0 < pace.expected(model.pace, pace.BRIEF, now) < seconds
+    return not isinstance(error, ModerationRefusal)
 
 
 def _tokens(prompt: Prompt[Any], reply: Reply) -> int:

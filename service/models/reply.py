@@ -29,6 +29,7 @@ class Reply:
     tokens: int = 0
     has_reasoned: bool = False
     """Apart from the content."""
+    seconds: float = 0
 
     @property
     def ran_out_reasoning(self) -> bool:

@@ -1,4 +1,4 @@
-"""What is kept about models: outages, needs, the day's tokens, and the ledger of calls."""
+"""What is kept about models: outages, needs, pace, the day's tokens, and the ledger of calls."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,6 +39,18 @@ class Needs:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Timing:
+    seconds: tuple[float, ...]
+    """Of the latest answers."""
+    at: float
+    """The pass that timed the last."""
+
+
+Pace = dict[str, Timing]
+"""By kind of task."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Call:
     id: str
     at: str
@@ -54,6 +66,7 @@ class Call:
 
 OUTAGES = Table("outage", Outage)
 NEEDS = Table("needs", Needs)
+PACES = Table("pace", Pace)
 TOKENS = Table("tokens", int)
 """By local date."""
 _JSON = TypeAdapter(Call)
