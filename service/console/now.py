@@ -44,8 +44,9 @@ def _funnel(view: View, reports: list[Report]) -> dict[str, int]:
     counts = Counter[str]()
     for report in reports:
         counts.update({name: report.outputs.get(name, 0) for name in ("scraped", "new", "posted")})
+    of_older_events = ("expired", "climbed", "edited")
     decisions = [
-        d for d in read_ledger(view.store, view.midnight) if d.outcome not in ("expired", "climbed")
+        d for d in read_ledger(view.store, view.midnight) if d.outcome not in of_older_events
     ]
     return {
         "scraped": counts["scraped"],

@@ -1,12 +1,16 @@
 """A channel's unfinished work, with its events as that channel sees them."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from service.config.channels import ChannelSettings
 from service.context.run import Pass
 from service.store.events import EVENTS, Event
 from service.store.outbox import State, Work, unfinished_work
+
+# A wait for search or the model must not be what expires work, even if passes are a day apart.
+_HOURS_PER_WAIT = 24
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,11 @@ class Job:
         """With its work in this state, and with these fields."""
         work = self.work.to(state or self.work.state, **fields)
         return replace(self, work=work, event=_headed_by(work.headline, self.event))
+
+    def is_too_old(self, now: datetime) -> bool:
+        """Quiet hours do not count."""
+        hours = self.channel.quiet.hours_since(self.work.since, now)
+        return hours > self.channel.max_age_hours + _HOURS_PER_WAIT * self.work.waits
 
 
 def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:

@@ -21,20 +21,21 @@ from service.context.wiring import Services
 from service.operator.actions import carry_out_actions
 from service.sources.timeline import record
 from service.stages.alert.stage import alert
-from service.stages.deliver.stage import deliver, judge_delivery
+from service.stages.deliver.stage import deliver, edit_posts, judge_delivery
 from service.stages.digest.stage import Asked, digest_if_due
 from service.stages.enrich.stage import enrich
 from service.stages.merge.stage import merge
 from service.stages.novelty.stage import check_novelty
 from service.stages.scrape.stage import Reading, mark_read, scrape
 from service.stages.select.stage import select
+from service.stages.write.revision import revise
 from service.stages.write.stage import write
 from service.store.digests import EDITION_INDEX
 from service.store.events import EVENT_INDEX
 from service.store.format import FORMAT_MARK, check_format
 from service.store.lease import LEASE_KEY, Lease
 from service.store.ledger import LEDGER_KEY
-from service.store.outbox import posts_key, queue_key
+from service.store.outbox import BARE_KEY, posts_key, queue_key
 from service.store.overlay import Overlay
 from service.store.protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
 from service.store.reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
@@ -143,6 +144,8 @@ class Execution:
         with self._stage("deliver"):
             carry_out_actions(run)  # one given while the model wrote may stop a post
             deliver(run)
+            if revise(run):  # only now, so that no old post delays a new one
+                edit_posts(run)
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)
             carry_out_actions(run)
@@ -205,7 +208,7 @@ class Execution:
 
     def _trimming(self) -> list[Write]:
         settings = self._run.settings
-        indexes = [LEDGER_KEY, CALLS_KEY, EVENT_INDEX, EDITION_INDEX, REPORT_INDEX]
+        indexes = [LEDGER_KEY, CALLS_KEY, EVENT_INDEX, EDITION_INDEX, REPORT_INDEX, BARE_KEY]
         indexes += [
             key for c in settings.channels for key in (posts_key(c.name), queue_key(c.name))
         ]

@@ -58,8 +58,11 @@ def replay_passes(
     names = dict.fromkeys(snapshot.source for snapshot in timeline())
     sources = tuple(_source(settings, name, top) for name in names)
     light = (m.model_copy(update={"tier": "light"}) for m in settings.models if m.tier != "heavy")
+    # With no search, a channel that skips events without evidence would show next to nothing.
+    channels = (c.model_copy(update={"without_evidence": "post"}) for c in settings.channels)
     changes = {
         "sources": sources,
+        "channels": tuple(channels),
         "search": (),
         "articles": ArticleSettings(max_per_pass=0),
         "models": tuple(light),

@@ -20,7 +20,7 @@ class State(StrEnum):
     """A send had no clear outcome, and is still to be looked for."""
     SENT = "sent"
     STALE = "stale"
-    """Sent, with a footer that is still to be edited."""
+    """Sent, and still to be edited."""
     UNKNOWN = "unknown"
     BASELINE = "baseline"
     FILTERED = "filtered"
@@ -48,6 +48,8 @@ _NEXT_STATES = {
 """An event gets another chance as new work. Merged work that has posted a part counts as sent."""
 UNFINISHED = (State.PENDING, State.WRITTEN, State.SENDING, State.DOUBTED, State.STALE)
 _TOLD = (*UNFINISHED[1:], State.SENT, State.UNKNOWN)
+BARE_KEY = "bare"
+"""The index of the posts that are to be searched again: work ids, by `revise_after`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +86,7 @@ class Work:
     forced: bool = False
     """The operator wants it posted, whatever the rules say."""
     waits: int = 0
-    """Passes that ran out of time to write it."""
+    """Passes that chose it, and then ran out of time or could not search."""
     place: int = 0
     """Its turn among the messages written with it."""
     rejections: int = 0
@@ -97,6 +99,10 @@ class Work:
     message: Message | None = None
     post_ids: tuple[str, ...] = ()
     """One for each part delivered; "" for a part that may not have been."""
+    revise_after: float = 0
+    """When to search again, if a failed search left it bare."""
+    revision: Text = ""
+    """Why its text has changed, until the post shows that."""
 
     def to(self, state: State, **changes: Any) -> "Work":
         """The only way to another state. Raises `ValueError` for a step that does not exist."""
@@ -128,6 +134,12 @@ class Work:
         """Or on its way."""
         return self.state in _TOLD
 
+    @property
+    def is_revisable(self) -> bool:
+        """An edit reaches only a post's last part."""
+        is_sent = self.state in (State.SENT, State.STALE)
+        return bool(self.revise_after) and is_sent and len(self.post_ids) == 1
+
 
 WORK = Table("work", Work, cached=1000)
 
@@ -143,6 +155,7 @@ def save_work(work: Work, seconds: int) -> list[Write]:
         AddMember(queue, work.subject, work.since, seconds)
         if work.state in UNFINISHED
         else RemoveMember(queue, work.subject),
+        *([AddMember(BARE_KEY, work.id, work.revise_after, seconds)] if work.is_revisable else []),
     ]
 
 

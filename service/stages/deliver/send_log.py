@@ -1,6 +1,6 @@
 """Each step of a message's way out, written in one batch with its decision."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from channels.channel import Receipt
 from channels.layout import as_text, lay_out
@@ -86,16 +86,25 @@ class SendLog:
             return self.save(job.changed(State.WRITTEN, post_ids=post_ids, reason=reason))
         return self.save(job.changed(State.UNKNOWN, reason=reason), "unknown")
 
+    def edited(self, job: Job, is_shown: bool) -> None:
+        """The ledger hears of a new text once the post shows it, and never of a mere footer."""
+        run, work, decisions = self.run, job.work.to(State.SENT), []
+        if is_shown and work.revision:
+            decisions.append(run.decision(work.channel, job.event, "edited", work.revision))
+            work = replace(work, revision="")
+        run.commit([*run.saving(work), self.destination.pause()], decisions)
+
     def notify(self, kind: str, job: Job, why: Text) -> None:
         post = f"{job.work.channel}: {job.event.lead.title}"
         self.run.log.news.append((kind, Reason(kind, "{post} ({why})", post=post, why=why)))
 
     def show(self, job: Job) -> None:
-        """In the pass's report."""
-        assert job.work.message
-        post = {"channel": job.work.channel, "event": job.event.id}
-        text = as_text(lay_out(job.work.message))
-        self.run.log.posts.append({**post, "title": job.work.message.headline, "text": text})
+        """In the pass's report, under the source's title even if a model wrote the headline."""
+        work, message = job.work, job.work.message
+        assert message
+        title = f"📈 {job.event.lead.title}" if work.notice else message.original_title
+        post = {"channel": work.channel, "event": job.event.id, "title": title or message.headline}
+        self.run.log.posts.append({**post, "text": as_text(lay_out(message))})
 
     def save(self, job: Job, outcome: str = "", writes: list[Write] | None = None) -> Job:
         run, work = self.run, job.work

@@ -1,7 +1,6 @@
 """Works through one channel's queue. `sending` is recorded before each call."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from channels.channel import (
@@ -67,7 +66,23 @@ class Sender:
         except NotSent:  # the rest would fare no better
             pass
         else:
-            yield from self._edit_footers()
+            yield from self.edit()
+
+    def edit(self) -> Iterator[None]:
+        """Yields after each post. What fails or finds no time is left for the next pass."""
+        for job in self._in_state(State.STALE):
+            try:
+                is_shown = self._destination.in_turn(partial(self._edit, job), lambda error: None)
+            except Rejected:  # the post was deleted
+                is_shown = False
+            except OutOfTime:
+                return
+            except SendError as error:
+                template = "a footer or a text was not edited: {why}"
+                self._problem(Reason("not_edited", template, why=error))
+                return
+            self._send_log.edited(job, is_shown)
+            yield
 
     def _due(self) -> list[Job]:
         run, channel = self._run, self._settings
@@ -76,16 +91,16 @@ class Sender:
         )
         awaited = {work.subject for work in unsent}
 
-        def is_due(work: Work) -> bool:
+        def is_due(job: Job) -> bool:
+            work = job.work
             if work.id in self._sends.rejected or work.reply_to in awaited:
                 return False
-            hours = channel.quiet.hours_since(work.since, run.local_time)
             is_quiet = channel.quiet.holds(run.local_time) and not work.forced
-            return (hours <= channel.max_age_hours and not is_quiet) or bool(work.post_ids)
+            return not (job.is_too_old(run.local_time) or is_quiet) or bool(work.post_ids)
 
         # A message cut short goes on first, and one that has failed before goes last.
         return sorted(
-            (job for job in self._in_state(State.WRITTEN) if is_due(job.work)),
+            (job for job in self._in_state(State.WRITTEN) if is_due(job)),
             key=lambda j: (
                 not j.work.post_ids,
                 j.work.doubts + j.work.rejections,
@@ -153,25 +168,14 @@ class Sender:
                 self._note_success()
         return bool(jobs)
 
-    def _edit_footers(self) -> Iterator[None]:
-        """What fails or finds no time is left for the next pass."""
-        for job in self._in_state(State.STALE):
-            try:
-                with suppress(Rejected):  # the post was deleted
-                    self._destination.in_turn(partial(self._edit, job), lambda error: None)
-            except OutOfTime:
-                return
-            except SendError as error:
-                self._problem(Reason("not_edited", "a footer was not edited: {why}", why=error))
-                return
-            self._send_log.save(job.changed(State.SENT), writes=[self._destination.pause()])
-            yield
-
-    def _edit(self, job: Job) -> None:
+    def _edit(self, job: Job) -> bool:
+        """Whether the post now shows its message."""
         work, parts, channel = job.work, self._parts(job), self._destination.channel
         is_same_post = work.address == channel.address and len(parts) == len(work.post_ids)
-        if is_same_post and self._run.holds_lease():
-            channel.edit(work.post_ids[-1], parts[-1])
+        if not (is_same_post and self._run.holds_lease()):
+            return False
+        channel.edit(work.post_ids[-1], parts[-1])
+        return True
 
     def _original(self, work: Work) -> str:
         """The id of the post that the work's first part answers, if that is in this chat."""

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 
@@ -10,11 +11,12 @@ _CHATS_AT_ONCE = 8
 
 
 def deliver(run: Pass) -> None:
-    by_address = defaultdict(list)
-    for channel in run.settings.channels:
-        by_address[run.services.channels[channel.name].address].append(Sender(run, channel))
-    with ThreadPoolExecutor(_CHATS_AT_ONCE) as pool:
-        list(pool.map(_take_turns, by_address.values()))
+    _in_every_chat(run, Sender.deliver)
+
+
+def edit_posts(run: Pass) -> None:
+    """For what has changed since `deliver`."""
+    _in_every_chat(run, Sender.edit)
 
 
 def judge_delivery(run: Pass) -> None:
@@ -25,6 +27,14 @@ def judge_delivery(run: Pass) -> None:
         run.log.fail(cause, alerting=False)
 
 
-def _take_turns(senders: list[Sender]) -> None:
+def _in_every_chat(run: Pass, steps: Callable[[Sender], Iterator[None]]) -> None:
+    by_address = defaultdict(list)
+    for channel in run.settings.channels:
+        by_address[run.services.channels[channel.name].address].append(steps(Sender(run, channel)))
+    with ThreadPoolExecutor(_CHATS_AT_ONCE) as pool:
+        list(pool.map(_take_turns, by_address.values()))
+
+
+def _take_turns(channels: list[Iterator[None]]) -> None:
     """Channels in one chat share its pace, so none may use up the time."""
-    list(zip_longest(*(sender.deliver() for sender in senders)))
+    list(zip_longest(*channels))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from service.common.parallel import in_parallel
@@ -26,6 +26,7 @@ from service.store.table import Table, fingerprint
 
 _WORKERS = 10
 _CACHE_SECONDS = 6 * 3600
+_SILENT = Reason("timed_out", "no engine answered in time")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,18 @@ def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[
     _report_accounts(run, chain)
     if writes := _health_after(run, chain, health):
         run.commit(writes)
+    if chain.faults and (awake := awake_engines(run)) and awake.isdisjoint(chain.faults):
+        # Every engine that works has answered, so asking again would find no more.
+        return {name: replace(findings, search_failed=False) for name, findings in found.items()}
     return found
+
+
+def awake_engines(run: Pass) -> set[str]:
+    """The ids of those that do not rest. One that is down rests anew whenever it is tried."""
+    ids = {engine.id for engine in run.services.engines}
+    return ids - {
+        name for name, h in _HEALTH.load(run.store, ids).items() if h.rests_until > run.now
+    }
 
 
 def _cached(run: Pass, queries: Mapping[str, Query]) -> dict[str, Findings]:
@@ -87,8 +99,7 @@ def _report(run: Pass, chain: Chain) -> None:
     if chain.answered:
         run.log.checks[SEARCH] = ""
     elif problems or (chain.asked and not run.stop.is_set()):
-        late = Reason("timed_out", "no engine answered in time")
-        run.log.checks[SEARCH] = run.log.safe(joined(problems or [late]))
+        run.log.checks.setdefault(SEARCH, run.log.safe(joined(problems or [_SILENT])))
 
 
 def _report_accounts(run: Pass, chain: Chain) -> None:
@@ -105,8 +116,10 @@ def _report_accounts(run: Pass, chain: Chain) -> None:
 def _health_after(run: Pass, chain: Chain, health: Mapping[str, Health]) -> list[Write]:
     sound = chain.answered.difference(chain.refusals)  # credit can run out within a pass
     writes: list[Write] = [Delete(_HEALTH.key(name)) for name in health if name in sound]
+    # A blocked engine may only hang. It must come to rest too, or every event would wait for it.
+    silence = "" if chain.answered or run.stop.is_set() else _SILENT
     for name in chain.asked - sound:
-        if fault := chain.faults.get(name):
+        if fault := chain.faults.get(name, silence):
             before = health.get(name, Health())
             worse = after_failure(before, run.log.safe(fault), run.now, name in chain.refusals)
             writes.append(_HEALTH.put(name, worse, DAY_SECONDS))

@@ -9,7 +9,7 @@ from math import exp, prod
 
 from service.common.reasons import N_, Reason
 from service.config.sources import SourceSettings
-from service.events.worth import Worth
+from service.events.worth import NEWS, Worth, worth_of
 from service.store.events import Event, Mention
 
 _UNRANKED = 0.6
@@ -111,6 +111,13 @@ def default_floor(ranked_lists: int, with_value: bool = False) -> float:
 
 def is_breaking(value: float, ranked_lists: int) -> bool:
     return value >= _BREAKING_TIMES_FLOOR * default_floor(max(ranked_lists, 1))
+
+
+def is_major(event: Event, sources: Mapping[str, SourceSettings]) -> bool:
+    """By its words: on a single list, half of the rows are hot enough to count as breaking."""
+    worth = worth_of(event, sources)
+    # Ratings lean to the middle: in training, 83% of major titles pass this, and 14% of other news.
+    return bool(worth and worth.value > NEWS)
 
 
 def _best_by_site(

@@ -60,7 +60,7 @@ class Selector:
 
     def _ended(self, job: Job, appraisal: Appraisal) -> Job | None:
         work, hours = job.work, job.channel.max_age_hours
-        is_old = self._scorer.hours_since(work.since) > hours
+        is_old = job.is_too_old(self._scorer.now)
         if work.state == State.STALE and is_old:
             return job.changed(State.SENT)
         if work.state in (State.SENDING, State.DOUBTED) or work.post_ids:
@@ -109,6 +109,8 @@ class Selector:
     def _hold(self, job: Job, appraisal: Appraisal) -> Reason | None:
         """Its code is the setting that holds the job."""
         scorer, channel, score = self._scorer, job.channel, appraisal.score
+        if job.work.waits and not channel.quiet.holds(scorer.now):
+            return None  # it has won its place, and takes it before any other is given
         if appraisal.lacks_category:
             return UNKNOWN_CATEGORY
         if not (job.work.showcase or job.work.notice) and appraisal.is_below_floor:
@@ -152,7 +154,7 @@ class Selector:
         self._scorer = replace(scorer, told=scorer.told | {event.id})
 
     def _priority(self, appraised: Appraised) -> tuple[float, ...]:
-        # Work that has waited for a slow model goes first, or newer work could starve it.
+        # Work that has waited for search or a model goes first, or newer work could starve it.
         job, appraisal = appraised
         work, published = job.work, job.event.lead.published or 0
         return (

@@ -3,88 +3,72 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from channels.message import Message
-from service.common.parallel import in_parallel
 from service.common.reasons import Reason
-from service.common.timing import Deadline, OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
-from service.stages.enrich.evidence import evidence_for
-from service.stages.enrich.searching import Findings
-from service.stages.write.briefing import write_up
+from service.stages.enrich.searching import Findings, awake_engines
+from service.stages.select.score import is_major
 from service.stages.write.compose import compose
-from service.store.briefs import WRITINGS, Writing, writing_id
-from service.store.evidence import Snippet
+from service.stages.write.writings import has_search_failed, language_of, unbriefed, writings_for
+from service.store.briefs import Writing
 from service.store.outbox import WORK, State, Work, work_id
-from service.store.protocol import StoreError
 
-_WORKERS = 32
 _MAX_WAITS = 2
-# The rest of the pass is kept for sends and alerts.
-_SHARE_OF_PASS = 0.8
 _WAITING = Reason("out_of_time", "search or the model ran out of time; it waits for the next pass")
 _LATE = Reason("out_of_time", "search or the model did not finish within `pass_seconds`")
+_AWAITING_SEARCH = Reason("search_failed", "search failed; it waits for the next pass")
+_SEARCH_FAILED = Reason("search_failed", "it has no evidence, as search failed")
 
 
 def write(run: Pass, jobs: Sequence[Job], findings: Mapping[str, Findings]) -> None:
-    def key(job: Job) -> str:
-        return writing_id(job.event.id, _language(run, job), job.unseen_sources)
-
-    def evidence(job: Job) -> tuple[Snippet, ...]:
-        return tuple(
-            evidence_for(run, job, findings.get(job.work.id, Findings()).hits, _language(run, job))
-        )
-
-    def attempt(job: Job) -> Writing:
-        return _attempt(run, job, evidence(job), deadline)
-
-    deadline = run.deadline(_SHARE_OF_PASS)
-    writings = WRITINGS.load(run.store, map(key, jobs))
-    writings = {name: writing for name, writing in writings.items() if writing.drafts}
-    ready = {key(job): job for job in jobs if key(job) not in writings and job.work.id in findings}
-    for job, writing in in_parallel(attempt, list(ready.values()), _WORKERS, deadline):
-        writings[key(job)] = writing
-        run.commit([WRITINGS.put(key(job), writing, run.settings.retention_seconds)])
+    writings = writings_for(run, jobs, findings)
     if run.stop.is_set():
         return
-
     for place, job in enumerate(jobs):
-        if key(job) in writings or job.work.waits >= _MAX_WAITS:
-            writing = writings.get(key(job)) or Writing(evidence(job))
-            message = compose(run, job.event, writing, _language(run, job))
-            message = _addressed(run, job.work, message)
-            work = job.work.to(
-                State.WRITTEN,
-                message=message,
-                place=place,
-                written_at=run.now,
-                writing=writing.result,
-            )
-            run.commit(run.saving(work))
-        else:
-            work = replace(job.work, waits=job.work.waits + 1)
-            run.commit(run.saving(work), [run.decision(work.channel, job.event, "held", _WAITING)])
-        if key(job) not in writings:
+        if is_late := job.work.id not in writings:
             run.log.problem(_LATE)
+        writing = writings.get(job.work.id) or unbriefed(run, job, findings)
+        lacks_search = not writing.evidence and has_search_failed(job, findings)
+        result = _SEARCH_FAILED if lacks_search else writing.result
+        should_wait = _should_await_search(run, job, jobs) if lacks_search else is_late
+        if should_wait and job.work.waits < _MAX_WAITS:
+            reason = _WAITING if is_late else _AWAITING_SEARCH
+            _record(run, job.changed(waits=job.work.waits + 1, reason=reason), "held")
+        elif not writing.evidence and _needs_evidence(job):
+            reason = Reason("without_evidence", "{why} (without_evidence)", why=result)
+            _record(run, job.changed(State.FILTERED, reason=reason), "filtered")
+        else:
+            is_mendable = lacks_search and run.services.channels[job.channel.name].can_edit
+            job = job.changed(place=place, writing=result, revise_after=run.now * is_mendable)
+            run.commit(run.saving(_written(run, job, writing)))
 
 
-def _attempt(run: Pass, job: Job, evidence: tuple[Snippet, ...], deadline: Deadline) -> Writing:
-    try:
-        return write_up(run, job.event, evidence, _language(run, job), deadline)
-    except (OutOfTime, StoreError):
-        raise
-    except Exception as error:  # a bug that one event's text sets off must not hold up the rest
-        title = job.event.lead.title
-        run.log.problem(Reason("no_brief", "no brief for “{title}”: {why}", title=title, why=error))
-        return Writing(evidence)
+def _should_await_search(run: Pass, job: Job, jobs: Sequence[Job]) -> bool:
+    # A dry run has no next pass, so it would never show anything.
+    if job.work.forced or run.dry_run or not awake_engines(run):
+        return False
+    if _needs_evidence(job):  # not to wait is to be dropped, however urgent it is
+        return True
+    # Its follow-up would otherwise overtake it.
+    is_answered = any(j.channel == job.channel and j.work.reply_to == job.event.id for j in jobs)
+    return not (is_answered or is_major(job.event, run.sources))
 
 
-def _addressed(run: Pass, work: Work, message: Message) -> Message:
+def _needs_evidence(job: Job) -> bool:
+    return job.channel.without_evidence == "skip" and not job.work.forced
+
+
+def _record(run: Pass, job: Job, outcome: str) -> None:
+    work = job.work
+    run.commit(run.saving(work), [run.decision(work.channel, job.event, outcome, work.reason)])
+
+
+def _written(run: Pass, job: Job, writing: Writing) -> Work:
+    work = job.work
+    message = replace(compose(run, job.event, writing, language_of(run, job)), id=work.id)
     original = work.reply_to and WORK.get(run.store, work_id(work.channel, work.reply_to))
-    if original:
-        return replace(message, id=work.id, kind="follow_up", follows=original.headline)
-    return replace(message, id=work.id)
-
-
-def _language(run: Pass, job: Job) -> str:
-    return job.channel.language or run.settings.language
+    if original and original.message:
+        message = replace(message, kind="follow_up", follows=original.message.headline)
+    else:  # what it answers was chosen with it, and then skipped or held
+        work = replace(work, reply_to="")
+    return work.to(State.WRITTEN, message=message, written_at=run.now)

@@ -60,6 +60,7 @@ def test_rate_limited_search_still_gives_a_post(world):
     report = world.run()
     assert report.status == "partial-succeeded"
     assert "search searxng: HTTP 429" in report.error
+    assert [world.run().outputs["posted"] for _ in range(2)] == [0, 1]  # it waits twice
     assert "No background found." in only_post(world).text
 
 
