@@ -3,6 +3,6 @@
 from scrapers.errors import Blocked, ScrapeError
 from scrapers.item import Item
 from scrapers.page import Page
-from scrapers.scraper import Route, Scraper
+from scrapers.scraper import Lookup, Route, Scraper
 
-__all__ = ["Blocked", "Item", "Page", "Route", "ScrapeError", "Scraper"]
+__all__ = ["Blocked", "Item", "Lookup", "Page", "Route", "ScrapeError", "Scraper"]

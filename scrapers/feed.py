@@ -1,18 +1,20 @@
 """RSS, Atom, RDF and JSON Feed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
+from scrapers.boilerplate import Entry, own_words
 from scrapers.dates import read_date
 from scrapers.errors import ScrapeError
 from scrapers.item import Item
 from scrapers.links import clean_link
 from scrapers.page import Page
 from scrapers.references import unescape
-from scrapers.scraper import Scraper
+from scrapers.scraper import Lookup, Scraper
 from scrapers.syndication import parse_xml
-from scrapers.text import html_to_text, one_line
+from scrapers.text import Paragraph, html_paragraphs, one_line, plain_paragraphs
 
 _STAND_IN_TITLE_LENGTH = 80
 _FEED_TAG = re.compile(r"<(\w+:)?(rss|feed|rdf)[\s/>]", re.IGNORECASE)
@@ -25,10 +27,21 @@ class NotAFeed(ScrapeError):
 
 
 def parse(page: Page) -> Iterator[Item]:
+    return without_boilerplate(entries(page))
+
+
+def entries(page: Page) -> Iterator[tuple[Item, Entry]]:
+    """Each item, still without a description, and what that is made from."""
     return _json_feed(page) if page.is_json else _xml_feed(page)
 
 
-def _xml_feed(page: Page) -> Iterator[Item]:
+def without_boilerplate(found: Iterable[tuple[Item, Entry]]) -> Iterator[Item]:
+    pairs = list(found)
+    texts = own_words([entry for _, entry in pairs])
+    return (replace(item, description=text) for (item, _), text in zip(pairs, texts, strict=True))
+
+
+def _xml_feed(page: Page) -> Iterator[tuple[Item, Entry]]:
     if not _FEED_TAG.search(page.text):  # feedparser would take long over a large web page
         raise NotAFeed(page)
     feed = parse_xml(page)
@@ -36,26 +49,26 @@ def _xml_feed(page: Page) -> Iterator[Item]:
         raise NotAFeed(page)
     for entry in feed.entries:
         texts = filter(None, (entry.get("summary_detail"), *entry.get("content", ())))
-        text = max(map(_text, texts), key=len, default="")  # the full text needs no search
+        text = _longest(map(_paragraphs, texts))
         title = entry.get("title_detail")
         # RSS titles are text, whatever they look like; only Atom can declare markup.
         is_atom = feed.version.startswith("atom")
-        headline = _text(title) if is_atom else unescape(entry.get("title", ""))
+        headline = _joined(_paragraphs(title)) if is_atom else unescape(entry.get("title", ""))
         # A saved feed has no address of its own to resolve links against.
         link = _link(entry) if page.url else clean_link(_link(entry), feed.feed.get("link", ""))
-        yield Item(
+        item = Item(
             title=_title(headline, text, link),
             url=link,
-            description=text,
             category=next((tag.term for tag in entry.get("tags", ())), ""),
             guid=entry.get("id", ""),
             published=read_date(entry.get("published") or dict(entry).get("updated"), page),
         )
+        yield item, Entry(item.title, link, text, feed.feed.get("title", ""))
 
 
-def _title(title: str, text: str, link: str) -> str:
+def _title(title: str, text: list[Paragraph], link: str) -> str:
     """Microblogs give no title, and a picture has no text either."""
-    return one_line(title) or one_line(text or link, _STAND_IN_TITLE_LENGTH)
+    return one_line(title) or one_line(_joined(text) or link, _STAND_IN_TITLE_LENGTH)
 
 
 def _link(entry: Any) -> str:
@@ -64,28 +77,37 @@ def _link(entry: Any) -> str:
     return "" if entry.get("guidislink") and not link.startswith("http") else link
 
 
-def _text(detail: Any) -> str:
+def _paragraphs(detail: Any) -> list[Paragraph]:
     if not isinstance(detail, dict):
-        return ""
+        return []
     text: str = detail.get("value", "")
-    return html_to_text(text) if "html" in detail.get("type", "") else text
+    return html_paragraphs(text) if "html" in detail.get("type", "") else plain_paragraphs(text)
 
 
-def _json_feed(page: Page) -> Iterator[Item]:
+def _longest(texts: Iterable[list[Paragraph]]) -> list[Paragraph]:
+    """The full text needs no search."""
+    return max(texts, key=lambda text: len(_joined(text)), default=[])
+
+
+def _joined(text: list[Paragraph]) -> str:
+    return " ".join(paragraph.text for paragraph in text)
+
+
+def _json_feed(page: Page) -> Iterator[tuple[Item, Entry]]:
     feed = page.json()
     if not isinstance(feed, dict) or "jsonfeed.org" not in str(feed.get("version")):
         raise NotAFeed(page)
     for entry in map(_texts_of, feed["items"]):
-        content = entry.get("content_text") or html_to_text(entry.get("content_html", ""))
-        text = max(entry.get("summary", ""), content, key=len)
+        summary, plain = (plain_paragraphs(entry.get(k, "")) for k in ("summary", "content_text"))
+        text = _longest((summary, plain or html_paragraphs(entry.get("content_html", ""))))
         link = entry.get("url") or entry.get("external_url", "")
-        yield Item(
+        item = Item(
             title=_title(entry.get("title", ""), text, link),
             url=link,
-            description=text,
             guid=entry.get("id", ""),
             published=read_date(entry.get("date_published") or entry.get("date_modified"), page),
         )
+        yield item, Entry(item.title, link, text, str(feed.get("title", "")))
 
 
 def _texts_of(entry: object) -> dict[str, str]:
@@ -94,4 +116,4 @@ def _texts_of(entry: object) -> dict[str, str]:
     return {name: str(value) for name, value in fields if type(value) in (str, int, float)}
 
 
-SCRAPER = Scraper(parse=parse, subscription=True)
+SCRAPER = Scraper(parse=parse, subscription=True, lookup=Lookup)

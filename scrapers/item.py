@@ -20,3 +20,8 @@ class Item:
     """Its guid never changes, so another guid is another entry, whatever the link and title."""
     relative_url: str = ""
     """Set for a link that was written without a host, and so moves with its source."""
+    article_url: str = ""
+    """Of the article behind it, where that is not `url`."""
+    discussion_url: str = ""
+    points: int | None = None
+    """The readers' votes, which a post shows beside the discussion."""

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import parse_qs, urlencode, urlsplit
 
+from scrapers.boilerplate import Entry
 from scrapers.dates import read_date
 from scrapers.errors import ScrapeError, TooLarge
+from scrapers.feed import without_boilerplate
 from scrapers.fetcher import Request
 from scrapers.item import Item
 from scrapers.page import Page
 from scrapers.parsing import read_items
 from scrapers.rows import dig
 from scrapers.scraper import Scraper
-from scrapers.text import html_to_text
+from scrapers.text import html_paragraphs
 from scrapers.visit import Bookmark, Fetch, VisitResult
 
 # Entries carry their full text, and an answer may not pass 10 MB: then the next size is tried.
@@ -25,16 +27,21 @@ _log = logging.getLogger(__name__)
 
 
 def parse(page: Page) -> Iterator[Item]:
+    return without_boilerplate(_entries(page))
+
+
+def _entries(page: Page) -> Iterator[tuple[Item, Entry]]:
     for entry in page.json()["entries"] or ():
-        yield Item(
+        item = Item(
             title=entry["title"] or entry["url"],
             url=entry["url"],
-            description=html_to_text(dig(entry, "content")),
             category=dig(entry, "feed", "category", "title"),
             guid=str(int(entry["id"])),
             guid_decides=True,
             published=read_date(entry.get("published_at"), page),
         )
+        text = html_paragraphs(dig(entry, "content"))
+        yield item, Entry(item.title, item.url, text, dig(entry, "feed", "title"))
 
 
 def visit(scraper: Scraper, fetch: Fetch, request: Request, mark: Bookmark) -> VisitResult:

@@ -12,11 +12,13 @@ from scrapers.item import Item
 from scrapers.links import clean_link, relative_link
 from scrapers.page import Page
 from scrapers.scraper import Scraper
-from scrapers.text import one_line
+from scrapers.text import has_stop, one_line
 from scrapers.walls import refuse_wall
 
 _TITLE_LENGTH = 500
 _DESCRIPTION_LENGTH = 2000
+_SHORTEST_CUT = 50
+_LEAST_CUTS = 3
 _RSS = re.compile(rb"\s*(<\?xml[^>]*>\s*)*<rss\b")
 
 
@@ -24,7 +26,7 @@ def read_items(scraper: Scraper, page: Page) -> list[Item]:
     """A feed's blank entry is kept, without a title. Raises only `ScrapeError`."""
     try:
         found = islice(_parser(scraper, page)(page), page.max_entries + 1)
-        items = [cleaned(item, page) for item in found]
+        items = _with_cuts_marked([cleaned(item, page) for item in found])
     except Exception as error:  # foreign data, and perhaps foreign code
         refuse_wall(page)
         if isinstance(error, ScrapeError):
@@ -58,6 +60,20 @@ def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
     return scraper.parse
 
 
+def _with_cuts_marked(items: list[Item]) -> list[Item]:
+    """Where the longest texts are all of one length, the site has cut them there."""
+    limit = max((len(item.description) for item in items), default=0)
+    longest = (item.description for item in items if len(item.description) == limit)
+    cut = {text for text in longest if not (has_stop(text) or text.endswith(("…", "...")))}
+    # Texts from one template are of one length too, but they end alike.
+    if limit < _SHORTEST_CUT or len({text[-1] for text in cut}) < _LEAST_CUTS:
+        return items
+    return [
+        replace(item, description=f"{item.description}…") if item.description in cut else item
+        for item in items
+    ]
+
+
 def cleaned(item: Item, page: Page) -> Item:
     # Without its query, which may hold a key that a link such as `#top` would inherit.
     base = page.url.partition("?")[0]
@@ -67,11 +83,14 @@ def cleaned(item: Item, page: Page) -> Item:
         title=one_line(item.title or "", _TITLE_LENGTH),
         url=clean_link(item.url or "", base),
         relative_url=relative_link(item.url or ""),
+        article_url=clean_link(item.article_url or "", base),
+        discussion_url=clean_link(item.discussion_url or "", base),
         description=one_line(item.description or "", _DESCRIPTION_LENGTH),
         category=one_line(item.category or "", _TITLE_LENGTH),
         guid=one_line(item.guid or ""),
         # A private scraper's wrong type must fail here, not in a stage that all sources share.
         rank=None if item.rank is None else int(item.rank),
         heat=None if item.heat is None else int(item.heat),
+        points=None if item.points is None else int(item.points),
         published=published.replace(tzinfo=published.tzinfo or page.zone) if published else None,
     )

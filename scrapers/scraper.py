@@ -24,6 +24,17 @@ class Route:
     """An address to visit first, for its cookies."""
 
 
+@dataclass(frozen=True)
+class Lookup:
+    """Where the text behind a row is."""
+
+    url: str
+    _: KW_ONLY
+    headers: Mapping[str, str] = field(default_factory=dict)
+    parse: Callable[[Page], Item] | None = None
+    """Gives the text as `description`, with its title. Left out, `url` is read as a web page."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scraper:
     """Reads one kind of source."""
@@ -37,6 +48,8 @@ class Scraper:
     """The boards that are newest first, where position means nothing."""
     subscription: bool = False
     """A feed: every entry counts, and having none is no fault."""
+    lookup: Callable[[str], Lookup | None] | None = None
+    """Where to read about a row, from its link by any route. Pure."""
 
 
 def mirrors(*urls: str, board: str = "") -> list[Route]:

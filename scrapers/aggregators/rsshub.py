@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 
 from scrapers import Item, Page, feed
 from scrapers.aggregators.age import refuse_stale
+from scrapers.boilerplate import Entry
 from scrapers.rows import heat, ranked
 
 SIGNATURE = b"<generator>RSSHub"
@@ -21,6 +23,10 @@ def parse(page: Page) -> Iterator[Item]:
 
 
 def parse_feed(page: Page) -> Iterator[Item]:
-    for item in feed.parse(page):
-        links = _LINKS.fullmatch(item.description.strip())
-        yield replace(item, description="", heat=heat(links[1])) if links else item
+    return feed.without_boilerplate(starmap(_with_heat, feed.entries(page)))
+
+
+def _with_heat(item: Item, entry: Entry) -> tuple[Item, Entry]:
+    if links := _LINKS.fullmatch(" ".join(paragraph.text for paragraph in entry.paragraphs)):
+        return replace(item, heat=heat(links[1])), replace(entry, paragraphs=())
+    return item, entry

@@ -1,11 +1,19 @@
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from bs4 import Tag
 
-from scrapers import Item, Page, Route, Scraper
+from scrapers import Item, Lookup, Page, Route, Scraper
 from scrapers.rows import heat, href, ranked, rows, text
 from scrapers.scraper import mirrors
+from scrapers.text import has_stop
+
+_API = "https://api.github.com/repos/{}/readme"
+_RAW = {"Accept": "application/vnd.github.raw+json"}
+_REPOSITORY = re.compile(r"https?://github\.com/([\w-]+/[\w.-]+)/?")
+# Enough to get past the badges. Rendering cannot be interrupted.
+_BYTES_READ = 30_000
 
 
 def parse(page: Page) -> Iterator[Item]:
@@ -24,6 +32,23 @@ def _repository(row: Tag) -> Item:
     )
 
 
+def lookup(url: str) -> Lookup | None:
+    if not (found := _REPOSITORY.fullmatch(url)):
+        return None
+    return Lookup(_API.format(found[1]), headers=_RAW, parse=partial(_readme, found[1]))
+
+
+def _readme(name: str, page: Page) -> Item:
+    """Its sentences, without badges, headings, menus, tables and code."""
+    from markdown_it import MarkdownIt
+
+    markup = MarkdownIt().enable("table").render(page.body[:_BYTES_READ].decode(errors="ignore"))
+    blocks = Page(markup.encode(), content_type="text/html; charset=utf-8").soup().select("p, li")
+    leaves = (block for block in blocks if not block.select_one("p, li, pre"))
+    texts = (block.get_text().strip() for block in leaves)
+    return Item(title=name, description=" ".join(filter(has_stop, texts)))
+
+
 SCRAPER = Scraper(
     labels={"zh": "GitHub", "en": "GitHub"},
     routes=(
@@ -35,4 +60,5 @@ SCRAPER = Scraper(
         ),
     ),
     parse=parse,
+    lookup=lookup,
 )

@@ -1,6 +1,7 @@
+import re
 from collections.abc import Iterator
 
-from scrapers import Item, Page, Route, Scraper
+from scrapers import Item, Lookup, Page, Route, Scraper
 from scrapers.dates import read_date
 from scrapers.links import clean_link
 from scrapers.rows import dig, heat, href, link, ranked, rows, text
@@ -8,6 +9,9 @@ from scrapers.scraper import mirrors
 from scrapers.text import html_to_text
 
 _HOME = "https://news.ycombinator.com/"
+_DISCUSSION = _HOME + "item?id={}"
+_API = "https://hacker-news.firebaseio.com/v0/item/{}.json"
+_ON_SITE = re.compile(r"https?://news\.ycombinator\.com\b(?:/item\?id=(\d+))?")
 
 
 def parse(page: Page) -> Iterator[Item]:
@@ -21,6 +25,8 @@ def _front_page(page: Page) -> Iterator[Item]:
                 title=text(row, ".titleline > a"),
                 url=clean_link(href(row, ".titleline > a"), _HOME),
                 heat=heat(points),
+                points=heat(points),
+                discussion_url=link(_DISCUSSION, row.get("id")),
             )
 
 
@@ -29,11 +35,26 @@ def _algolia(page: Page) -> Iterator[Item]:
         if "job" not in hit.get("_tags", ()):
             yield Item(
                 title=hit["title"],
-                url=hit.get("url") or link(_HOME + "item?id={}", hit["objectID"]),
+                url=hit.get("url") or link(_DISCUSSION, hit["objectID"]),
                 heat=heat(hit.get("points")),
+                points=heat(hit.get("points")),
+                discussion_url=link(_DISCUSSION, hit.get("objectID")),
                 description=html_to_text(dig(hit, "story_text")),
                 published=read_date(hit.get("created_at_i"), page),
             )
+
+
+def lookup(url: str) -> Lookup | None:
+    """A text post comes from the API: its page is mostly comments, which are no evidence."""
+    if not (on_site := _ON_SITE.match(url)):
+        return Lookup(url)
+    return Lookup(_API.format(on_site[1]), parse=_post) if on_site[1] else None
+
+
+def _post(page: Page) -> Item:
+    post = page.json()
+    is_gone = post.get("dead") or post.get("deleted")
+    return Item(title=post["title"], description="" if is_gone else html_to_text(dig(post, "text")))
 
 
 SCRAPER = Scraper(
@@ -45,4 +66,5 @@ SCRAPER = Scraper(
         *mirrors("newsnow://hackernews", "dailyhot://hackernews", "rsshub://hackernews"),
     ),
     parse=parse,
+    lookup=lookup,
 )

@@ -5,10 +5,14 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 from bs4 import BeautifulSoup
 
-from scrapers import Blocked, Item, Page, Route, Scraper
+from scrapers import Blocked, Item, Lookup, Page, Route, Scraper
+from scrapers.rows import checked, dig, link
 from scrapers.scraper import mirrors
+from scrapers.text import html_to_text
 
 _LOGIN_REQUIRED = -100
+_API = "https://m.s.weibo.com/ajax_topic/detail?q={}"
+_REFERER = {"Referer": "https://m.s.weibo.com/"}
 
 
 def parse(page: Page) -> Iterator[Item]:
@@ -47,15 +51,15 @@ def _summary(soup: BeautifulSoup) -> Iterator[Item]:
     if not soup.select_one("#pl_top_realtimehot, ul.list_a"):
         raise LookupError("no list on the page")
     for row in soup.select("#pl_top_realtimehot tr, ul.list_a li"):
-        rank, link = row.select_one("td.td-01, strong"), row.select_one("a[href]")
-        if not (rank and link and rank.text.strip().isdecimal()):
+        rank, anchor = row.select_one("td.td-01, strong"), row.select_one("a[href]")
+        if not (rank and anchor and rank.text.strip().isdecimal()):
             continue
-        if str(link["href"]).startswith("javascript:"):
+        if str(anchor["href"]).startswith("javascript:"):
             continue
         figure = row.select_one("td.td-02 > span, em")
         category, heat = _heat(figure.extract().text if figure else "")
-        title = (link.select_one("span") or link).text.strip()
-        url = _search_link(_parameter(str(link["href"]), "q") or title)
+        title = (anchor.select_one("span") or anchor).text.strip()
+        url = _search_link(_parameter(str(anchor["href"]), "q") or title)
         yield Item(title=title, url=url, rank=int(rank.text), heat=heat, category=category)
 
 
@@ -72,6 +76,19 @@ def _parameter(url: str, name: str) -> str:
 
 def _search_link(term: str) -> str:
     return f"https://s.weibo.com/weibo?q={quote(term, safe='', errors='ignore')}"
+
+
+def lookup(url: str) -> Lookup | None:
+    """Only a topic has a lead. A plain search word has none."""
+    if not re.fullmatch("#[^#]+#", term := _parameter(url, "q")):
+        return None
+    return Lookup(link(_API, term), headers=_REFERER, parse=_lead)
+
+
+def _lead(page: Page) -> Item:
+    # With no title to vouch for it: the topic's host writes it, so it may be an advert.
+    lead = dig(checked(page, "code", 100000), "data", "baseInfo", "object", "summary")
+    return Item(title="", description=html_to_text(lead))
 
 
 SCRAPER = Scraper(
@@ -91,4 +108,5 @@ SCRAPER = Scraper(
         *mirrors("newsnow://weibo", "dailyhot://weibo", "rsshub://weibo/search/hot"),
     ),
     parse=parse,
+    lookup=lookup,
 )
