@@ -14,6 +14,8 @@ class Listing:
 
     source: str
     rank: int | None = None
+    points: int | None = None
+    discussion_url: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

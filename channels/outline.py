@@ -13,6 +13,8 @@ _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
 _ORIGINAL = {"zh": "原题：", "en": "Original title: "}
 _FOLLOWS = {"zh": "前情：", "en": "Follows: "}
+_POINTS = {"zh": "{} 分", "en": "{} points"}
+_DISCUSSION = {"zh": "讨论", "en": "Discussion"}
 _PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
 _TAGS: dict[str, dict[str, str]] = {
     "zh": {
@@ -69,6 +71,7 @@ def blocks(message: Message) -> Iterator[Block]:
     )
     yield from _digest(message) if message.kind == "digest" else _post(message)
     yield Block("note", _links(message.sources, "📎 "))
+    yield from _discussions(message)
     yield Block("note", (Span(_listed(message)),))
 
 
@@ -115,6 +118,15 @@ def _digest(message: Message) -> Iterator[Block]:
 def _links(links: Sequence[Link], lead: str = "") -> tuple[Span, ...]:
     spans = [span for link in links for span in (Span(" · "), Span(link.label, url=link.url))]
     return (*[Span(lead)] * bool(lead and spans), *spans[1:])
+
+
+def _discussions(message: Message) -> Iterator[Block]:
+    for listing in message.listings:
+        if url := listing.discussion_url:
+            link = Span(_DISCUSSION[message.language], url=url)
+            points = _POINTS[message.language].format(listing.points)
+            lead = (Span(f"💬 {points}"), Span(" · ")) if listing.points else ()
+            yield Block("note", (*lead, link))
 
 
 def _listed(message: Message) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from channels.html import to_html
 from channels.layout import as_text, lay_out
 from channels.markdown import to_markdown
-from channels.message import Entry, Link, Message
+from channels.message import Entry, Link, Listing, Message
 from channels.outline import printable, web_url
 
 
@@ -24,7 +24,7 @@ def to_data(message: Message) -> Any:
             "quoted_from": message.quoted_from,
             "no_background": message.no_background,
             "sources": _links(message.sources),
-            "listings": [{"source": at.source, "rank": at.rank} for at in message.listings],
+            "listings": list(map(_listing, message.listings)),
             "tag": message.tag,
             "sections": [
                 {"title": section.title, "entries": list(map(_entry, section.entries))}
@@ -35,6 +35,13 @@ def to_data(message: Message) -> Any:
             "markdown": to_markdown(message),
             "html": to_html(message),
         }
+    )
+
+
+def _listing(listing: Listing) -> dict[str, Any]:
+    talk = {"points": listing.points, "discussion_url": web_url(listing.discussion_url)}
+    return {"source": listing.source, "rank": listing.rank} | (
+        talk if listing.discussion_url else {}
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from channels.message import Listing
 from service.common.reasons import Reason, Text
 from service.config.settings import Settings
-from service.store.events import Event
+from service.store.events import Event, Mention
 
 TOP = 3
 BIG_CLIMB = 5
@@ -13,11 +13,13 @@ BIG_CLIMB = 5
 
 def listings_of(settings: Settings, event: Event, language: str) -> tuple[Listing, ...]:
     """Each source once, at the best rank that the event has had there."""
-    ranks: dict[str, int | None] = {}
+    best: dict[str, Mention] = {}
     for mention in sorted(event.mentions, key=lambda m: (m.peak is None, m.peak)):
-        ranks.setdefault(mention.source, mention.peak)
+        best.setdefault(mention.source, mention)
     return tuple(
-        Listing(settings.source_label(s, language), rank) for s, rank in ranks.items() if s
+        Listing(settings.source_label(source, language), m.peak, m.points, m.discussion_url)
+        for source, m in best.items()
+        if source
     )
 
 

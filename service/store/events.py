@@ -27,6 +27,15 @@ class Mention:
     similarity: float | None = None
     backlog: bool = False
     """It was listed, below what was read, before its source was first read whole."""
+    article_url: str = ""
+    discussion_url: str = ""
+    points: int | None = None
+    """As of its last change of rank, so that votes alone cause no write."""
+
+    @property
+    def text_url(self) -> str:
+        """What it points at."""
+        return self.article_url or self.url
 
     @property
     def title_key(self) -> str:

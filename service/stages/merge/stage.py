@@ -110,6 +110,9 @@ def _mention(sighting: Sighting, now: float) -> Mention:
         subscription=sighting.source.scraper.subscription,
         backlog=sighting.backlog,
         description=item.description,
+        article_url=item.article_url,
+        discussion_url=item.discussion_url,
+        points=item.points,
         category=item.category,
         published=min(item.published.timestamp(), now) if item.published else None,
     )
@@ -121,7 +124,13 @@ def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
     for place, mention in enumerate(event.mentions):
         is_same = mention.source == sighting.source.name and sighting.keys[0] in mention.keys
         if is_same and rank and rank != mention.rank:
-            moved = replace(mention, ranks=(*mention.ranks, (now, rank))[-_RANKS_KEPT:])
+            moved = replace(
+                mention,
+                ranks=(*mention.ranks, (now, rank))[-_RANKS_KEPT:],
+                # An aggregator's row has neither.
+                points=sighting.item.points or mention.points,
+                discussion_url=sighting.item.discussion_url or mention.discussion_url,
+            )
             mentions = (*event.mentions[:place], moved, *event.mentions[place + 1 :])
             return replace(event, mentions=mentions)
     return event
