@@ -1,16 +1,20 @@
-"""The main text and the date of a web page."""
+"""The main text, the title and the date of a web page, or of a site's answer about a row."""
 
 import logging
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from urllib.parse import urlsplit
 
+from scrapers import Item, Lookup
 from scrapers.errors import ScrapeError
 from scrapers.fetcher import Fetcher, Request, host_of
 from scrapers.page import Page
-from scrapers.text import one_line
+from scrapers.text import one_line, running_text
 from service.common.timing import Deadline, OutOfTime
-from service.search.hit import ARTICLE_LENGTH
+from service.search.hit import ARTICLE_LENGTH, TITLE_LENGTH
+from service.search.walls import without_wall
 
 # Extraction cannot be interrupted, and its time grows with the page.
 _LENGTH_READ = 2_000_000
@@ -27,18 +31,37 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 class Article:
     text: str = ""
     published: date | None = None
+    title: str = ""
 
 
-def read_article(fetcher: Fetcher, url: str, today: date, deadline: Deadline) -> Article:
+def read_article(fetcher: Fetcher, lookup: Lookup, today: date, deadline: Deadline) -> Article:
     """Empty if the page cannot be read. Raises only `OutOfTime`."""
     try:
-        return _extracted(fetcher.fetch(Request(url=url), deadline.at).page, today)
+        page = fetcher.fetch(Request(url=lookup.url, headers=lookup.headers), deadline.at).page
+        if _is_front_page(page.url) and not _is_front_page(lookup.url):
+            raise ScrapeError("it leads to the front page")
+        return _parsed(lookup.parse, page) if lookup.parse else _extracted(page, today)
     except ScrapeError as error:
         if not deadline.remaining:
             raise OutOfTime from None
         # Without its path, where a private feed's link may hold a key.
-        _log.info("an article at %s was not read: %s", host_of(url), error)
+        _log.info("an article at %s was not read: %s", host_of(lookup.url), error)
         return Article()
+
+
+def _is_front_page(url: str) -> bool:
+    parts = urlsplit(url)
+    return not (parts.path.strip("/") or parts.query)
+
+
+def _parsed(parse: Callable[[Page], Item], page: Page) -> Article:
+    try:
+        item = parse(page)
+        published = item.published.date() if item.published else None
+        text = one_line(item.description, ARTICLE_LENGTH)
+        return Article(text, published, one_line(item.title, TITLE_LENGTH))
+    except Exception as error:  # foreign data, and perhaps foreign code
+        raise ScrapeError("the layout has changed ({how})", how=type(error).__name__) from error
 
 
 def _extracted(page: Page, today: date) -> Article:
@@ -63,4 +86,6 @@ def _extracted(page: Page, today: date) -> Article:
     if not isinstance(found, Document):
         raise ScrapeError("it holds no article")
     published = date.fromisoformat(found.date) if found.date else None
-    return Article(one_line(found.text or "", ARTICLE_LENGTH), published)
+    paragraphs = without_wall((found.text or "")[: 4 * ARTICLE_LENGTH].splitlines())
+    text = one_line(running_text(paragraphs), ARTICLE_LENGTH)
+    return Article(text, published, one_line(found.title or "", TITLE_LENGTH))

@@ -16,6 +16,10 @@ ARTICLE_LENGTH = 2000
 _DATE_KEYS = ("date", "publishedDate", "published_date", "publish_date")
 
 
+def site_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
 def snippets(
     rows: Any, zone: tzinfo, text_key: str, url_key: str = "url", site_key: str = "source"
 ) -> list[Snippet]:
@@ -32,7 +36,7 @@ def snippets(
                 title=one_line(title, TITLE_LENGTH),
                 text=text,
                 url=url,
-                site=one_line(site, 40) or (urlsplit(url).hostname or "").removeprefix("www."),
+                site=one_line(site, 40) or site_of(url),
                 published=earliest(*stated, date_in_link(url)) or opening_date(text, zone),
             )
             found.append(hit)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from scrapers.text import one_line
-from service.common.titles import fold, terms
+from scrapers.text import has_stop, one_line
+from service.common.titles import fold, has_chinese, terms
 from service.search.hit import ARTICLE_LENGTH, SNIPPET_LENGTH
 from service.store.evidence import Snippet
 
@@ -46,7 +46,8 @@ def extended(snippet: Snippet, text: str) -> Snippet:
     """With more of its page's text, losing nothing that it said."""
     if _repeats(text, snippet.text):
         return snippet
-    whole = text if _repeats(snippet.text, text) else f"{snippet.text} {text}"
+    stop = "" if has_stop(snippet.text) else "。" if has_chinese(snippet.text) else "."
+    whole = text if _repeats(snippet.text, text) else f"{snippet.text}{stop} {text}"
     return replace(snippet, text=one_line(whole, ARTICLE_LENGTH))
 
 

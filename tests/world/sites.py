@@ -35,6 +35,23 @@ def rss(*entries):
     return f"{head}<channel><title>Feed</title>{items}</channel></rss>".encode()
 
 
+def hacker_news(*stories):
+    """Its front page. Each story is an id, a title, a link or "", and points."""
+    rows = "".join(
+        f'<tr class="athing" id="{number}"><td><span class="titleline">'
+        f'<a href="{escape(url or f"item?id={number}")}">{escape(title)}</a></span></td></tr>'
+        f'<tr><td><span class="score">{points} points</span></td></tr>'
+        for number, title, url, points in stories
+    )
+    return f"<html><body><table>{rows}</table></body></html>"
+
+
+def algolia(*stories, **fields):
+    """The same stories, in the shape of Hacker News's search."""
+    keys = ("objectID", "title", "url", "points")
+    return {"hits": [dict(zip(keys, story, strict=True)) | fields for story in stories]}
+
+
 def newsnow(list_id, rows, updated):
     """Invented from newsnow's documented shape. `updated` is in Unix seconds."""
     return {"status": "cache", "id": list_id, "updatedTime": int(updated * 1000), "items": rows}

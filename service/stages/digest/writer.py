@@ -11,6 +11,7 @@ from prompts.wording import Wording
 from scrapers.text import one_line
 from service.grounding.check import check, pruned
 from service.search.hit import SNIPPET_LENGTH
+from service.search.prose import quotation, shortened
 from service.stages.digest.steps import Steps
 from service.store.digests import DigestItem
 from service.store.evidence import Snippet
@@ -91,9 +92,9 @@ def plain_entry(item: DigestItem) -> Entry:
     """With no model: its stored brief, else its best snippet, else the headline and its link."""
     if item.summary:
         return _entry(item, item.summary, item.cited)
-    if item.evidence:
-        quoted = _entry(item, one_line(item.evidence[0].text, _QUOTE_LENGTH), (1,))
-        return replace(quoted, is_quoted=True)
+    if found := quotation(item.evidence, item.titles, _QUOTE_LENGTH):
+        place, quote = found
+        return replace(_entry(item, quote, (place + 1,)), is_quoted=True)
     return Entry(headline=item.titles[0], sources=(item.link,))
 
 
@@ -128,7 +129,7 @@ def _as_data(item: DigestItem) -> dict[str, object]:
             "number": number,
             "site": s.site,
             "published": s.published and str(s.published),
-            "text": one_line(s.text, SNIPPET_LENGTH),
+            "text": shortened(s.text, SNIPPET_LENGTH) or s.text,
         }
         for number, s in enumerate(item.evidence[:_SNIPPETS_SHOWN], 1)
     ]

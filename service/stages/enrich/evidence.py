@@ -1,14 +1,18 @@
 """What an event's own items and the hits about it give as evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
+from functools import reduce
 
+from channels.message import Link
 from scrapers.text import one_line
-from service.common.titles import normalise
 from service.context.jobs import Job
 from service.context.view import View
 from service.search.hit import ARTICLE_LENGTH, SNIPPET_LENGTH, TITLE_LENGTH
+from service.search.prose import substance
 from service.search.sifting import extended, fitted, is_enough, is_same_page, sifted
+from service.stages.enrich.rows import link_of
 from service.store.events import Mention
 from service.store.evidence import Snippet
 
@@ -19,17 +23,22 @@ _OWN_AHEAD_OF_HITS = 3
 
 def evidence_for(view: View, job: Job, hits: Sequence[Snippet], language: str) -> list[Snippet]:
     """The best first, without repeats, and short enough for a small model's window."""
-    own = []
+    titles = job.event.titles
+    hits = _said(hits, titles)
+    pages: list[Snippet] = []
+    leads: list[Snippet] = []
     for mention in sorted(job.event.mentions, key=is_full_text, reverse=True):
-        snippet = own_snippet(view, mention, language)
-        for hit in hits:
-            if (mention.subscription or snippet.text) and is_same_page(mention.url, hit.url):
-                snippet = extended(snippet, hit.text)
-        if snippet.text:
-            own.append(snippet)
-    ahead = sifted(own)[:_OWN_AHEAD_OF_HITS]
-    rest = [snippet for snippet in sifted([*ahead, *hits, *own]) if snippet not in ahead]
-    return fitted([*ahead, *rest][:_SNIPPETS_KEPT])
+        own = _own(view, mention, language)
+        read = [hit for hit in hits if is_same_page(mention.text_url, hit.url)]
+        if read and link_of(view, mention, language) == Link(own.site, own.url):
+            pages.append(reduce(_continued, read, own))
+        else:
+            pages += read
+            (pages if is_full_text(mention) else leads).append(own)
+    owned = _said([*pages, *leads], titles)
+    ahead = sifted(owned)[:_OWN_AHEAD_OF_HITS]
+    rest = [snippet for snippet in sifted([*ahead, *hits, *owned]) if snippet not in ahead]
+    return _said(fitted([*ahead, *rest][:_SNIPPETS_KEPT]), titles)
 
 
 def is_full_text(mention: Mention) -> bool:
@@ -37,14 +46,21 @@ def is_full_text(mention: Mention) -> bool:
     return mention.subscription and is_enough(mention.description)
 
 
-def own_snippet(view: View, mention: Mention, language: str) -> Snippet:
-    is_echo = normalise(mention.description) == normalise(mention.title)
+def _own(view: View, mention: Mention, language: str) -> Snippet:
     length = ARTICLE_LENGTH if mention.subscription else SNIPPET_LENGTH
     at = mention.published
     return Snippet(
         title=one_line(mention.title, TITLE_LENGTH),
-        text="" if is_echo else one_line(mention.description, length),
-        url=mention.url,
+        text=substance(one_line(mention.description, length), [mention.title]),
+        url=mention.discussion_url or mention.url,
         site=view.settings.source_label(mention.source, language),
         published=datetime.fromtimestamp(at, view.settings.zone).date() if at else None,
     )
+
+
+def _continued(own: Snippet, page: Snippet) -> Snippet:
+    return replace(extended(own, page.text), published=own.published or page.published)
+
+
+def _said(snippets: Iterable[Snippet], titles: Sequence[str]) -> list[Snippet]:
+    return [replace(s, text=text) for s in snippets if (text := substance(s.text, titles))]

@@ -7,15 +7,18 @@ from channels.message import Link, Message
 from scrapers.text import one_line
 from service.context.view import View
 from service.events.footer import listings_of
-from service.search.hit import SNIPPET_LENGTH
+from service.search.prose import quotation
+from service.stages.enrich.rows import link_of
 from service.store.briefs import Writing
 from service.store.events import Event
+
+_LINKS_SHOWN = 3
 
 
 def compose(view: View, event: Event, writing: Writing, language: str) -> Message:
     settings, category = view.settings, view.category(event)
     lead, brief = event.lead, writing.brief
-    own_link = Link(settings.source_label(lead.source, language), lead.url)
+    own_link = link_of(view, lead, language)
     links = [Link(snippet.site, snippet.url) for snippet in writing.evidence]
     message = Message(
         headline=lead.title,
@@ -24,22 +27,17 @@ def compose(view: View, event: Event, writing: Writing, language: str) -> Messag
         tag=category.name if category else "",
     )
     if not links:
-        return replace(message, no_background=True, sources=_distinct([own_link]))
-    # A subscriber wants the entry itself, whatever was cited.
-    entry = [
-        Link(settings.source_label(mention.source, language), mention.url)
-        for mention in event.mentions
-        if mention.subscription
-    ][:1]
+        is_searched = bool(view.services.engines)
+        return replace(message, no_background=is_searched, sources=_distinct([own_link]))
+    # A subscriber wants the entry itself, and a forum's reader the article, whatever was cited.
+    wanted = (m for m in event.mentions if m.subscription or m.discussion_url)
+    entry = [link_of(view, mention, language) for mention in wanted][:1]
     if not brief:
-        quote = writing.evidence[0]
-        sources = _distinct([links[0], *entry])
-        return replace(
-            message,
-            quote=one_line(quote.text, SNIPPET_LENGTH),
-            quoted_from=quote.site,
-            sources=sources,
-        )
+        if not (found := quotation(writing.evidence, event.titles)):
+            return replace(message, sources=_distinct(entry or [own_link]))
+        link, quote = links[found[0]], found[1]
+        sources = _distinct([link, *entry])
+        return replace(message, quote=quote, quoted_from=link.label, sources=sources)
     cited = (links[number - 1] for number in brief.sources)
     return replace(
         message,
@@ -51,4 +49,4 @@ def compose(view: View, event: Event, writing: Writing, language: str) -> Messag
 
 
 def _distinct(links: Iterable[Link]) -> tuple[Link, ...]:
-    return tuple({link.url: link for link in links if link.url}.values())
+    return tuple({link.url: link for link in links if link.url}.values())[:_LINKS_SHOWN]

@@ -22,7 +22,8 @@ from tests.world.telegram import CHANNEL, OPERATOR
 METRO = "青岚市地铁5号线开通"
 BRIDGE = "栖霞湾跨海大桥临时封闭"
 TEASER = f"{METRO}，市民排队试乘。"
-STORY = f"{METRO}。" + "".join(f"第{n}座车站设有{n + 30}部电梯，可换乘公交。" for n in range(1, 23))
+STATIONS = "".join(f"第{n}座车站设有{n + 30}部电梯，可换乘公交。" for n in range(1, 23))
+STORY = f"{METRO}，沿线居民出行更快。{STATIONS}"
 
 
 class Desk:
@@ -111,17 +112,18 @@ def test_a_feed_entry_with_full_text_needs_no_search_and_no_fetch(world, desk, r
 
 def test_a_hot_lists_long_text_is_cut_and_still_searched(desk):
     own, hit = desk.evidence(desk.item(description=STORY))
-    assert (len(own.text), hit.site) == (SNIPPET_LENGTH, "paper.example")
+    assert own.text == STORY[: STORY.rindex("。", 0, SNIPPET_LENGTH) + 1]
+    assert hit.site == "paper.example"
 
 
 def test_the_evidence_stays_within_its_length(desk):
     entries = [
-        desk.entry(f"https://blog{n}.example/", f"{n}号文件" * 600, title=METRO * 50)
+        desk.entry(f"https://blog{n}.example/", f"{n}号文件。" * 600, title=METRO * 50)
         for n in range(7)
     ]
     evidence = desk.evidence(*entries)
     assert len(evidence) == 5
-    assert len(evidence[0].text) == 2000
+    assert len(evidence[0].text) == 1995  # the sentences that fit in 2,000
     assert sum(len(s.title + s.text + s.site) for s in evidence) <= EVIDENCE_LENGTH
 
 
@@ -320,7 +322,7 @@ def test_when_every_query_is_rate_limited_posts_go_out_with_what_there_is(world)
     )
     assert world.run().status == "partial-succeeded"
     posts = {post.text.split("\n")[0]: post.text for post in world.telegram.posts_in(CHANNEL)}
-    assert "未找到背景资料" in posts[BRIDGE]
+    assert world.outcomes(BRIDGE) == ["held"]  # it has nothing, so it waits
     assert "全线设22座车站。" in posts[METRO]
     [alert] = world.telegram.posts_in(OPERATOR)
     assert "HTTP 429" in alert.text

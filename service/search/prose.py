@@ -1,0 +1,97 @@
+"""Keeps the sentences that say something: whole ones, beyond the title. Pure."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from scrapers.text import has_stop, one_line
+from service.common.titles import HAN, has_chinese, is_bare, normalise
+from service.grounding.sentences import breaks_off, sentences
+from service.search.hit import SNIPPET_LENGTH
+from service.store.evidence import Snippet
+
+_ELLIPSIS = r"(?:\.\.\.|…)"
+_TRAILS_OFF = re.compile(rf"{_ELLIPSIS}\W*$")
+_TRAILS_IN = re.compile(rf"\W*{_ELLIPSIS}")
+# How an engine joins a page's date, and the pieces that it picked from the page.
+_GAP = re.compile(r"(?<=\.\.\.)(?!\.)|(?<=[^…]…)(?= )")
+_DATE = re.compile(rf"(?=.*\d).{{1,16}}{_ELLIPSIS}")
+_URL = re.compile(r"https?://[!-~]+")
+_LETTER = re.compile(r"\w")
+_UNIT = re.compile(rf"(\d+)|([{HAN}])|[^\W\d{HAN}]+")
+# Baidu cuts its leads at 140 characters, with no mark. Few whole sentences come near that.
+_CUT_LENGTH = 130
+_LONGEST_QUOTE = 600
+# In characters of Chinese. A word weighs two; a figure is enough alone.
+_LEAST_ADDED = 6
+
+
+def substance(text: str, titles: Sequence[str]) -> str:
+    """Without cut-off sentences, bare addresses, and echoes of the titles."""
+    for title in titles:
+        text = _without_heading(text, title)
+    return one_line("".join(s for s in _whole_sentences(text) if _adds_to(titles, s)))
+
+
+def shortened(text: str, limit: int) -> str:
+    """As many sentences as fit; "" if the first does not."""
+    starts = (start.strip() for start in accumulate(sentences(text)))
+    return max((start for start in starts if len(start) <= limit), key=len, default="")
+
+
+def quotation(
+    evidence: Iterable[Snippet], titles: Sequence[str], limit: int = SNIPPET_LENGTH
+) -> tuple[int, str] | None:
+    """From the first snippet that has one, with its place. One sentence may pass the limit."""
+    for place, snippet in enumerate(evidence):
+        if text := shortened(substance(snippet.text, titles), _LONGEST_QUOTE):
+            return place, shortened(text, limit) or sentences(text)[0]
+    return None
+
+
+def _without_heading(text: str, title: str) -> str:
+    """As in 【title】text or `title - text`, but not a title that opens a sentence."""
+    letters = _LETTER.findall(title)
+    opening = _LETTER.findall(text[: 2 * len(title) + 10])[: len(letters)]
+    if not letters or "".join(opening).lower() != "".join(letters).lower():
+        return text
+    words = r"\W*".join(letters)
+    gap = "" if is_bare(title) else rf"|\s+(?=[A-Z\d{HAN}])"
+    found = re.match(rf"\W*(?i:{words})[?？!！]?(?:[】#\]]|\s*[|｜：]|\s[-–—]\s|:\s{gap})\s*", text)
+    if not found:
+        return text
+    rest = text[found.end() :]
+    is_site_name = not has_stop(rest) and _weight(rest) < 2 * _LEAST_ADDED
+    return "" if is_site_name else rest
+
+
+def _whole_sentences(text: str) -> Iterator[str]:
+    pieces = [piece for part in _GAP.split(text) for piece in sentences(part) if piece.strip()]
+    for before, piece in zip(["", *pieces], pieces, strict=False):
+        follows_gap = _TRAILS_OFF.search(before) and not _DATE.fullmatch(before)
+        if _TRAILS_IN.match(piece) or (follows_gap and not piece.lstrip()[0].isupper()):
+            continue
+        if has_stop(piece.rstrip()) or (len(pieces) == 1 and _is_whole_lead(piece)):
+            yield piece
+
+
+def _is_whole_lead(text: str) -> bool:
+    """Of a text without any full stop. In one that has some, a last piece without is cut off."""
+    if _TRAILS_OFF.search(text):
+        return False
+    is_long = has_chinese(text) and len(text) >= _CUT_LENGTH
+    return not (is_long or breaks_off(text[-_CUT_LENGTH:]))
+
+
+def _adds_to(titles: Sequence[str], sentence: str) -> bool:
+    words = _URL.sub(" ", sentence)
+    if 2 * len(words) < len(sentence) or not _UNIT.search(words):
+        return False
+    # Only those short enough to be an echo are normalised, which is slow.
+    weight = _weight(words)
+    near = (normalise(title) for title in titles if weight - _weight(title) < _LEAST_ADDED)
+    return not any(title in normalise(words) or normalise(words) in title for title in near)
+
+
+def _weight(text: str) -> int:
+    return sum(_LEAST_ADDED if figure else 1 if han else 2 for figure, han in _UNIT.findall(text))

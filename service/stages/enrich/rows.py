@@ -1,0 +1,67 @@
+"""The text that a row points at: where to ask for it, and whether it is what came."""
+
+import logging
+
+from channels.message import Link
+from scrapers import Lookup
+from scrapers.text import one_line
+from service.common.titles import is_bare
+from service.context.view import View
+from service.search.article import Article
+from service.search.hit import TITLE_LENGTH, site_of
+from service.search.query import is_about
+from service.stages.enrich.articles import Wish
+from service.store.events import Mention
+from service.store.evidence import Snippet
+
+_log = logging.getLogger(__name__)
+
+
+def wish_for(view: View, mention: Mention) -> Wish | None:
+    source, settings = view.sources.get(mention.source), view.settings
+    if not (lookup := _lookup(view, mention)):
+        return None
+    if lookup.url == mention.text_url:
+        return Wish(lookup, settings.articles.proxy)
+    # Any other address is the scraper's own, and is asked as the site's list is, or not at all.
+    if not source or source.url:
+        return None
+    if "proxy" in source.model_fields_set:
+        return Wish(lookup, source.proxy)
+    return Wish(lookup, settings.articles.proxy or settings.fetch.proxy)
+
+
+def snippet_of(view: View, mention: Mention, article: Article) -> Snippet | None:
+    """None for a page about something else. A witty title is known by the page's own."""
+    page = f"{article.title} {article.text}"
+    if not (article.text and (is_bare(mention.title) or is_about(mention.title, page))):
+        return None
+    link = link_of(view, mention, view.settings.language)
+    # Not the row's date: a forum may bring up an old article.
+    return Snippet(
+        title=one_line(article.title or mention.title, TITLE_LENGTH),
+        text=article.text,
+        url=link.url,
+        site=link.label,
+        published=article.published,
+    )
+
+
+def link_of(view: View, mention: Mention, language: str) -> Link:
+    """To what the row points at. A page that a list merely links is its own site's."""
+    lookup, url = _lookup(view, mention), mention.text_url
+    is_elsewhere = lookup and not (lookup.parse or mention.subscription)
+    return Link(
+        site_of(url) if is_elsewhere else view.settings.source_label(mention.source, language), url
+    )
+
+
+def _lookup(view: View, mention: Mention) -> Lookup | None:
+    source = view.sources.get(mention.source)
+    find = (source and source.scraper.lookup) or (Lookup if mention.subscription else None)
+    try:
+        lookup = find(mention.text_url) if find and mention.text_url else None
+        return lookup if lookup and lookup.url else None
+    except Exception as error:  # perhaps a private scraper's code
+        _log.warning("the lookup of source %s failed: %s", mention.source, type(error).__name__)
+        return None
