@@ -66,7 +66,14 @@ class BadAnswer(CallError):
     code = "bad_answer"
 
 
-class TooSlow(BadAnswer):
+class GivenUp(BadAnswer):
+    """There was no time to wait for the answer, which is no failure of the model's."""
+
+    def __init__(self) -> None:
+        super().__init__("the pass ran out of time")
+
+
+class TooSlow(GivenUp):
     """For a light task's share of the pass, which says nothing about its briefs."""
 
 

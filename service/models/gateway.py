@@ -15,7 +15,14 @@ from service.common.timing import Deadline, OutOfTime
 from service.config.secrets import Redactor
 from service.config.settings import DAY_SECONDS, Settings
 from service.models import backoff, pace
-from service.models.faults import BadAnswer, Declined, ModerationRefusal, RateLimited, TooSlow
+from service.models.faults import (
+    BadAnswer,
+    Declined,
+    GivenUp,
+    ModerationRefusal,
+    RateLimited,
+    TooSlow,
+)
 from service.models.model import Model, load_models
 from service.models.reply import Reply
 from service.store.protocol import Store, Write
@@ -159,6 +166,9 @@ class Gateway:
             # With another model left, a rate limit is not worth waiting for.
             answer = model.client.ask(prompt, deadline, is_last, replies).answer(prompt.parse)
         except CallError as error:
+            if isinstance(error, TimedOut) and _was_queued(model, prompt, self._run.now):
+                record(GivenUp())
+                raise OutOfTime from error
             record(error)
             raise
         except OutOfTime as late:
@@ -173,10 +183,10 @@ class Gateway:
         if isinstance(late.__cause__, RateLimited):
             return late.__cause__
         if self._is_sideline(model, prompt):
-            return TooSlow("the pass ran out of time")
+            return TooSlow()
         is_unfair = seconds < _FAIR_SHARE_OF_PASS * self._run.settings.pass_seconds
         if is_unfair or prompt.tier in model.answered:
-            return BadAnswer("the pass ran out of time")
+            return GivenUp()
         return TimedOut(seconds)
 
     def _record(
@@ -194,7 +204,7 @@ class Gateway:
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
             self._log.problem(about(subject, cause))
-        billed = [*replies, Reply()] if isinstance(error, TimedOut) else replies
+        billed = [*replies, Reply()] if isinstance(error, TimedOut | GivenUp) else replies
         with self._lock:
             made = Call(
                 id=f"{run.id[:8]}-{len(self.calls):04}",
@@ -249,6 +259,12 @@ class Gateway:
     @cached_property
     def _models(self) -> list[Model]:
         return load_models(self._run.store, self._run.settings.models)
+
+
+def _was_queued(model: Model, prompt: Prompt[Any], now: float) -> bool:
+    """A host that takes many calls and answers one at a time would explain its timeout."""
+    longest_wait = model.settings.slots * pace.expected(model.pace, pace.kind_of(prompt), now)
+    return prompt.tier in model.answered and longest_wait > model.settings.timeout_seconds
 
 
 def _is_telling(model: Model, seconds: float, error: CallError | None, now: float) -> bool:

@@ -71,6 +71,16 @@ def test_a_slow_model_writes_every_brief_from_the_first_pass(world, next_story):
     slow.wait_until_idle()
 
 
+def test_a_brief_that_times_out_in_the_hosts_queue_waits_for_the_next_pass(world, next_story):
+    world.settings["models"][0] |= {"tier": "heavy", "concurrency": 10, "timeout_seconds": 1.9}
+    slow = Slow(world.models, 1)
+    world.hot_list(*TITLES[:2])
+    assert world.run().outputs["posted"] == 1
+    slow.wait_until_idle()
+    assert world.run(1).status == "succeeded"
+    assert list(map(has_brief, world.telegram.posts)) == [True] * 2
+
+
 @pytest.mark.usefixtures("on_each_store")
 def test_a_model_that_became_fast_gets_light_tasks_again(world, next_story):
     Slow(world.models, 0)
