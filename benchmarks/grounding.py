@@ -1,11 +1,15 @@
-"""The grounding check on faithful and corrupted briefs: python -m benchmarks.grounding [SET ...]
+"""The check on faithful and wrong briefs: python -m benchmarks.grounding [FILE ...]
 
-A set is a file of benchmarks/grounding_cases, named without its ending.
+Without files, it scores those of benchmarks/grounding_cases.
 See docs/contributing/measurements.md.
 """
 
 import argparse
 import json
+import statistics
+import sys
+import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,81 +17,111 @@ from pathlib import Path
 from typing import Any
 
 from prompts.brief import Brief
-from service.grounding.check import Violation, check
+from service.grounding.check import Violation, check, pruned
 from service.store.evidence import Snippet
 
-CASES = Path(__file__).parent / "grounding_cases"
-SETS = ("tuning", "held-out")
+CASES = Path(__file__).with_name("grounding_cases")
 FAITHFUL = "faithful"
-LEAST_CAUGHT = 0.95
-MOST_ALTERED = 0.05
+MOST_ALTERED, LEAST_STOPPED = 0.05, 0.7
+MODEL_SECONDS, MOST_OF_ANSWER = 2, 0.05
 
 
 @dataclass(frozen=True)
 class Outcome:
     kind: str
-    """FAITHFUL, or the kind of corruption."""
+    """FAITHFUL, or the kind of error."""
+    is_flagged: bool
+    """A faithful brief was altered, or an error was stopped."""
     change: str
     violations: list[Violation]
+    seconds: float
 
 
-def outcomes(name: str) -> Iterator[Outcome]:
-    for line in (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines():
-        event = json.loads(line)
-        faithful = [violations(event, brief) for brief in event["faithful"]]
-        yield from (Outcome(FAITHFUL, "", found) for found in faithful)
-        for case in event["corrupted"]:
-            brief = corrupted(event["faithful"][case["brief"]], case["old"], case["new"])
-            # A false alarm that the faithful brief raised too is no catch.
-            before = {(v.kind, v.text) for v in faithful[case["brief"]]}
-            new = [v for v in violations(event, brief) if (v.kind, v.text) not in before]
-            yield Outcome(case["kind"], f"{case['old']} → {case['new']}", new)
+def read_cases(file: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
 
-def violations(event: dict[str, Any], brief: dict[str, Any]) -> list[Violation]:
-    evidence = [Snippet(url="", **snippet) for snippet in event["evidence"]]
-    return check(Brief(**brief), evidence, event["headlines"], date.fromisoformat(event["today"]))
+def evidence_of(case: dict[str, Any]) -> list[Snippet]:
+    fields = ("site", "title", "text", "published")
+    rows = ({name: row[name] for name in fields if name in row} for row in case["evidence"])
+    return [Snippet(url="", **row) for row in rows]
 
 
-def corrupted(brief: dict[str, Any], old: str, new: str) -> dict[str, Any]:
-    texts = [brief["summary"], brief.get("why", ""), *brief.get("points", ())]
+def outcomes(file: Path) -> Iterator[Outcome]:
+    for case in read_cases(file):
+        yield _outcome(case, {"kind": FAITHFUL})
+        yield from (_outcome(case, error) for error in case.get("errors", [case.get("error")]))
+
+
+def _outcome(case: dict[str, Any], error: dict[str, str]) -> Outcome:
+    brief = Brief(**case["faithful"])
+    if "old" in error:
+        brief = corrupted(brief, error["old"], error["new"])
+    against = (evidence_of(case), case["headlines"], date.fromisoformat(case["today"]))
+    started = time.process_time()
+    violations, left = check(brief, *against), pruned(brief, *against)
+    seconds = time.process_time() - started
+    if "old" not in error:
+        return Outcome(FAITHFUL, left != brief, "", violations, seconds)
+    is_stopped = not left or not any(error["new"] in text for text in _texts(left))
+    change = f"{error['old']} → {error['new']}"
+    return Outcome(error["kind"], is_stopped, change, violations, seconds)
+
+
+def _texts(brief: Brief) -> list[str]:
+    return [brief.summary, brief.why, *brief.points, brief.headline]
+
+
+def corrupted(brief: Brief, old: str, new: str) -> Brief:
+    texts = _texts(brief)
     at = next(at for at, text in enumerate(texts) if old in text)
     texts[at] = texts[at].replace(old, new, 1)
-    return brief | {"summary": texts[0], "why": texts[1], "points": texts[2:]}
+    summary, why, *points, headline = texts
+    return Brief(summary=summary, why=why, points=points, headline=headline, sources=brief.sources)
 
 
-def flagged(found: Sequence[Outcome]) -> float:
-    return sum(bool(outcome.violations) for outcome in found) / len(found)
+def altered(found: Sequence[Outcome]) -> float:
+    return statistics.mean(o.is_flagged for o in found if o.kind == FAITHFUL)
 
 
-def row(label: str, found: Sequence[Outcome], target: str = "") -> str:
-    count = sum(bool(outcome.violations) for outcome in found)
-    return f"{label:20}{count:4} of {len(found):<4}{flagged(found):7.1%}  {target}".rstrip()
+def stopped(found: Sequence[Outcome]) -> float:
+    return statistics.mean(o.is_flagged for o in found if o.kind != FAITHFUL)
 
 
-def report(found: Sequence[Outcome], show_errors: bool) -> Iterator[str]:
+def _row(label: str, found: Sequence[Outcome], target: str = "") -> str:
+    count = sum(outcome.is_flagged for outcome in found)
+    return f"{label:20}{count:4} of {len(found):<5}{count / len(found):7.1%}  {target}".rstrip()
+
+
+def _report(found: Sequence[Outcome], show_errors: bool) -> Iterator[str]:
     good = [outcome for outcome in found if outcome.kind == FAITHFUL]
     bad = [outcome for outcome in found if outcome.kind != FAITHFUL]
-    yield row("faithful, altered", good, f"target: at most {MOST_ALTERED:.0%}")
-    yield row("corrupted, caught", bad, f"target: at least {LEAST_CAUGHT:.0%}")
+    yield _row("faithful, altered", good, f"target: at most {MOST_ALTERED:.0%}")
+    alarms = Counter(kind for o in good for kind in {violation.kind for violation in o.violations})
+    yield from (f"  as {kind:15}{count:4}" for kind, count in sorted(alarms.items()))
+    yield _row("wrong, stopped", bad, f"target: at least {LEAST_STOPPED:.0%}")
     for kind in sorted({outcome.kind for outcome in bad}):
-        yield row(f"  {kind}", [outcome for outcome in bad if outcome.kind == kind])
+        yield _row(f"  {kind}", [outcome for outcome in bad if outcome.kind == kind])
     if show_errors:
-        yield from (f"missed {o.kind}: {o.change}" for o in bad if not o.violations)
+        yield from (f"missed {o.kind}: {o.change}" for o in bad if not o.is_flagged)
         yield from (f"false alarm: {v}: {v.sentence}" for o in good for v in o.violations)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=SETS, metavar="SET")
+    parser.add_argument("files", nargs="*", type=Path, default=sorted(CASES.glob("*.jsonl")))
     parser.add_argument("--errors", action="store_true", help="list misses and false alarms")
     arguments = parser.parse_args()
-    for name in arguments.sets:
-        try:
-            print(name, *report(list(outcomes(name)), arguments.errors), "", sep="\n")
-        except OSError as error:
-            parser.error(str(error))
+    try:
+        found = [outcome for file in arguments.files for outcome in outcomes(file)]
+    except OSError as error:
+        parser.error(str(error))
+    print(*_report(found, arguments.errors), sep="\n")
+    shares = [outcome.seconds / MODEL_SECONDS for outcome in found]
+    median, slow = statistics.median(shares), statistics.quantiles(shares, n=20)[-1]
+    print(f"of a {MODEL_SECONDS} s answer: median {median:.1%}, 95th percentile {slow:.1%}")
+    return altered(found) > MOST_ALTERED or stopped(found) < LEAST_STOPPED or slow > MOST_OF_ANSWER
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from prompts.brief import Brief
 from service.common.titles import terms
@@ -14,6 +15,14 @@ from service.store.evidence import Snippet
 
 _LONGEST_TEXT = 40
 _WORDING = {
+    "affirmed": "the cited evidence denies “{}”",
+    "attachment": "the cited evidence gives the figure “{}” for something else",
+    "denied": "the cited evidence does not deny it: “{}”",
+    "direction": "the cited evidence says the opposite of “{}”",
+    "done": "in the cited evidence, “{}” is only planned, expected or alleged",
+    "roles": "in “{}”, the roles are the other way round in the cited evidence",
+    "unhedged": "in the cited evidence, “{}” is only planned, expected or alleged",
+    "unsupported": "nothing in the cited evidence says “{}”",
     "citation": "there is no evidence numbered {}",
     "harm": "what is said of “{}” is not what the cited evidence says",
     "link": "the link or handle “{}” is not allowed",
@@ -27,7 +36,7 @@ _WORDING = {
 @dataclass(frozen=True)
 class Violation:
     kind: str
-    """number, harm, date, quotation, name, citation, link, markup, restated or unfinished."""
+    """number, date, quotation, name, or a key of `_WORDING`."""
     text: str
     """The offending words."""
     sentence: str
@@ -50,13 +59,12 @@ def check(
     `rejected` are the sentences that a second reader would not pass.
     """
     real = _real_sources(brief, evidence)
-    cited = [evidence[number - 1] for number in real]
-    support = Support(cited, headlines, today, is_chinese(brief.summary))
+    support = support_for(brief, evidence, headlines, today)
     summary = [sentence.strip() for sentence in sentences(brief.summary)]
 
     found = [Violation("citation", str(n), "") for n in brief.sources if n not in real]
     for part in statements(brief):
-        found += _unsupported(part, support)
+        found += _unsupported(part, support, part in reasons(brief))
         if part in rejected:
             found.append(Violation("review", part[:_LONGEST_TEXT], part))
         if breaks_off(part) or ([part] == summary[-1:] and lacks_an_end(part, support.text)):
@@ -102,6 +110,21 @@ def statements(brief: Brief) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
+def reasons(brief: Brief) -> list[str]:
+    return [sentence.strip() for sentence in sentences(brief.why)]
+
+
+def support_for(
+    brief: Brief, evidence: Sequence[Snippet], headlines: Sequence[str], today: date
+) -> Support:
+    cited = tuple(evidence[number - 1] for number in _real_sources(brief, evidence))
+    return _support(cited, tuple(headlines), today, is_chinese(brief.summary))
+
+
+# A brief is checked again after a review, a repair or a cut.
+_support = lru_cache(4)(Support)
+
+
 def _real_sources(brief: Brief, evidence: Sequence[Snippet]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(n for n in brief.sources if 1 <= n <= len(evidence)))
 
@@ -118,9 +141,9 @@ def _tells(summary: str, cited: Sequence[Snippet]) -> bool:
     return len(said & terms(evidence)) > 1
 
 
-def _unsupported(sentence: str, support: Support) -> Iterator[Violation]:
+def _unsupported(sentence: str, support: Support, is_reason: bool) -> Iterator[Violation]:
     written, folded = visible(sentence), plain(sentence)
-    for kind, words in dict.fromkeys(support.faults(sentence)):
+    for kind, words in dict.fromkeys(support.faults(sentence, is_reason)):
         # Show the capitals and the traditional characters that the model used.
         if len(written) == len(folded) and (at := folded.find(words)) >= 0:
             words = written[at : at + len(words)]

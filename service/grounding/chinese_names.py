@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, permutations
 
 from service.common.titles import HAN, has_chinese
 from service.common.words import any_of
@@ -35,6 +35,8 @@ _KIND = re.compile(
 _PLACE_KIND = re.compile("(?<=..)(?:自治[区州县]|[省市县区镇乡村州])$")
 # Guessing at a word it does not know, jieba takes in its neighbours: 汪静称, 人孙.
 _NEIGHBOURS = "的了在是和与及对将被把从向比为于由据称说人方处等已也都因以到至获致拟"
+# Its tags for verbs, adverbs, numerals and grammar, of which no name is made.
+_NO_NAME = tuple("vdmqpcuryf")
 _ORDINARY = re.compile(f"{any_of(list(ORDINARY))}*")
 
 Tagged = list[tuple[str, str]]
@@ -64,7 +66,7 @@ def chinese_names(text: str, evidence: str) -> Iterator[str]:
         has_role = bool(_ROLE.search(text[max(0, start - 3) : start]))
         before = tagged[max(0, at - 3) : at]
         if person := _person(text, start, tagged[at : at + 2], has_role):
-            yield person
+            yield from [person] * (not _is_glued(person, evidence))
         elif not rjieba.has_word(word):
             yield from _guessed_name(word, tag, evidence)
         elif _is_listed_name(word, tag, has_role or _speaks(text, end), before[-1:]):
@@ -72,7 +74,7 @@ def chinese_names(text: str, evidence: str) -> Iterator[str]:
         if kind := _KIND.search(word):
             if _ORDINARY.fullmatch(word[: kind.start()]):
                 yield from _stem(before, word)
-            yield from _misspelled([word for word, _ in before], word, evidence)
+            yield from _misspelled(before, word, evidence)
 
 
 def _speaks(text: str, end: int) -> bool:
@@ -93,8 +95,26 @@ def _guessed_name(word: str, tag: str, evidence: str) -> Iterator[str]:
     """For a word that is not in jieba's dictionary."""
     name = _PLACE_KIND.sub("", word).strip(_NEIGHBOURS)
     has_stray_start = len(name) > 2 and name[1:] in evidence and not re.match(_SURNAME, name)
-    if not has_stray_start and (tag.startswith(("nr", "ns", "nt", "nz")) or _KIND.search(word)):
-        yield name
+    looks_right = re.match(_SURNAME, name) or _FOREIGN.search(name) or _KIND.search(word)
+    is_tagged = tag.startswith(("nr", "ns", "nt", "nz")) or _KIND.search(word)
+    if is_tagged and not (has_stray_start or _is_glued(name, evidence)):
+        if looks_right or not any(map(_is_no_name, name)):
+            yield name
+
+
+def _is_glued(name: str, evidence: str) -> bool:
+    """It is a piece of the evidence with a word beside it: 岑蔚经 in 岑蔚经提醒才发现."""
+    splits = (pair for at in range(1, len(name)) for pair in permutations((name[:at], name[at:])))
+    return any(
+        known in evidence and (len(known) > 1 or len(name) == 2) and _is_no_name(other)
+        for known, other in splits
+    )
+
+
+def _is_no_name(text: str) -> bool:
+    import rjieba
+
+    return all(tag.startswith(_NO_NAME) for _, tag in rjieba.tag(text))
 
 
 def _is_listed_name(word: str, tag: str, introduced: bool, before: Tagged) -> bool:
@@ -103,12 +123,15 @@ def _is_listed_name(word: str, tag: str, introduced: bool, before: Tagged) -> bo
 
     if len(word) < 2 or word in ORDINARY or _ORDINARY.fullmatch(_KIND.sub("", word)):
         return False
+    # 申请人 and 第三国 are a common word and an ending.
+    if len(word) > 2 and _is_no_name(word[:2]) and rjieba.has_word(word[:2]):
+        return False
     may_be_place = tag == "ns" or any(tag == "ns" for _, tag in before)
     if may_be_place and any(rjieba.has_word(word + kind) for kind in "市县"):
         return True
     if tag.startswith("nr"):
         looks_right = re.match(_SURNAME, word) or _FOREIGN.search(word)
-        return introduced or (len(word) > 2 and bool(looks_right))
+        return introduced or (len(word) > 2 and bool(looks_right or tag == "nrt"))
     if tag == "nz" and word[-1] in "会社党盟团队":
         return len(word) > 2
     return (tag in ("ns", "nt") and len(word) > 2) or (len(word) > 3 and bool(_BODY.search(word)))
@@ -135,10 +158,12 @@ def _stem(before: Tagged, kind: str) -> Iterator[str]:
         yield stem + kind  # 壹基金
 
 
-def _misspelled(before: list[str], kind: str, evidence: str) -> Iterator[str]:
+def _misspelled(before: Tagged, kind: str, evidence: str) -> Iterator[str]:
     """A name made of ordinary words shows by being one character off: 远航俱乐部, 远峰俱乐部."""
     name = kind
-    for word in reversed(before):
+    for word, tag in reversed(before):
+        if tag.startswith(_NO_NAME):
+            return
         if word + name not in evidence:
             is_name = re.fullmatch(f"[{HAN}]{{4,}}", word + name) and word not in ORDINARY
             pattern = f"(?:{re.escape(word[0])}.|.{re.escape(word[-1])}){re.escape(name)}"

@@ -28,7 +28,7 @@ _WORDS = {
 FATES = {word: fate for fate, words in _WORDS.items() for word in words.split()}
 _OTHER_SENSES = (
     "死[机守角刑缓磕板锁]|伤[害心感情]|伤势(?!较|严重)|(?<=[流逃消])亡|生命[体危安财周线力科]"
-    "|感染力"
+    "|感染力|(?<=[扭拉擦肩腰膝脚旧因带养])伤|伤病"
 )
 FATE = f"(?!{_OTHER_SENSES}){any_of(list(FATES))}"
 _FATE = re.compile(FATE)
@@ -37,8 +37,7 @@ _IMPLIED = {
     "slightly injured": {"injured", "in hospital"},
     "injured": {"in hospital"},
 }
-# These have too many wordings to list, and no harm is claimed by them.
-MILD = {"moved", "rescued"}
+GRAVE = {"dead", "injured", "gravely injured", "slightly injured", "casualties", "missing"}
 
 # Not the dots of 6.1 and U.S.
 STOP = r"[。;!?\n]|(?<!\b[a-z])\.(?!\d)"
@@ -77,12 +76,8 @@ def fates_of(text: str, counts: Sequence[Span]) -> list[tuple[str, ...]]:
 
 def bears_out(known: Collection[str], claimed: Sequence[str]) -> bool:
     """Whether people with the known fates may be said to have met the claimed ones."""
-    allowed = set(known).union(*(_IMPLIED.get(fate, ()) for fate in known)) or MILD
+    allowed = set(known).union(*(_IMPLIED.get(fate, ()) for fate in known))
     return ({"dead"} if "dead" in claimed else set(claimed[-1:])) <= allowed
-
-
-def rest_of_clause(text: str, start: int) -> str:
-    return _CLAUSE_END.split(text[start : start + _REACH])[0]
 
 
 def _beside(text: str, counts: Sequence[Span]) -> Iterator[tuple[str, ...]]:

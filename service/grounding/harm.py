@@ -1,4 +1,4 @@
-"""Deaths, injuries, arrests and the like, with or without a figure.
+"""Deaths, injuries and missing people, with or without a figure.
 
 Doubt counts against the brief. It claims a fate unless a denial stands right beside the word,
 while the evidence affirms one only if nothing in the clause puts it in doubt.
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from service.common.words import any_of
-from service.grounding.fates import FATE, FATES, MILD, STOP, bears_out
+from service.grounding.fates import FATE, FATES, GRAVE, STOP, bears_out
 from service.grounding.quantities import Quantity
 
 # These name a fate only beside a count.
@@ -23,7 +23,7 @@ _IF = "减少|降低|避免|防止|预防|防范|以防|以免|是否|有无|" +
 _OTHER = "其他|其它|更多|新增|新的|重大|严重|" + any_of("other else further more new serious major")
 # All that may stand between a denial and its fate, as in 未收到有人受伤或死亡的报告.
 _BETWEEN = (
-    "造成|导致|引发|发生|发现|出现|[收接]到|报告|任何|人员|群众|居民|乘客|[有见致一人被或和及、 ]|"
+    "公布|通报|造成|导致|引发|发生|发现|出现|[收接]到|报告|任何|人员|群众|居民|乘客|[有见致一人被或和及、 ]|"
     + any_of(
         "one any anyone people residents passengers was were is are has have been of or nor"
         " immediate reports reported known confirmed cause caused"
@@ -73,7 +73,7 @@ def unsupported_harm(text: str, known: Sequence[Quantity], evidence: str) -> Ite
     for mention in _mentions(text):
         invents = mention.claimed and not _follows(mention.fate, certain)
         hides = mention.denied and _follows(mention.fate, possible)
-        if (invents or hides) and mention.fate not in MILD and mention.clause not in copied:
+        if (invents or hides) and mention.fate in GRAVE and mention.clause not in copied:
             yield mention.word
 
 

@@ -19,7 +19,7 @@ _FULL_NAME = re.compile(rf"(?<![{_LETTER}]){_CAPITALISED}(?: (?:[A-Z]\. )?{_CAPI
 _OPENERS = frozenset(" ".join(lines("service.grounding", "openers.txt")).split())
 # Endings that few names have.
 _COMMON = re.compile(
-    r".{3,}(?:ers|ors|ists|[ae]nts|ians|ees|ings?|ed|[^aeiou]ly|ely|[st]ions?|ments?|ity|ities"
+    r".{2,}(?:ers|ors|ists?|[ae]nts|ians|ees|ings?|ed|[^aeiou]ly|ely|[st]ions?|ments?|ity|ities"
     rf"|ness|[ae]nces?|ship|ful|less|ous|[ai]ble|ical|[st]ive)|{NUMERAL}"
 )
 
@@ -31,6 +31,8 @@ def unfound_latin_names(sentence: str, evidence: str, translated: bool) -> Itera
     initials = "".join(word[0] for word in words if word not in ("of", "and", "for", "the"))
     yield from (version for version in _VERSION.findall(sentence) if version not in evidence)
     chinese = is_chinese(sentence)
+    # In Title Case, every word is as doubtful as one that opens a sentence.
+    is_title = not re.search(r"(?<![A-Za-z])[a-z]{5}|\.$", sentence)
     for match in _WORD.finditer(sentence):
         word, folded = match[0], plain(match[0])
         if re.search(r"\d", word):
@@ -46,7 +48,7 @@ def unfound_latin_names(sentence: str, evidence: str, translated: bool) -> Itera
             or (word.isupper() and folded in initials)
         ):
             continue
-        elif chinese or not word.istitle() or not _only_opens(match):
+        elif chinese or not word.istitle() or not _only_opens(match, is_title):
             yield word
 
 
@@ -70,10 +72,10 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=.{4})(?:ies|ian|an|ese|es|ia|[saey])$", "", word)
 
 
-def _only_opens(match: re.Match[str]) -> bool:
+def _only_opens(match: re.Match[str], is_title: bool) -> bool:
     """Its capital is owed to its place, for it is a common word. Any other may be a name."""
     before = match.string[max(0, match.start() - 3) : match.start()]
-    if match.start() and not re.search(r"[.!?:] $|[\"“‘']$", before):
+    if match.start() and not is_title and not re.search(r"[.!?:] $|[\"“‘']$", before):
         return False
     word = match[0].lower()
     forms = {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}

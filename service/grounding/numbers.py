@@ -1,25 +1,36 @@
 """Whether the evidence bears out a number: its value, its unit, and what befell those counted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import combinations
 
-from service.common.titles import terms
-from service.grounding.fates import bears_out
-from service.grounding.harm import affirmed
-from service.grounding.quantities import Quantity, quantities_in
-from service.grounding.text import is_chinese
+from service.grounding.fates import GRAVE, bears_out
+from service.grounding.quantities import Quantity
 
 _ROUNDING = Decimal("0.15")
-_ALIKE = ({"months", "age"}, {"people", "cases"}, {"buildings", "households"})
+_ALIKE = ({"months", "age"}, {"people", "cases"}, {"buildings", "households"}, {"percent", "point"})
 
 
-def unsupported_numbers(text: str, known: Sequence[Quantity], evidence: str) -> Iterator[str]:
-    """Both texts are plain, and the first has its dates blanked out."""
-    for claim in quantities_in(text):
-        if any(_supports(fact, claim) for fact in known):
-            continue
-        if not claim.casual or _is_contradicted(claim, known, evidence):
-            yield f"{claim.text} ({claim.fates[-1]})" if claim.fates else claim.text
+def is_stated(claim: Quantity, known: Sequence[Quantity], befallen: set[str]) -> bool:
+    """`befallen` are the fates that the evidence affirms, with a figure or without."""
+    if any(_supports(fact, claim) for fact in known):
+        return True
+    return claim.casual and not _is_contradicted(claim, known, befallen)
+
+
+def is_worked_out(claim: Quantity, near: Sequence[Quantity]) -> bool:
+    """It is the sum or the difference of two figures. A toll is never left to arithmetic."""
+    return not GRAVE.intersection(claim.fates) and any(
+        _same_unit(result, claim) and _same_value(result, claim) for result in _results(near)
+    )
+
+
+def _results(figures: Sequence[Quantity]) -> Iterator[Quantity]:
+    for one, other in combinations((figure for figure in figures if not figure.casual), 2):
+        if one.unit == other.unit and one.value != other.value:
+            yield replace(one, value=one.value + other.value, hedge="")
+            yield replace(one, value=abs(one.value - other.value), hedge="")
 
 
 def _supports(fact: Quantity, claim: Quantity) -> bool:
@@ -32,41 +43,29 @@ def _supports(fact: Quantity, claim: Quantity) -> bool:
     )
 
 
-def _is_contradicted(claim: Quantity, known: Sequence[Quantity], evidence: str) -> bool:
+def _is_contradicted(claim: Quantity, known: Sequence[Quantity], befallen: set[str]) -> bool:
     """一名男子身亡 needs no figure in the evidence, only a death that is not counted otherwise."""
-    if claim.fates:
+    if GRAVE.intersection(claim.fates):
         counted = any(bears_out(fact.fates, claim.fates) for fact in known)
-        return counted or claim.value > 1 or not bears_out(affirmed(evidence), claim.fates)
-    rivals = [fact for fact in known if fact.unit.kind == claim.unit.kind and not fact.casual]
-    if claim.unit.size:
-        return bool(rivals)
-    return claim.value == 2 and any(claim.unit.kind and fact.noun & claim.noun for fact in rivals)
+        return counted or claim.value > 1 or not bears_out(befallen, claim.fates)
+    rivals = (fact for fact in known if fact.unit.kind == claim.unit.kind and not fact.casual)
+    return claim.value > 1 and any(claim.unit.kind and len(f.noun & claim.noun) > 1 for f in rivals)
 
 
 def _same_fate(fact: Quantity, claim: Quantity) -> bool:
-    if claim.fates:
+    """Other fates than the grave ones have many wordings, and are left to the alignment."""
+    if GRAVE.intersection(claim.fates) or (claim.fates and GRAVE.intersection(fact.fates)):
         return bears_out(fact.fates, claim.fates)
-    if fact.fates:
-        return False
-    # No list has every word for dying, so what is said of people must echo the evidence.
-    comparable = is_chinese(fact.context) == is_chinese(claim.context)
-    return not (comparable and claim.deed) or bool(claim.deed & terms(fact.context))
+    return True
 
 
 def _same_unit(fact: Quantity, claim: Quantity) -> bool:
     kinds = {fact.unit.kind, claim.unit.kind}
-    if len(kinds) == 1 or kinds in _ALIKE or (fact.fates and claim.fates):
+    # Writers leave units off, and a translation has no counter word.
+    if len(kinds) == 1 or "" in kinds or kinds in _ALIKE or (fact.fates and claim.fates):
         return True
-    if fact.unit.size or claim.unit.size:
-        # "Magnitude 6" and "aged 45" put the unit first.
-        bare = claim if fact.unit.size else fact
-        first = bool(kinds & {"grade", "age"})
-        return "" in kinds and not bare.fates and (first or not bare.noun)
-    if fact.noun & claim.noun:
-        return True
-    # Any counter word may stand for 个, and a translation may have none.
-    unknown = claim if not claim.unit.kind else fact
-    return ("" in kinds and unknown.text.isascii()) or ("things" in kinds and "people" not in kinds)
+    is_measure = fact.unit.size or claim.unit.size
+    return not is_measure and ("things" in kinds or bool(fact.noun & claim.noun))
 
 
 def _same_value(fact: Quantity, claim: Quantity) -> bool:
@@ -78,7 +77,8 @@ def _same_value(fact: Quantity, claim: Quantity) -> bool:
         return said <= true < said * 10
     if true == said:
         return fact.hedge != "some" and {fact.hedge, claim.hedge} != {"over", "under"}
-    # A round number stands for those that differ from it only in its zeros.
+    # A round number stands for those that differ from it only in its zeros. Unhedged, a figure may
+    # only lose its decimals.
     step = Decimal(10) ** int(said.normalize().as_tuple().exponent)
     near = abs(true - said) <= abs(said) * _ROUNDING
     rounds = abs(true - said) < step
@@ -86,4 +86,5 @@ def _same_value(fact: Quantity, claim: Quantity) -> bool:
         "about": near and rounds,
         "over": true > said and (near or rounds),
         "under": true < said and near and rounds,
-    }.get(claim.hedge, False)
+        "": near and rounds and step == 1 and said >= 100,
+    }[claim.hedge]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from service.common.numerals import NUMERAL, ORDINALS, value_of
-from service.common.titles import HAN, STOP_WORDS, terms
+from service.common.titles import HAN, STOP_WORDS
 from service.common.words import END, START, any_of
-from service.grounding.fates import FATE, STOP, fates_of, rest_of_clause
+from service.grounding.fates import FATE, fates_of
 from service.grounding.units import CURRENCY, UNIT, UNITS, Unit
 
 _HEDGES = {
@@ -17,7 +17,7 @@ _HEDGES = {
         " estimated",
         "over": "超 超过 逾 至少 不低于 不少于 过 上 突破 高于 多 余 几 以上 +"
         " over more_than at_least above exceeded exceeding topped",
-        "under": "近 接近 将近 不到 不足 不超过 低于 以下 以内 nearly almost under less_than"
+        "under": "近 接近 将近 不到 不足 不超 不超过 低于 以下 以内 nearly almost under less_than"
         " fewer_than close_to up_to",
     }.items()
     for word in words.split()
@@ -40,8 +40,8 @@ _FRACTIONS = {
 _PARTS = "third|fifth|tenth"
 _QUANTITY = re.compile(
     rf"(?P<idiom>{_IDIOMS}(?!钟)|{START}no[ -]one{END})"
-    # Digits that follow a letter are part of a name, such as C919.
-    r"|(?!rmb|usd|m\d\.)[a-z](?P<label>\d[\d.]*)"
+    # Digits that follow a letter are part of a name, such as C919. So is a stock code.
+    r"|(?!rmb|usd|m\d\.|v\d)[a-z](?P<label>\d[\d.]*)|\d{5,6}\.(?:s[hz]|bj|hk)"
     rf"|(?:(?P<before>{_BEFORE}) ?)?(?P<minus>零下|minus |(?<![a-z\d%°度])[-−])?(?P<rank>第)?"
     rf"(?:(?P<currency>{CURRENCY}) ?)?(?:(?P<whole>[百千二三四五六七八九十2-9])分之)?"
     rf"(?P<numeral>{NUMERAL})(?(currency)(?P<large>[mb]{END})?)(?:st|nd|rd|th)?"
@@ -52,10 +52,6 @@ _QUANTITY = re.compile(
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|and|or) ?")
 _NOUN = re.compile(rf"[{HAN}]{{0,4}}(?: ?[a-z-]+){{0,2}}")
 _FATE = re.compile(FATE)
-# Chinese may name the unit first and leave it off the figure: 报名人数为343万, 售价32.99万起.
-_LABEL = re.compile("(?P<people>人[数次口])|价|[金总]额|票房|收入|[罚捐]款|[费薪]")
-_REACH = 120
-_PEOPLE = re.compile("居民|住户|群众|村民|人员|工人|乘客|游客|学生")
 
 
 @dataclass(frozen=True)
@@ -68,19 +64,19 @@ class Quantity:
     noun: frozenset[str] = frozenset()
     """The characters or words that follow it."""
     fates: tuple[str, ...] = ()
-    deed: frozenset[str] = frozenset()
-    """For people, the terms of the rest of the clause."""
-    context: str = ""
-    """Its sentence."""
     casual: bool = False
     """Spelled so that it may be no figure at all, like 一名男子, 三亚 or "the two"."""
     span: tuple[int, int] = (0, 0)
 
 
-def quantities_in(text: str) -> list[Quantity]:
-    """The text is plain, and its dates are blanked out."""
+def with_figures(text: str) -> str:
     for words, figure in _FRACTIONS.items():
         text = re.sub(words, figure, text)
+    return text
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    """The text is plain, `with_figures`, and its dates are blanked out."""
     matches = [match for match in _QUANTITY.finditer(text) if match["numeral"]]
     found = [_quantity(match) for match in matches]
     for at in range(len(found) - 1):
@@ -107,19 +103,8 @@ def _quantity(match: re.Match[str]) -> Quantity:
     text = match.string
     words = _NOUN.findall(text[match.end() : match.end() + 40])[0]
     noun = frozenset(re.findall(rf"[{HAN}]|[a-z]+", words)) - STOP_WORDS - set("的和在已被")
-    before = re.split(STOP, text[max(0, match.start() - _REACH) : match.start()])[-1]
-    context = before + re.split(STOP, text[match.start() : match.end() + _REACH])[0]
     casual = _is_casual(match, value, unit)
-    labels = list(_LABEL.finditer(before))
-    if match["unit"] == "起" and ("价" in before.split(",")[-1] or words.startswith("售")):
-        unit, noun = Unit(), frozenset()
-    elif labels and labels[-1]["people"] and not (unit.kind or noun or casual):
-        unit = UNITS["人"]
-    rest = rest_of_clause(text, match.end()) if unit.kind == "people" else ""
-    deed = frozenset(terms(_PEOPLE.sub(" ", rest)))
-    return Quantity(
-        match[0], value, unit, _hedge(match), noun, (), deed, context, casual, match.span()
-    )
+    return Quantity(match[0], value, unit, _hedge(match), noun, (), casual, match.span())
 
 
 def _hedge(match: re.Match[str]) -> str:
@@ -136,8 +121,9 @@ def _is_casual(match: re.Match[str], value: Decimal, unit: Unit) -> bool:
         return False
     if value == 1 or numeral == "second":
         return True
-    if value == 2 and not match["rank"]:
-        return unit.kind in ("", "people", "things", "institutions")
+    # A writer counts two or three things that the evidence only lists. 两度 is twice.
+    if value <= 3 and (not unit.size or match["unit"] == "度"):
+        return True
     is_word = numeral.isascii() and numeral not in ORDINALS
     return not (unit.kind or match["rank"] or is_word or value > 10)
 
