@@ -114,6 +114,7 @@ def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float,
             stack.callback(redis.stop)
         server = {"port": 0, "token": TRIGGER_TOKEN}
         settings = {"server": server, "store": {"url": url}, "sources": sources, "search": []}
+        settings["articles"] = {"max_per_pass": 0}
         (folder / "config.toml").write_text(to_toml(settings | BUDGETS))
         service = Service(folder / "config.toml")
         stack.callback(service.stop)

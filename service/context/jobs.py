@@ -40,7 +40,9 @@ def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
 
 
 def job_for(channel: ChannelSettings, work: Work, event: Event) -> Job:
-    unseen = (m.source for m in event.mentions if m.description and not channel.reads(m.source))
+    # A feed's page may be as private as its text.
+    texts = (m for m in event.mentions if m.description or m.subscription)
+    unseen = (m.source for m in texts if not channel.reads(m.source))
     return Job(
         channel, work, _headed_by(work.headline, as_seen_by(channel, event)), frozenset(unseen)
     )

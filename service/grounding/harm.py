@@ -23,7 +23,8 @@ _IF = "减少|降低|避免|防止|预防|防范|以防|以免|是否|有无|" +
 _OTHER = "其他|其它|更多|新增|新的|重大|严重|" + any_of("other else further more new serious major")
 # All that may stand between a denial and its fate, as in 未收到有人受伤或死亡的报告.
 _BETWEEN = (
-    "公布|通报|造成|导致|引发|发生|发现|出现|[收接]到|报告|任何|人员|群众|居民|乘客|[有见致一人被或和及、 ]|"
+    "公布|通报|造成|导致|引发|发生|发现|出现|[收接]到|报告|"
+    "任何|人员|群众|居民|乘客|[有见致一人被或和及、 ]|"
     + any_of(
         "one any anyone people residents passengers was were is are has have been of or nor"
         " immediate reports reported known confirmed cause caused"

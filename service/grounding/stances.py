@@ -28,8 +28,8 @@ DENIED = _stance(
     "否认 拒绝 缺乏 难以 严禁 禁止 no not never without neither nor cannot deny denies denied"
     " refuse refuses refused unable",
     r"[不未没无非否拒免禁零勿]|\bun[a-z]+",
-    "取消 驳回 辟谣 谣言 失实 虚假 杜绝 回绝 放弃 缺少 反对 有待 尚待 仍在 还在 none nobody nothing declined"
-    " lack lacks free failed ruled yet",
+    "取消 驳回 辟谣 谣言 失实 虚假 杜绝 回绝 放弃 缺少 反对 有待 尚待 仍在 还在"
+    " none nobody nothing declined lack lacks free failed ruled yet",
 )
 PENDING = _stance(
     r"(?<![模虚比])拟|(?<![该本此项])计划|考虑(?!到)|(?<![嫌质无])疑似?(?![问点惑])|^或|[尚仍有]待"

@@ -200,7 +200,10 @@ class Gateway:
     ) -> None:
         run, name, seconds = self._run, model.settings.name, time.monotonic() - started
         subject, cause = f"model {name}", self._log.safe(error) if error else ""
-        if isinstance(error, BadAnswer | Declined | ModerationRefusal) and prompt.tier == "light":
+        # A review that fails must cost no brief. The briefs show whether the model works.
+        is_excused = error is not None and prompt.task == pace.REVIEW
+        is_unusable = isinstance(error, BadAnswer | Declined | ModerationRefusal)
+        if is_excused or (is_unusable and prompt.tier == "light"):
             _log.warning("model %s: %s", name, cause)  # the rules' result stands
         elif error:
             self._log.problem(about(subject, cause))
@@ -224,11 +227,12 @@ class Gateway:
                 model.pace = pace.after_answer(model.pace, kind, replies[-1].seconds, run.now)
             elif isinstance(error, TooSlow):
                 model.pace = pace.after_silence(model.pace, seconds, run.now)
-            if _is_telling(model, seconds, error, run.now) and self.checks.get(subject) != "":
+            is_telling = not is_excused and _is_telling(model, seconds, error, run.now)
+            if is_telling and self.checks.get(subject) != "":
                 self.checks[subject] = cause
             if replies and isinstance(error, BadAnswer | ModerationRefusal | None):
                 model.outage, model.client.is_down = Outage(), False
-            elif error and not isinstance(error, BadAnswer | ModerationRefusal):
+            elif error and not (is_excused or isinstance(error, BadAnswer | ModerationRefusal)):
                 model.outage = backoff.after(model.outage, error, cause, event, run.now)
                 model.client.is_down = model.outage.rests_until > run.now
             run.commit(

@@ -7,9 +7,9 @@ from service.config.settings import DAY_SECONDS, Settings
 from service.store.usage import Pace, Timing
 
 WRITING_ENDS_BY = 0.8
-"""As a share of the pass."""
-BRIEF, LIGHT = "brief", "light"
-OPTIONAL = ("repair", "review")
+"""As a share of the pass. The rest is kept for sends and alerts."""
+BRIEF, REVIEW, LIGHT = "brief", "review", "light"
+OPTIONAL = ("repair", REVIEW)
 """A brief can go out without these."""
 
 _SHARE_FOR_SEARCH = 0.1

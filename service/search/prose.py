@@ -1,4 +1,4 @@
-"""Keeps the sentences that say something: whole ones, beyond the title. Pure."""
+"""Keeps what a text says beyond its title, and quotes only whole sentences. Pure."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ _TRAILS_OFF = re.compile(rf"{_ELLIPSIS}\W*$")
 _TRAILS_IN = re.compile(rf"\W*{_ELLIPSIS}")
 # How an engine joins a page's date, and the pieces that it picked from the page.
 _GAP = re.compile(r"(?<=\.\.\.)(?!\.)|(?<=[^…]…)(?= )")
-_DATE = re.compile(rf"(?=.*\d).{{1,16}}{_ELLIPSIS}")
+_DATE = re.compile(rf"(?=.*\d)(?:[ -~]|[年月日天前时分]|小时|分钟){{1,16}}{_ELLIPSIS}")
 _URL = re.compile(r"https?://[!-~]+")
 _LETTER = re.compile(r"\w")
 _UNIT = re.compile(rf"(\d+)|([{HAN}])|[^\W\d{HAN}]+")
@@ -27,10 +27,8 @@ _LEAST_ADDED = 6
 
 
 def substance(text: str, titles: Sequence[str]) -> str:
-    """Without cut-off sentences, bare addresses, and echoes of the titles."""
-    for title in titles:
-        text = _without_heading(text, title)
-    return one_line("".join(s for s in _whole_sentences(text) if _adds_to(titles, s)))
+    """Without bare addresses and echoes of the titles. An ellipsis marks each cut."""
+    return one_line("".join(_telling(text, titles)))
 
 
 def shortened(text: str, limit: int) -> str:
@@ -44,7 +42,12 @@ def quotation(
 ) -> tuple[int, str] | None:
     """From the first snippet that has one, with its place. One sentence may pass the limit."""
     for place, snippet in enumerate(evidence):
-        if text := shortened(substance(snippet.text, titles), _LONGEST_QUOTE):
+        whole = (
+            p
+            for p in _telling(snippet.text, titles)
+            if not (_TRAILS_IN.match(p) or _TRAILS_OFF.search(p))
+        )
+        if text := shortened(one_line("".join(whole)), _LONGEST_QUOTE):
             return place, shortened(text, limit) or sentences(text)[0]
     return None
 
@@ -65,20 +68,23 @@ def _without_heading(text: str, title: str) -> str:
     return "" if is_site_name else rest
 
 
-def _whole_sentences(text: str) -> Iterator[str]:
+def _telling(text: str, titles: Sequence[str]) -> Iterator[str]:
+    """The sentences, and the pieces of sentences, that add to the titles."""
+    for title in titles:
+        text = _without_heading(text, title)
     pieces = [piece for part in _GAP.split(text) for piece in sentences(part) if piece.strip()]
     for before, piece in zip(["", *pieces], pieces, strict=False):
         follows_gap = _TRAILS_OFF.search(before) and not _DATE.fullmatch(before)
-        if _TRAILS_IN.match(piece) or (follows_gap and not piece.lstrip()[0].isupper()):
+        if _DATE.fullmatch(piece) or not _adds_to(titles, piece):
             continue
-        if has_stop(piece.rstrip()) or (len(pieces) == 1 and _is_whole_lead(piece)):
-            yield piece
+        if follows_gap and not (piece.lstrip()[0].isupper() or _TRAILS_IN.match(piece)):
+            piece = f" …{piece.lstrip()}"
+        ends = has_stop(piece.rstrip()) or (len(pieces) == 1 and _is_whole_lead(piece))
+        yield piece if ends or _TRAILS_OFF.search(piece) else f"{piece}…"
 
 
 def _is_whole_lead(text: str) -> bool:
     """Of a text without any full stop. In one that has some, a last piece without is cut off."""
-    if _TRAILS_OFF.search(text):
-        return False
     is_long = has_chinese(text) and len(text) >= _CUT_LENGTH
     return not (is_long or breaks_off(text[-_CUT_LENGTH:]))
 

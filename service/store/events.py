@@ -108,6 +108,11 @@ class Event:
         return self.mentions[0]
 
     @property
+    def entry(self) -> Mention | None:
+        """A feed's entry or a forum's article, whose link readers want whatever else is cited."""
+        return next((m for m in self.mentions if m.subscription or m.discussion_url), None)
+
+    @property
     def first_seen(self) -> float:
         return min(mention.first_seen for mention in self.mentions)
 

@@ -21,8 +21,10 @@ def gemini_limit(quota, seconds=17.3, limit=10):
 
 def faithful(data):
     """A brief that only repeats its first piece of evidence."""
-    brief = {"summary": data["evidence"][0]["text"], "why": "居民出行受到影响。"}
-    return json.dumps(brief | {"points": ["后续安排未知。"], "sources": [1]}, ensure_ascii=False)
+    text = data["evidence"][0]["text"]
+    last = text.rpartition("，")[2]
+    brief = {"summary": text, "why": last, "points": [last], "sources": [1]}
+    return json.dumps(brief, ensure_ascii=False)
 
 
 def faithful_line(item):

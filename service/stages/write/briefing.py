@@ -6,7 +6,7 @@ from contextlib import suppress
 from prompts.brief import Brief, brief_prompt, repair_prompt
 from prompts.labels import UNSURE, review_prompt
 from prompts.prompt import Answer, Prompt
-from service.common.reasons import Reason, Text
+from service.common.reasons import Reason, Text, code_of
 from service.common.timing import Deadline, OutOfTime
 from service.context.run import Pass
 from service.editorial.classifier import is_chinese
@@ -59,6 +59,8 @@ class _Briefing:
     def _draft(self, brief: Brief, deadline: Deadline) -> Draft:
         brief = self._fitted(brief)
         review = self._review(brief, deadline) if self._run.settings.prompts.review else ""
+        if code_of(review) == _REVIEW_FAILED.code:
+            self._run.log.warnings.append(f"“{self._event.lead.title}”: {review}")
         faults = dict.fromkeys(map(str, self._check(brief)))
         return Draft(brief, tuple(faults)[:_FAULTS_NAMED], review)
 
@@ -67,8 +69,8 @@ class _Briefing:
         is_foreign = is_chinese(brief.headline) != (self._language == "zh")
         if is_foreign or reads_well(self._event.lead.title, self._language):
             brief = brief.model_copy(update={"headline": ""})
-        # A post has three links at most, and a feed entry's own is always one.
-        entry = next((mention.url for mention in self._event.mentions if mention.subscription), "")
+        # A post has three links at most, and an entry's own is always one.
+        entry = self._event.entry and self._event.entry.text_url
         if entry and entry not in (snippet.url for snippet in self._cited(brief)):
             return brief.model_copy(update={"sources": brief.sources[:2]})
         return brief

@@ -7,6 +7,7 @@ from channels.message import Link, Message
 from scrapers.text import one_line
 from service.context.view import View
 from service.events.footer import listings_of
+from service.events.headline import reads_well
 from service.search.prose import quotation
 from service.stages.enrich.rows import link_of
 from service.store.briefs import Writing
@@ -29,9 +30,7 @@ def compose(view: View, event: Event, writing: Writing, language: str) -> Messag
     if not links:
         is_searched = bool(view.services.engines)
         return replace(message, no_background=is_searched, sources=_distinct([own_link]))
-    # A subscriber wants the entry itself, and a forum's reader the article, whatever was cited.
-    wanted = (m for m in event.mentions if m.subscription or m.discussion_url)
-    entry = [link_of(view, mention, language) for mention in wanted][:1]
+    entry = [link_of(view, event.entry, language)] if event.entry else []
     if not brief:
         if not (found := quotation(writing.evidence, event.titles)):
             return replace(message, sources=_distinct(entry or [own_link]))
@@ -39,6 +38,8 @@ def compose(view: View, event: Event, writing: Writing, language: str) -> Messag
         sources = _distinct([link, *entry])
         return replace(message, quote=quote, quoted_from=link.label, sources=sources)
     cited = (links[number - 1] for number in brief.sources)
+    if brief.headline not in ("", lead.title) and not reads_well(lead.title, language):
+        message = replace(message, headline=one_line(brief.headline), original_title=lead.title)
     return replace(
         message,
         summary=one_line(brief.summary),

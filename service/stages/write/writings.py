@@ -7,6 +7,7 @@ from service.common.reasons import Reason
 from service.common.timing import OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
+from service.models.pace import WRITING_ENDS_BY
 from service.stages.enrich.evidence import evidence_for
 from service.stages.enrich.searching import Findings
 from service.stages.write.briefing import write_up
@@ -14,8 +15,6 @@ from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.protocol import StoreError
 
 _WORKERS = 32
-# The rest of the pass is kept for sends and alerts.
-_SHARE_OF_PASS = 0.8
 
 
 def writings_for(
@@ -37,7 +36,7 @@ def writings_for(
             run.log.problem(Reason("no_brief", template, title=title, why=error))
             return plain
 
-    deadline = run.deadline(_SHARE_OF_PASS)
+    deadline = run.deadline(WRITING_ENDS_BY)
     writings = WRITINGS.load(run.store, map(key, jobs))
     writings = {name: writing for name, writing in writings.items() if writing.drafts}
     ready = {key(job): job for job in jobs if key(job) not in writings and job.work.id in findings}

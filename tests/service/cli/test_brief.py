@@ -19,7 +19,7 @@ def test_brief_shows_each_step_and_stores_and_sends_nothing(world):
 
 def test_brief_as_json(world):
     shown = json.loads(world.cli("brief", METRO, "--json", "--language", "en").stdout)
-    assert shown["brief"] == json.loads(shown["calls"][0]["answer"])
+    assert shown["brief"] == json.loads(shown["calls"][0]["answer"]) | {"headline": ""}
     assert "Why it matters" in shown["post"]
 
 

@@ -27,6 +27,7 @@ def quoted(*texts, titles=(METRO, PIER), **limit):
 )
 def test_whole_sentences_stay(text):
     assert substance(text, [METRO, PIER]) == text
+    assert quoted(text) == (0, text)
 
 
 @pytest.mark.parametrize(
@@ -36,16 +37,29 @@ def test_whole_sentences_stay(text):
         f"据报道，{METRO}。",
         f"{PIER.upper()} - Quay",
         "地铁5号线开通",
+        "https://a.example/one https://a.example/two",
+    ],
+)
+def test_an_echo_is_nothing(text):
+    assert substance(text, [METRO, PIER]) == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "全线设22座车站，其中...",
         "The works took a year and […]",
         "全线设22座车站，",
         "沿线居民出行更快，" * 15 + "首周还可以",
         "...and so the works took a year.",
-        "https://a.example/one https://a.example/two",
+        f"{METRO} ... 首周还可以免费乘坐。",
     ],
 )
-def test_an_echo_or_a_fragment_is_nothing(text):
-    assert substance(text, [METRO, PIER]) == ""
+def test_a_fragment_is_marked_as_one_for_the_model_and_never_quoted(text):
+    evidence = substance(text, [METRO, PIER])
+    assert "…" in evidence or "..." in evidence
+    assert substance(evidence, [METRO, PIER]) == evidence
+    assert quoted(text) is quoted(evidence) is None
 
 
 @pytest.mark.parametrize(
@@ -60,8 +74,8 @@ def test_an_echo_or_a_fragment_is_nothing(text):
         f"2030年3月4日 ... {FACT}",
     ],
 )
-def test_the_rest_of_a_text_stays(text):
-    assert substance(text, [METRO]) == FACT
+def test_the_rest_of_a_text_is_quoted(text):
+    assert quoted(text) == quoted(substance(text, [METRO])) == (0, FACT)
 
 
 def test_a_quotation_comes_from_the_first_snippet_that_has_one_and_is_never_cut():

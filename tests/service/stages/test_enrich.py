@@ -112,8 +112,7 @@ def test_a_feed_entry_with_full_text_needs_no_search_and_no_fetch(world, desk, r
 
 def test_a_hot_lists_long_text_is_cut_and_still_searched(desk):
     own, hit = desk.evidence(desk.item(description=STORY))
-    assert own.text == STORY[: STORY.rindex("。", 0, SNIPPET_LENGTH) + 1]
-    assert hit.site == "paper.example"
+    assert (len(own.text), hit.site) == (SNIPPET_LENGTH, "paper.example")
 
 
 def test_the_evidence_stays_within_its_length(desk):
@@ -123,7 +122,7 @@ def test_the_evidence_stays_within_its_length(desk):
     ]
     evidence = desk.evidence(*entries)
     assert len(evidence) == 5
-    assert len(evidence[0].text) == 1995  # the sentences that fit in 2,000
+    assert len(evidence[0].text) == 2000
     assert sum(len(s.title + s.text + s.site) for s in evidence) <= EVIDENCE_LENGTH
 
 

@@ -255,7 +255,7 @@ def test_rows_and_hits_share_the_budget(world):
     assert paths(world.sites) == ["/hackernews", "/story"]
 
 
-def test_a_model_is_given_no_echo_and_no_fragment(world):
+def test_a_model_is_given_no_echo_and_can_see_a_cut(world):
     world.settings["models"] = [
         {"kind": "ollama", "url": world.models.url, "name": MODEL, "tier": "heavy"}
     ]
@@ -263,4 +263,4 @@ def test_a_model_is_given_no_echo_and_no_fragment(world):
     world.models.write = lambda data: sent.append(data) or "{}"
     world.feed({"title": METRO, "description": f"【{METRO}】{FACT}首周还可..."})
     world.run()
-    assert [snippet["text"] for snippet in sent[0]["evidence"]] == [FACT]
+    assert [snippet["text"] for snippet in sent[0]["evidence"]] == [f"{FACT}首周还可..."]
