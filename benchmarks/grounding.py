@@ -17,7 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from prompts.brief import Brief
-from service.grounding.check import Violation, check, pruned
+from service.grounding.check import Violation, check, pruned, support_of
+from service.grounding.clauses import clauses_of
+from service.grounding.text import plain
 from service.store.evidence import Snippet
 
 CASES = Path(__file__).with_name("grounding_cases")
@@ -58,6 +60,7 @@ def _outcome(case: dict[str, Any], error: dict[str, str]) -> Outcome:
     if "old" in error:
         brief = corrupted(brief, error["old"], error["new"])
     against = (evidence_of(case), case["headlines"], date.fromisoformat(case["today"]))
+    _forget_texts()
     started = time.process_time()
     violations, left = check(brief, *against), pruned(brief, *against)
     seconds = time.process_time() - started
@@ -66,6 +69,12 @@ def _outcome(case: dict[str, Any], error: dict[str, str]) -> Outcome:
     is_stopped = not left or not any(error["new"] in text for text in _texts(left))
     change = f"{error['old']} → {error['new']}"
     return Outcome(error["kind"], is_stopped, change, violations, seconds)
+
+
+def _forget_texts() -> None:
+    """Each brief is timed as a new one, though its evidence has been read for another."""
+    for cache in (plain, clauses_of, support_of):
+        cache.cache_clear()
 
 
 def _texts(brief: Brief) -> list[str]:

@@ -32,13 +32,17 @@ ERRORS = {
     "direction": ("direction",),
     "attachment": ("swapped-number", "date"),
     "roles": ("roles",),
+    "name": ("name",),
 }
 HEDGES = ("或将", "计划", "有望", "可能", "预计", "涉嫌", "拟", " plans to", " may", " could")
-# The rest of the 5% is left to the checks of figures, dates and names.
-SHARE_ALTERED = 0.035
+SHARE_ALTERED = 0.05
+# Many of the written errors take their wrong name from the evidence, so that the fit is too meek
+# about a name that is nowhere in it.
+MARGINS = {"name": 2}
 FOLDS = 5
 # Below this, no doubt about a wrong brief has to do with its error.
 UNRELATED = -3
+CERTAIN = 100
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,12 @@ def _fit(training: Sequence[Example], kind: str) -> LogisticRegression:
 
 
 def _score(models: dict[str, LogisticRegression], doubts: Sequence[Doubt]) -> float:
-    scores = (models[d.kind].decision_function(_rows([d], d.kind))[0] for d in doubts)
+    scores = (
+        CERTAIN
+        if d.is_plain
+        else models[d.kind].decision_function(_rows([d], d.kind))[0] + MARGINS.get(d.kind, 0)
+        for d in doubts
+    )
     return max(scores, default=-np.inf)
 
 
@@ -104,7 +113,7 @@ def _threshold(everything: Sequence[Example]) -> float:
     for fold in range(FOLDS):
         training = [example for at, example in enumerate(everything) if at % FOLDS != fold]
         models = {kind: _fit(training, kind) for kind in ERRORS}
-        for example in (e for e in everything[fold::FOLDS] if e.file == "news"):
+        for example in (e for e in everything[fold::FOLDS] if e.file in ("news", "rough")):
             faithful.append(_score(models, example.faithful))
             wrong += [(kind, _score(models, doubts)) for kind, doubts in example.wrong]
     threshold = float(np.quantile(faithful, 1 - SHARE_ALTERED))
@@ -123,7 +132,7 @@ def main() -> None:
         models = {kind: _fit(everything, kind) for kind in ERRORS}
     weights = {
         kind: {
-            "threshold": round(threshold - model.intercept_[0], 2),
+            "threshold": round(threshold - MARGINS.get(kind, 0) - model.intercept_[0], 2),
             "weights": dict(zip(names[kind], model.coef_[0].round(2).tolist(), strict=True)),
         }
         for kind, model in models.items()

@@ -1,9 +1,11 @@
 """Finds the clauses of the evidence that a clause of a brief was written from."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from service.common.titles import has_chinese
 from service.grounding.clauses import Clause, Span, Word
@@ -126,9 +128,21 @@ class Alignment:
 
 def closeness(sentence: str, one: Span, other: Span) -> float:
     """1 for neighbours, and less with each character, figure and comma between them."""
-    between = sentence[min(one[1], other[1]) : max(one[0], other[0])]
+    return _closeness(sentence[min(one[1], other[1]) : max(one[0], other[0])])
+
+
+def shared_run(one: Iterable[str], other: Iterable[str]) -> float:
+    """How far two texts go on letter for letter, within a clause: 1 for six Chinese characters."""
+    pairs = takewhile(
+        lambda pair: pair[0] == pair[1] and pair[0] not in ",。;", zip(one, other, strict=False)
+    )
+    return min(1, sum(1 if char.isascii() else 3 for char, _ in pairs) / 18)
+
+
+@lru_cache(4096)
+def _closeness(between: str) -> float:
     barriers = len(_BARRIER.findall(between)) + len(re.findall(r"\d[\d.]*", between)) / 2
-    return 0.55**barriers / (1 + len(between) / (30 if between.isascii() else 10))
+    return math.pow(0.55, barriers) / (1 + len(between) / (30 if between.isascii() else 10))
 
 
 def _places(word: Word, clause: Clause) -> Places:

@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from service.grounding.dates import Moment, fields_of
 
 Fields = dict[str, int]
-_HALF_YEAR_DAYS = 183
+# Half a year either way, the nearest days first.
+_OFFSETS = sorted(range(-183, 184), key=abs)
 _YEAR_ON_YEAR = re.compile(r"同比|year[ -]on[ -]year|year[ -]over[ -]year|a year (?:ago|earlier)")
 
 
@@ -17,6 +18,7 @@ def known_moments(moments: Sequence[Moment], text: str, written: date) -> Iterat
     for fields in (moment.fields for moment in moments):
         yield {"minute": 0} | fields if "hour" in fields else fields
         if "month" in fields:
+            yield {"quarter": (fields["month"] + 2) // 3}
             month = {name: fields[name] for name in ("year", "month") if name in fields}
         if "day" in fields:
             # 25日 is in the month last named, or near the day of writing.
@@ -50,8 +52,7 @@ def unsupported_moments(
 
 def _nearest(fields: Fields, written: date) -> Iterator[Fields]:
     """The day near `written` that fits, and the one in its year."""
-    offsets = sorted(range(-_HALF_YEAR_DAYS, _HALF_YEAR_DAYS + 1), key=abs)
-    days = (fields_of(written + timedelta(offset)) for offset in offsets)
+    days = (fields_of(written + timedelta(offset)) for offset in _OFFSETS)
     if day := next((day for day in days if fields.items() <= day.items()), None):
         yield day if "day" in fields else {"year": day["year"]} | fields
     if "month" in fields:

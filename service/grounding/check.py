@@ -118,11 +118,11 @@ def support_for(
     brief: Brief, evidence: Sequence[Snippet], headlines: Sequence[str], today: date
 ) -> Support:
     cited = tuple(evidence[number - 1] for number in _real_sources(brief, evidence))
-    return _support(cited, tuple(headlines), today, is_chinese(brief.summary))
+    return support_of(cited, tuple(headlines), today, is_chinese(brief.summary))
 
 
 # A brief is checked again after a review, a repair or a cut.
-_support = lru_cache(4)(Support)
+support_of = lru_cache(4)(Support)
 
 
 def _real_sources(brief: Brief, evidence: Sequence[Snippet]) -> tuple[int, ...]:

@@ -50,6 +50,13 @@ class Word:
     """What it is looked up by: pairs of characters, a stem, a value or a known name."""
     sense: str = ""
     figure: Quantity | Moment | None = None
+    is_unknown: bool = False
+    """To jieba's dictionary, as every Latin word of a Chinese sentence is."""
+
+    @property
+    def is_known(self) -> bool:
+        """To the gazetteer."""
+        return any(key[0] == "=" for key in self.keys)
 
     @property
     def end(self) -> int:
@@ -129,9 +136,9 @@ def _clauses(sentence: str, written: date) -> Iterator[Clause]:
 def _in_context(word: Word, before: str) -> Word:
     """比去年多 is a rise, though 多 alone is not; and 不允许 is a ban."""
     sense = word.sense
-    if not sense and len(word.text) < 3 and not word.figure and word.tag[0] != "n":
-        if _COMPARISON.search(before + word.text[0]) and word.text not in ("最多", "最少"):
-            sense = sense_of(f"较{word.text[-1]}")
+    may_compare = len(word.text) < 3 and word.tag[0] != "n" and word.text not in ("最多", "最少")
+    if may_compare and not (sense or word.figure) and _COMPARISON.search(before + word.text[0]):
+        sense = sense_of(f"较{word.text[-1]}")
     if opposite(sense) and _NEGATED.search(before):
         sense = opposite(sense)
     return word if sense == word.sense else replace(word, sense=sense)
@@ -155,17 +162,30 @@ def _words(sentence: str, written: date) -> Iterator[Word]:
         if quantity.casual:
             yield Word(quantity.text, quantity.span[0], "m", 0, frozenset(), figure=quantity)
         else:
-            yield take(quantity.span, "m", f"#{quantity.value.normalize()}", quantity)
+            yield take(
+                quantity.span,
+                "m",
+                f"#{(quantity.value * (10 if quantity.text.endswith('成') else 1)).normalize()}",
+                quantity,
+            )
     known = gazetteer()
     for name in known.pattern.finditer(rest):
-        if len(entries := known.entries[name[0]]) == 1:
+        if len(entries := known.entries[name[0]]) == 1 and name[0][0] not in "对赴访":
             yield take(name.span(), "nr", f"={min(entries)}")
     for party in _PARTY.finditer(rest):
         yield take(party.span(), "nr", party[0][:2])
     for match in re.finditer(r"[a-z][a-z\d]*", rest):
         word = match[0]
         weight = float(word not in _ENGLISH_GRAMMAR and len(word) > 1)
-        yield Word(word, match.start(), "eng", weight, frozenset([stem(word)]), sense_of(word))
+        yield Word(
+            word,
+            match.start(),
+            "eng",
+            weight,
+            frozenset([stem(word)]),
+            sense_of(word),
+            is_unknown=has_chinese(rest),
+        )
     if has_chinese(rest):
         yield from _chinese_words(rest)
 
@@ -182,4 +202,6 @@ def _chinese_words(text: str) -> Iterator[Word]:
             share = 0 if tag[0] in _GRAMMAR else 0.6 if len(word) == 1 or tag[0] == "d" else 1
             pairs = frozenset(word[at : at + 2] for at in range(max(1, len(word) - 1)))
             sense = sense_of(word, by_character=tag[0] in "vadx" and len(word) < 4)
-            yield Word(word, start, tag, rarity * share, pairs, sense)
+            yield Word(
+                word, start, tag, rarity * share, pairs, sense, is_unknown=not rjieba.has_word(word)
+            )

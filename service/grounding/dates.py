@@ -39,7 +39,7 @@ _TO = "[-–—~至到、和]"
 _MONTH = any_of([*MONTHS, *(month[:3] for month in MONTHS), "sept"])
 _DAY = rf"(?<![\d.,:])[0-3]?\d(?:st|nd|rd|th)?(?![\da-z]|[.,:]\d| ?{UNIT}| ?(?:{FATE}))"
 _YEAR = r"(?<![\d.$¥€£])(?<!\d,)(?:19|20)\d\d(?!\d|\.\d)"
-_PERIOD = "凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|晚间|夜间|深夜|晚|早"
+_PERIOD = "凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|晚间|夜间|夜里|深夜|晚|早"
 # Not the 前天 of 目前天气.
 _APART = (
     "(?!(?<=[目当此之以提])前|(?<=[之以此最随])后|(?<=如)今|(?<=[说表证声文昆])明|(?<=[过失])去)"
@@ -59,13 +59,13 @@ _PATTERNS = [
         # "May" and "march" are verbs too.
         rf"(?P<month>{any_of([m for m in MONTHS if m not in ('may', 'march')])}"
         rf"|(?:(?<=\bin )|(?<=since )|(?<=until )|(?<=\bby )|(?<=from )){any_of('may march')})",
-        rf"(?P<span>(?:暂停|拘留|为期|连续|期限|停业|停产|公示)[^,。至到于从自\d]{{0,8}})?"
+        rf"(?P<span>(?:暂停|拘留|行拘|处以|为期|连续|期限|停业|停产|公示)[^,。至到于从自\d]{{0,8}})?"
         rf"(?<![\d.第])(?P<day>[0-3]?\d)(?: ?日(?![内元均])|(?={_TO}\d\d?日))",
         rf"(?P<year>{_YEAR} ?财?年|[一二][九〇零][〇零一二三四五六七八九]{{2}}年"
         rf"|(?!2000){_YEAR}(?![多余万亿]|[ -]?{UNIT}| ?(?:{FATE}))|{_APART}{any_of(list(_YEARS))})",
         rf"(?P<month>{any_of(list(_MONTHS))})",
         rf"{_APART}(?P<relative>{any_of(list(_DAYS))})(?!头条|'s|’s)",
-        r"(?:(?<![\d两三四])周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![度次个名])",
+        r"(?:(?<![\d一两三四])周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![度次个名])",
         rf"(?P<weekday>{any_of(WEEKDAYS)})",
         r"(?<!前)第?(?P<quarter>[一二三四1-4])季度",
         rf"{START}q(?P<quarter>[1-4])(?!\d)",
@@ -74,8 +74,9 @@ _PATTERNS = [
         rf"(?:(?P<period>{_PERIOD}) ?)?(?<![\d:])(?P<hour>[0-2]?\d):(?P<minute>[0-5]\d)"
         r"(?::\d\d)?(?!\d)",
         # Without the part of the day, a spelled 点 or 时 is seldom a time: 一时, 三点意见.
-        rf"(?:(?P<period>{_PERIOD}) ?|(?<![\d.涨跌])(?=\d|[零十]))(?P<hour>{_N}) ?[时点]"
-        rf"(?![一二三四五六七八九][万亿])(?:(?P<minute>{_N}) ?分|(?P<half>半))?",
+        rf"(?:(?P<period>{_PERIOD}) ?|(?<![\d.涨跌比:-])(?=\d|[零十]))(?P<hour>{_N}) ?[时点]"
+        rf"(?![一二三四五六七八九][万亿]|方案|计划|意见|建议|共识)"
+        rf"(?:(?P<minute>{_N}) ?分|(?P<half>半))?",
         rf"(?P<period>{any_of('midnight noon')})",
     )
 ]
@@ -140,7 +141,7 @@ def _clock(groups: dict[str, str]) -> dict[str, int]:
         fields["minute"] = _number(groups.get("minute", "30"))
     if hour in (0, 24) or period == "midnight" or (hour == 12 and "晚" in period):
         fields["pm"] = 0
-    elif period not in ("", "中午", "夜间", "深夜") or hour > 12:
+    elif period not in ("", "中午", "夜间", "夜里", "深夜") or hour > 12:
         fields["pm"] = int(hour > 12 or period in ("p", "noon", "下午") or "晚" in period)
     elif not period:
         # A bare hour is on the 24-hour clock.

@@ -10,13 +10,14 @@ _WORDS = {
     "dead": "死 亡 死亡 遇难 身亡 丧生 罹难 丧命 去世 逝世 离世 病逝 牺牲 殉职 不治 遗体 尸体 遇害"
     " 被杀 杀害 人命 生命 无生命体征 dead death deaths die dies died dying kill kills killed"
     " killing fatality fatalities deceased lives bodies perish perished drowned deadly fatal"
-    " fatally slain murdered 殒命 丧身 葬身 毙命 致命 夺命 蒙难 殉难 罹祸 离开人世 亡故 身故 过世",
+    " fatally slain murdered 殒命 丧身 葬身 毙命 致命 夺命 蒙难 殉难 罹祸 离开人世 亡故 身故 过世"
+    " 阵亡 无一生还",
     "injured": "伤 受伤 伤者 injured injure injures injuring injury injuries hurt wounded wounding",
     "gravely injured": "重伤 伤势较重 伤势严重 危重 seriously critically critical serious",
     "slightly injured": "轻伤 轻微伤 伤势较轻 slightly",
     "in hospital": "送医 住院 就医 入院 hospitalised hospitalized",
     "casualties": "伤亡 死伤 casualties",
-    "missing": "失踪 失联 下落不明 失去联系 missing unaccounted disappeared",
+    "missing": "失踪 失联 下落不明 失去联系 联系不上 missing unaccounted disappeared",
     "trapped": "被困 受困 围困 困在 被埋 掩埋 埋压 trapped buried stranded",
     "rescued": "获救 升井 得救 救出 救起 脱险 生还 幸存 rescued survived survivors",
     "moved": "转移 疏散 撤离 撤出 安置 evacuated evacuate evacuation relocated displaced",
@@ -28,7 +29,7 @@ _WORDS = {
 FATES = {word: fate for fate, words in _WORDS.items() for word in words.split()}
 _OTHER_SENSES = (
     "死[机守角刑缓磕板锁]|伤[害心感情]|伤势(?!较|严重)|(?<=[流逃消])亡|生命[体危安财周线力科]"
-    "|感染力|(?<=[扭拉擦肩腰膝脚旧因带养])伤|伤病"
+    "|感染力|过世[界乒锦纪]"
 )
 FATE = f"(?!{_OTHER_SENSES}){any_of(list(FATES))}"
 _FATE = re.compile(FATE)
@@ -37,7 +38,16 @@ _IMPLIED = {
     "slightly injured": {"injured", "in hospital"},
     "injured": {"in hospital"},
 }
-GRAVE = {"dead", "injured", "gravely injured", "slightly injured", "casualties", "missing"}
+GRAVE = {
+    "dead",
+    "injured",
+    "gravely injured",
+    "slightly injured",
+    "casualties",
+    "missing",
+    "poisoned",
+    "trapped",
+}
 
 # Not the dots of 6.1 and U.S.
 STOP = r"[。;!?\n]|(?<!\b[a-z])\.(?!\d)"
@@ -47,7 +57,7 @@ _CLAUSE_END = re.compile(
     rf"|(?<=[^\x00-\x7f]) (?=\d)|{any_of('and but while after when as')}"
 )
 _LINK = re.compile(
-    "(?:人数|人员|总数|者|群众|居民|[的已共达为有了约近逾至到升增上加超过少累计: ]|"
+    "(?:人数|人员|总数|者|群众|居民|[的由从在已共达为有了约近逾至到升增上加超过少累计: ]|"
     + any_of(
         "toll count of has have had now is was rose risen rises climbed reached stands at to least"
         " more than over about around nearly some another a total"
@@ -58,6 +68,7 @@ _AMONG = "(?:其中|包括|including|among them)"
 _ASIDE = re.compile(rf"[^,。.(]{{0,20}}(?:, ?{_AMONG}[^,。.]{{1,50}},|\([^()]{{1,50}}\))")
 _PART = re.compile(rf"[^。.;\n]{{0,40}}{_AMONG}有? ?")
 _AND = re.compile(r"[^,。.;\n]{0,16}(?:[和及与、]| and )")
+_CHANGE = re.compile("[上增升加下降]{0,2}[至到]| to ")
 _REACH = 60
 
 Span = tuple[int, int]
@@ -69,6 +80,8 @@ def fates_of(text: str, counts: Sequence[Span]) -> list[tuple[str, ...]]:
     for at, ((_, end), (start, _)) in enumerate(pairwise(counts)):
         if _PART.fullmatch(text, end, start):  # 5人死亡，其中2名儿童
             fates[at + 1] = fates[at + 1] or fates[at]
+        elif _CHANGE.fullmatch(text, end, start):  # 死亡人数由12人升至18人
+            fates[at] = fates[at + 1] = fates[at + 1] or fates[at]
         elif _AND.fullmatch(text, end, start):  # 3名成人和2名儿童死亡
             fates[at] = fates[at] or fates[at + 1]
     return fates

@@ -1,4 +1,4 @@
-"""Deaths, injuries and missing people, with or without a figure.
+"""Deaths, injuries and the other grave fates, with or without a figure.
 
 Doubt counts against the brief. It claims a fate unless a denial stands right beside the word,
 while the evidence affirms one only if nothing in the clause puts it in doubt.
@@ -13,7 +13,7 @@ from service.grounding.fates import FATE, FATES, GRAVE, STOP, bears_out
 from service.grounding.quantities import Quantity
 
 # These name a fate only beside a count.
-_LOOSE = "生命 牺牲 lives bodies hurt seriously critically critical serious slightly".split()
+_LOOSE = "伤 生命 牺牲 lives bodies hurt seriously critically critical serious slightly".split()
 _HURT = {"injured", "gravely injured", "slightly injured", "in hospital"}
 _NO = "[无未没零]|不会|否认|n['’]t|" + any_of("no not none nobody neither never without zero")
 _IF = "减少|降低|避免|防止|预防|防范|以防|以免|是否|有无|" + any_of(
@@ -34,7 +34,7 @@ _DENIED = re.compile(f"(?:{_NO})(?:{_BETWEEN}|{FATE}(?= ?(?:[或和及、]|n?or 
 _SUPPOSED = re.compile(f"(?:{_NO}|{_IF})(?:{_BETWEEN}|{_OTHER}|{FATE}(?= ?(?:[或和及、]|n?or )))*$")
 _OPEN = "未知|不明|不详|不清楚|[未待][公收确]|核实|核查|统计|风险|" + any_of("unknown unclear")
 _UNKNOWN = re.compile(
-    "(?:人数|数字|情况|报告|目前|正在|进一步|[的暂尚仍还在有待 ]|"
+    "(?:人数|总数|数字|情况|报告|目前|正在|进一步|[的暂尚仍还在有待 ]|"
     + any_of("toll count figures numbers is are was were remain remains still")
     + f")*(?:{_OPEN}|not (?:yet )?(?:known|clear|reported))"
 )

@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 from service.common.numerals import NUMERAL
 from service.common.words import lines
 from service.grounding.dates import MONTHS, WEEKDAYS
-from service.grounding.text import ORDINARY, is_chinese, plain, squashed
+from service.grounding.text import is_chinese, plain, squashed
 from service.grounding.units import UNITS
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 _WORD = re.compile(rf"(?<![{_LETTER}\d])[{_LETTER}][{_LETTER}\d]*(?:(?<=\d)\.\d+)*")
 _VERSION = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d+){2,}")
-_NOT_NAMES = {*ORDINARY, *UNITS, *MONTHS, *(month[:3] for month in MONTHS), *WEEKDAYS, "sept"}
+_ORDINARY = " ".join(lines("service.grounding", "ordinary.txt")).split()
+_NOT_NAMES = {*_ORDINARY, *UNITS, *MONTHS, *(month[:3] for month in MONTHS), *WEEKDAYS, "sept"}
 _CAPITALISED = rf"[A-ZÀ-Þ][{_LETTER}]+"
 _FULL_NAME = re.compile(rf"(?<![{_LETTER}]){_CAPITALISED}(?: (?:[A-Z]\. )?{_CAPITALISED})+")
-_OPENERS = frozenset(" ".join(lines("service.grounding", "openers.txt")).split())
 # Endings that few names have.
 _COMMON = re.compile(
-    r".{2,}(?:ers|ors|ists?|[ae]nts|ians|ees|ings?|ed|[^aeiou]ly|ely|[st]ions?|ments?|ity|ities"
+    r".{3,}(?:ers|ors|ists?|[ae]nts|ians|ees|ings?|ed|[^aeiou]ly|ely|[st]ions?|ments?|ity|ities"
     rf"|ness|[ae]nces?|ship|ful|less|ous|[ai]ble|ical|[st]ive)|{NUMERAL}"
 )
 
@@ -37,7 +38,8 @@ def unfound_latin_names(sentence: str, evidence: str, translated: bool) -> Itera
         word, folded = match[0], plain(match[0])
         if re.search(r"\d", word):
             is_code = folded not in UNITS and not re.match(r"(?:q[1-4]|h[12])$|rmb|usd", folded)
-            if is_code and squashed(folded) not in squashed(evidence):
+            pieces = re.findall(r"[a-z]*[\d.]+", folded) if chinese else [folded]
+            if is_code and not all(squashed(piece) in squashed(evidence) for piece in pieces):
                 yield word
         elif (
             translated
@@ -45,7 +47,8 @@ def unfound_latin_names(sentence: str, evidence: str, translated: bool) -> Itera
             or len(word) < 2
             or folded in _NOT_NAMES
             or _stem(folded) in stems
-            or (word.isupper() and folded in initials)
+            # In Chinese, such as LPR, it may be short for Chinese words, which is left to doubt.
+            or (word.isupper() and (chinese or folded in initials))
         ):
             continue
         elif chinese or not word.istitle() or not _only_opens(match, is_title):
@@ -72,6 +75,11 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=.{4})(?:ies|ian|an|ese|es|ia|[saey])$", "", word)
 
 
+@cache
+def _openers() -> frozenset[str]:
+    return frozenset(" ".join(lines("service.grounding", "openers.txt")).split())
+
+
 def _only_opens(match: re.Match[str], is_title: bool) -> bool:
     """Its capital is owed to its place, for it is a common word. Any other may be a name."""
     before = match.string[max(0, match.start() - 3) : match.start()]
@@ -79,4 +87,4 @@ def _only_opens(match: re.Match[str], is_title: bool) -> bool:
         return False
     word = match[0].lower()
     forms = {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}
-    return bool(forms & _OPENERS or _COMMON.fullmatch(word))
+    return bool(forms & _openers() or _COMMON.fullmatch(word))

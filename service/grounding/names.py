@@ -35,9 +35,11 @@ def unfound_names(
         return [part for part in known.pattern.split(name) if len(part) > 1]
 
     if has_chinese(text) and not (translated and is_chinese(text)):
-        for name in dict.fromkeys(chinese_names(text, evidence)):
+        for name in dict.fromkeys(chinese_names(text)):
             if not all(squashed(part) in squashed(evidence) for part in without_known(name)):
                 yield name
-    rest = re.sub(known.pattern.pattern, "_", written, flags=re.IGNORECASE)
+    rest = re.sub(
+        known.pattern.pattern, "_", re.sub(r"\d+[日月]", "_", written), flags=re.IGNORECASE
+    )
     yield from mixed_names(rest, source)
     yield from unfound_latin_names(rest, evidence, translated and not is_chinese(text))

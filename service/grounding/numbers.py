@@ -7,39 +7,51 @@ from itertools import combinations
 
 from service.grounding.fates import GRAVE, bears_out
 from service.grounding.quantities import Quantity
+from service.grounding.units import UNITS
 
 _ROUNDING = Decimal("0.15")
-_ALIKE = ({"months", "age"}, {"people", "cases"}, {"buildings", "households"}, {"percent", "point"})
+_ALIKE = ({"months", "age"}, {"people", "cases"}, {"buildings", "households"})
 
 
 def is_stated(claim: Quantity, known: Sequence[Quantity], befallen: set[str]) -> bool:
     """`befallen` are the fates that the evidence affirms, with a figure or without."""
-    if any(_supports(fact, claim) for fact in known):
+    if any(supports(fact, claim) for fact in known):
         return True
     return claim.casual and not _is_contradicted(claim, known, befallen)
 
 
 def is_worked_out(claim: Quantity, near: Sequence[Quantity]) -> bool:
-    """It is the sum or the difference of two figures. A toll is never left to arithmetic."""
-    return not GRAVE.intersection(claim.fates) and any(
-        _same_unit(result, claim) and _same_value(result, claim) for result in _results(near)
-    )
+    """It is the sum, the difference or the ratio of two figures."""
+    return any(supports(result, claim) for result in _results(near))
 
 
 def _results(figures: Sequence[Quantity]) -> Iterator[Quantity]:
     for one, other in combinations((figure for figure in figures if not figure.casual), 2):
         if one.unit == other.unit and one.value != other.value:
-            yield replace(one, value=one.value + other.value, hedge="")
-            yield replace(one, value=abs(one.value - other.value), hedge="")
+            small, large = sorted((one.value, other.value))
+            # Only the dead add up to a death toll.
+            fates = one.fates if one.fates == other.fates else ()
+            yield replace(one, value=large + small, hedge="", fates=fates)
+            yield (difference := replace(one, value=large - small, hedge="", fates=()))
+            if small > 0:
+                yield replace(difference, value=100 * small / large, unit=UNITS["%"])
+            if one.unit == UNITS["%"]:
+                yield replace(difference, unit=UNITS["百分点"])
 
 
-def _supports(fact: Quantity, claim: Quantity) -> bool:
+def supports(fact: Quantity, claim: Quantity) -> bool:
     return (
         _same_unit(fact, claim)
         and _same_value(fact, claim)
         and _same_fate(fact, claim)
         # The 三 of 三亚 counts nothing.
-        and not (fact.casual and not fact.unit.kind and not fact.fates and not fact.text.isascii())
+        and bool(
+            not fact.casual
+            or fact.unit.kind
+            or fact.fates
+            or fact.text.isascii()
+            or fact.noun & claim.noun
+        )
     )
 
 
@@ -48,7 +60,9 @@ def _is_contradicted(claim: Quantity, known: Sequence[Quantity], befallen: set[s
     if GRAVE.intersection(claim.fates):
         counted = any(bears_out(fact.fates, claim.fates) for fact in known)
         return counted or claim.value > 1 or not bears_out(befallen, claim.fates)
-    rivals = (fact for fact in known if fact.unit.kind == claim.unit.kind and not fact.casual)
+    rivals = [fact for fact in known if fact.unit.kind == claim.unit.kind and fact.value > 1]
+    if claim.unit.kind in ("time", "length", "weight", "times"):
+        return bool(rivals)
     return claim.value > 1 and any(claim.unit.kind and len(f.noun & claim.noun) > 1 for f in rivals)
 
 
@@ -81,7 +95,7 @@ def _same_value(fact: Quantity, claim: Quantity) -> bool:
     # only lose its decimals.
     step = Decimal(10) ** int(said.normalize().as_tuple().exponent)
     near = abs(true - said) <= abs(said) * _ROUNDING
-    rounds = abs(true - said) < step
+    rounds = abs(true - said) < step or "分之" in claim.text
     return {
         "about": near and rounds,
         "over": true > said and (near or rounds),

@@ -1,6 +1,7 @@
 """Finds the numbers in a text, each with its unit and hedge."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -26,11 +27,16 @@ _IDIOMS = any_of(
     "一些 一度 一起 一点 一时 一块 一条龙 一次性 一成不变 一分为二 十分 十足 十字 万一 万万 一一"
     " 第一时间 第三方 三三两两 千千万万 千家万户 百分百 百分之百 零部件 零件 零点 二次 四处 四周"
     " 两头 三十而立 九成新 十一假期 十一黄金周 双十一 四分五裂 五一 七七八八 万人空巷 一系列"
-    " 上万一 数十年如一日 third-party one-off 无一"
+    " 上万一 数十年如一日 第二天 third-party one-off 无一"
 )
 _BEFORE = any_of([word for word in _HEDGES if word not in "多 余 几 上 过 + 以上 左右".split()])
 # Rewritten in the forms that the pattern below reads.
-_FRACTIONS = {
+_REWRITTEN: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"(\d)([秒米])(\d\d)(?![\d.%年月日个人名米秒])": r"\1.\3\2",
+    r"(?<![a-z])(?:iv|i{1,3})(?=级)": lambda roman: str(4 if "v" in roman[0] else len(roman[0])),
+    r"\b(?:a|one)[ -]quarter\b(?! of an hour| ago| earlier)": "25%",
+    r"\ba (?=(?:third|fifth|tenth)(?: of|\W*$))": "one ",
+    r"(?<=\d)m(?= (?:param|user|download|people|view))": " million",
     r"(?<![\d/.])([1-9])/([2-9])(?![\d/])": r"\2分之\1",
     r"过半(?![个年月天小])": "超过50%",
     r"一半|半数|(?<=[近超])半(?![个年月天小])": "50%",
@@ -70,7 +76,7 @@ class Quantity:
 
 
 def with_figures(text: str) -> str:
-    for words, figure in _FRACTIONS.items():
+    for words, figure in _REWRITTEN.items():
         text = re.sub(words, figure, text)
     return text
 
@@ -95,7 +101,7 @@ def _quantity(match: re.Match[str]) -> Quantity:
     value = value_of(numeral + (match["large"] or ""))
     unit = UNITS.get(match["currency"] or match["unit"], Unit())
     if whole := match["whole"] or match["parts"]:
-        value, unit = value * 100 / value_of(whole), UNITS["%"]
+        value, unit = round(value * 100 / value_of(whole), 1), UNITS["%"]
     if match["half"] or (match["after"] == "半" and unit.size):
         value += Decimal("0.5")
     if match["minus"] and unit.kind == "degree":
@@ -121,8 +127,8 @@ def _is_casual(match: re.Match[str], value: Decimal, unit: Unit) -> bool:
         return False
     if value == 1 or numeral == "second":
         return True
-    # A writer counts two or three things that the evidence only lists. 两度 is twice.
-    if value <= 3 and (not unit.size or match["unit"] == "度"):
+    # A writer counts the few things that the evidence only lists, or rounds a ratio. 两度 is twice.
+    if value <= 5 and (not unit.size or match["unit"] in ("度", "倍")):
         return True
     is_word = numeral.isascii() and numeral not in ORDINALS
     return not (unit.kind or match["rank"] or is_word or value > 10)

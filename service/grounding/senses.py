@@ -16,7 +16,11 @@ def stem(word: str) -> str:
 
 def sense_of(word: str, by_character: bool = False) -> str:
     """Such as `+0` for a rise and `-0` for a fall; "" for most words."""
-    parts = [stem(word)] if word.isascii() else [word, word[:2], word[-2:], *word * by_character]
+    parts = (
+        [stem(word)]
+        if word.isascii()
+        else [word, word[:2], word[-2:], *word * (by_character and word[0] != "不")]
+    )
     return next((_senses()[part] for part in parts if part in _senses()), "")
 
 

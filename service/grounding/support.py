@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import pairwise
 
 from prompts.brief import says_nothing
 from service.grounding.alignment import Alignment
@@ -11,6 +12,7 @@ from service.grounding.clauses import Clause, clauses_of
 from service.grounding.dates import Moment, fields_of
 from service.grounding.doubts.doubt import Doubt
 from service.grounding.doubts.invention import unsupported
+from service.grounding.doubts.naming import unknown_name
 from service.grounding.doubts.rivals import misattached_figure, reversed_direction
 from service.grounding.doubts.roles import swapped_roles
 from service.grounding.doubts.stance import added_denial, lost_denial, lost_hedge
@@ -25,6 +27,8 @@ from service.grounding.rumours import tells_of_a_rumour, without_rumours
 from service.grounding.text import is_chinese, plain, squashed, visible
 from service.store.evidence import Snippet
 
+_BY_WORDS = (lost_denial, lost_hedge, misattached_figure, swapped_roles)
+_SMALL = 12
 _ARITHMETIC = re.compile(
     "[比较多少差共余另增减涨跌升降缩延高低]|合计|累计|[尚仍还]有|超[员载出]|落后|领先|流失"
     r"|\b(?:total|than|by|more|fewer|another|other|remaining|combined)\b"
@@ -53,8 +57,13 @@ class Support:
             self._clauses += (clauses := clauses_of(text, written))
             self._moments += known_moments(_moments(clauses), plain(text), written)
         self._copies = {squashed(clause.text) for clause in self._clauses}
+        self._faults: dict[tuple[str, bool], list[tuple[str, str]]] = {}
         self._alignments: dict[str, list[Alignment]] = {}
-        facts = {s: without_rumours(s) for s in dict.fromkeys(c.sentence for c in self._clauses)}
+        # The sentence after a question may refute it.
+        said = pairwise([*dict.fromkeys(clause.sentence for clause in self._clauses), ""])
+        facts = {
+            one: without_rumours(one + then * one.endswith("?"))[: len(one)] for one, then in said
+        }
         self._told = "\n".join(facts), _quantities(self._clauses)
         self._affirmed = (
             "\n".join(facts.values()),
@@ -66,14 +75,13 @@ class Support:
             ],
         )
 
-    def faults(self, sentence: str, is_reason: bool = False) -> Iterator[tuple[str, str]]:
+    def faults(self, sentence: str, is_reason: bool = False) -> list[tuple[str, str]]:
         """The kind and the words of each. What can be exact is checked first, by rule."""
-        if faults := list(self._broken_rules(sentence)):
-            yield from faults
-            return
-        for doubt in self.doubts(sentence, is_reason):
-            if doubt.is_fault:
-                yield doubt.kind, doubt.words.strip(" ,;:。.")
+        if (key := (sentence, is_reason)) not in self._faults:
+            doubts = (doubt for doubt in self.doubts(*key) if doubt.is_fault)
+            found = list(self._broken_rules(sentence))
+            self._faults[key] = found or [(d.kind, d.words.strip(" ,;:。.")) for d in doubts]
+        return self._faults[key]
 
     def doubts(self, sentence: str, is_reason: bool) -> Iterator[Doubt]:
         """Across languages only figures, known names and directions can be aligned."""
@@ -83,13 +91,15 @@ class Support:
                 continue
             if not self._partly_translated:
                 yield from unsupported(aligned, is_reason)
+            if not self._translated:
+                yield from unknown_name(aligned, self.text)
             if not aligned.fits:
                 continue
             yield from reversed_direction(aligned, self._translated)
             if not self._partly_translated:
                 yield from added_denial(aligned)
             if not self._translated:
-                for measure in (lost_denial, lost_hedge, misattached_figure, swapped_roles):
+                for measure in _BY_WORDS:
                     yield from measure(aligned)
 
     def _aligned(self, sentence: str) -> list[Alignment]:
@@ -120,8 +130,10 @@ def _wrong_numbers(aligned: Alignment, known: Sequence[Quantity], account: str) 
     for claim in _quantities([aligned.claim]):
         if is_stated(claim, known, affirmed(account) if claim.fates else set()):
             continue
-        near = dict.fromkeys(c for best in list(aligned.fits)[:2] for c in aligned.around(best))
-        if not (_ARITHMETIC.search(aligned.claim.text) and is_worked_out(claim, _quantities(near))):
+        near = dict.fromkeys(c for best in list(aligned.fits)[:4] for c in aligned.around(best))
+        # A small figure is too easily the difference of two others.
+        may_be_result = claim.value > _SMALL or _ARITHMETIC.search(aligned.claim.text)
+        if not (may_be_result and is_worked_out(claim, _quantities(near))):
             yield f"{claim.text} ({claim.fates[-1]})" if claim.fates else claim.text
 
 

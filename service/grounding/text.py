@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from service.common.titles import HAN, fold
-from service.common.words import lines
 
 
 def visible(text: str) -> str:
@@ -13,6 +13,7 @@ def visible(text: str) -> str:
     return "".join(char for char in spaced if unicodedata.category(char)[0] != "C")
 
 
+@lru_cache(128)
 def plain(text: str) -> str:
     """Visible, lower case and simplified."""
     return fold(visible(text))
@@ -24,6 +25,3 @@ def squashed(text: str) -> str:
 
 def is_chinese(text: str) -> bool:
     return len(re.findall(f"[{HAN}]", text)) > len(re.findall("[A-Za-z]+", text))
-
-
-ORDINARY = frozenset(" ".join(lines("service.grounding", "ordinary.txt")).split())

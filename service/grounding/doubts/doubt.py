@@ -10,13 +10,15 @@ class Doubt:
     kind: str
     words: str
     measures: dict[str, float]
+    is_plain: bool = False
+    """Nothing is left to weigh, as when the clause is the evidence but for this one change."""
 
     @property
     def is_fault(self) -> bool:
         """By a logistic model of its kind. `python -m benchmarks.training.doubts` fits them."""
         model = _models()[self.kind]
         weighed = (model["weights"][name] * value for name, value in self.measures.items())
-        return bool(sum(weighed) > model["threshold"])
+        return self.is_plain or bool(sum(weighed) > model["threshold"])
 
 
 @cache

@@ -11,6 +11,7 @@ from service.grounding.stances import DENIED, DONE
 _ADDITION = re.compile(r"[并还且也]| ?(?:and|also) ")
 # A word found this well ends a stretch of words that are not found.
 _FOUND = 0.6
+_SOME_WORDS, _NEARLY_ALL = 1.5, 0.75
 
 
 def unsupported(aligned: Alignment, is_reason: bool) -> Iterator[Doubt]:
@@ -45,7 +46,8 @@ def unsupported(aligned: Alignment, is_reason: bool) -> Iterator[Doubt]:
         "is_reason": is_reason,
     }
     if unaligned:
-        yield Doubt("unsupported", claim.text, measures)
+        is_plain = absent >= _SOME_WORDS and absent / total >= _NEARLY_ALL
+        yield Doubt("unsupported", claim.text, measures, is_plain)
 
 
 def _longest_gap(words: Sequence[Word], found: Callable[[Word], float]) -> float:

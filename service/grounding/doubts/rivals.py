@@ -1,17 +1,19 @@
-"""A direction or a figure in a place where the evidence has a rival: its opposite, or another."""
+"""A direction or a figure in a place where the evidence has its opposite, or another."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from service.grounding.alignment import Alignment, closeness
+from service.grounding.alignment import Alignment, closeness, shared_run
 from service.grounding.clauses import Clause, Word
 from service.grounding.doubts.doubt import Doubt
+from service.grounding.numbers import supports
 from service.grounding.quantities import Quantity
 from service.grounding.senses import opposite
 from service.grounding.stances import DENIED
 
 Found = Sequence[tuple[Clause, Word]]
 
+_TWO_CHARACTERS = 0.3
 _FORMER = re.compile(r"(?:[由从自]|原[为来价定本]?|此前[为的]?|from )[^,\d]{0,4}$")
 _LOOKING_BACK = re.compile("原|此前|曾|previous|earlier")
 _BECOMING = re.compile("[^,、]{0,8}[至到为成]|.{0,12} to ")
@@ -37,15 +39,17 @@ def reversed_direction(aligned: Alignment, is_translated: bool) -> Iterator[Doub
             "best_denies": aligned.best.hints(DENIED),
             "is_translated": is_translated,
         }
-        yield Doubt("direction", word.text, measures)
+        yield Doubt(
+            "direction", word.text, measures, _is_plain(measures) and not measures["copy_fit"]
+        )
 
 
 def misattached_figure(aligned: Alignment) -> Iterator[Doubt]:
     claim = aligned.claim
     said = [word.keys for word in aligned.words]
     for word in (word for word in aligned.words if word.figure):
-        own = [(clause, w) for clause, w in aligned.nearby if w.keys == word.keys]
-        rivals = [(c, w) for c, w in aligned.nearby if w.keys != word.keys and _are_alike(w, word)]
+        own = [(clause, w) for clause, w in aligned.nearby if _is_same_figure(w, word)]
+        rivals = [f for f in aligned.nearby if _are_alike(f[1], word) and f not in own]
         if not (own and rivals):
             continue
         left_out = [(c, w) for c, w in rivals if w.keys not in said and w.text[-1] == word.text[-1]]
@@ -70,7 +74,19 @@ def misattached_figure(aligned: Alignment) -> Iterator[Doubt]:
             "strength": min(aligned.strength, 2.5),
             "is_date": word.tag == "t",
         }
-        yield Doubt("attachment", word.text, measures)
+        is_plain = _is_plain(measures) and measures["rival_only"] > measures["own_only"] + 0.3
+        yield Doubt("attachment", word.text, measures, is_plain)
+
+
+def _is_plain(measures: dict[str, float]) -> bool:
+    """A clause that fits best, or nearly, has a rival between the claim's very words."""
+    return measures["rival_fit"] > 0.9 and measures["verbatim_lead"] >= _TWO_CHARACTERS
+
+
+def _is_same_figure(fact: Word, claim: Word) -> bool:
+    if isinstance(fact.figure, Quantity) and isinstance(claim.figure, Quantity):
+        return fact.keys == claim.keys or supports(fact.figure, claim.figure)
+    return fact.keys == claim.keys
 
 
 def _rivalry(aligned: Alignment, word: Word, own: Found, rivals: Found) -> dict[str, float]:
@@ -83,6 +99,7 @@ def _rivalry(aligned: Alignment, word: Word, own: Found, rivals: Found) -> dict[
         **{f"rival_{name}": value for name, value in theirs.items()},
         "own_only": min(2, -sum(gap for gap in gaps if gap < 0)),
         "rival_only": min(2, sum(gap for gap in gaps if gap > 0)),
+        "verbatim_lead": max(0, theirs["verbatim"] - ours["verbatim"]),
         "lead": (theirs["near"] - ours["near"]) / (theirs["near"] + ours["near"] + 0.1),
     }
 
@@ -102,9 +119,17 @@ def _setting(aligned: Alignment, word: Word, found: Found) -> dict[str, float]:
     return {
         "fit": max((aligned.fits.get(clause, 0) for clause, _ in found), default=0),
         "near": max((aligned.affinity(word, clause, w.span) for clause, w in found), default=0),
+        "verbatim": max((_verbatim(aligned.claim, word, *one) for one in found), default=0),
         "after": max(beside(1), default=0),
         "before": max(beside(-1), default=0),
     }
+
+
+def _verbatim(claim: Clause, word: Word, clause: Clause, filler: Word) -> float:
+    """How far the two stand between the very same letters."""
+    ours, theirs = claim.sentence, clause.sentence
+    before = shared_run(reversed(ours[: word.start]), reversed(theirs[: filler.start]))
+    return before + shared_run(ours[word.end :], theirs[filler.end :])
 
 
 def _shared(aligned: Alignment, word: Word, found: Found) -> dict[Word, float]:

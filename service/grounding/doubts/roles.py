@@ -65,7 +65,11 @@ def swapped_roles(aligned: Alignment) -> Iterator[Doubt]:
             "is_subject": not any(w.tag[0] == "v" for w in words if w.end <= first.start),
             "distance": 1 - closeness(claim.sentence, first.span, second.span),
         }
-        yield Doubt("roles", claim.sentence[first.start : second.end], measures)
+        is_excused = same.linked or measures["changes_voice"] or measures["are_joined"]
+        # English has no tags here, and uses one verb both ways: "the wind closed the bridge".
+        is_same_link = text == turned.text if text.isascii() else turned.linked > 0.7
+        is_plain = is_same_link and measures["least_gain"] > 0.2 and not is_excused
+        yield Doubt("roles", claim.sentence[first.start : second.end], measures, is_plain)
 
 
 def _parties(aligned: Alignment) -> Iterator[_Party]:

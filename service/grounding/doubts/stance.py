@@ -18,6 +18,8 @@ _EXCEPTION = re.compile(r"[传首仅只网停]|\b(?:first|only|rumou?r\w*)\b")
 _REBUTTAL = re.compile(r"否认|澄清|辟谣|\bdeni")
 # A denial that only describes a thing, as in 未上锁的犬舍.
 _DESCRIBING = re.compile("[一个处的][^,]{0,6}[未无]|[未无不][^,]{1,8}的[^。,]")
+_PLANNED = re.compile("拟|计划|打算|有望|可能|或将|预计|涉嫌|plan|intend|may|might|could|alleged")
+_EXCUSES = ("hints", "hedges_elsewhere", "is_dated", "is_headline", "done_fit")
 _NOT_YET = re.compile("尚未|暂未|还没|正|not yet")
 
 
@@ -102,7 +104,20 @@ def lost_hedge(aligned: Alignment) -> Iterator[Doubt]:
         "is_dated": any(word.tag == "t" for word in claim.words),
         "is_headline": claim.sentence[-1].isalnum(),
     }
-    yield Doubt("done" if claim.marks(DONE) else "unhedged", claim.text, measures)
+    is_plain = _lacks_only_the_hedge(claim, best) and not any(map(measures.get, _EXCUSES))
+    yield Doubt("done" if claim.marks(DONE) else "unhedged", claim.text, measures, is_plain)
+
+
+def _lacks_only_the_hedge(claim: Clause, clause: Clause) -> bool:
+    """All the claim's words are in the clause, in their order, and a hedge governs one."""
+    words = [word for word in claim.words if word.weight]
+    places = [min(clause.index.get(min(word.keys), [-1])) for word in words]
+    is_copy = -1 not in places and places == sorted(places)
+    return (
+        is_copy
+        and _PLANNED.search(clause.text) is not None
+        and any(start <= at < end for start, end in clause.under(PENDING, 1) for at in places)
+    )
 
 
 def _loss(aligned: Alignment, stance: Stance, reach: int) -> float:
