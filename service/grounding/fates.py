@@ -21,7 +21,8 @@ _WORDS = {
     "trapped": "被困 受困 围困 困在 被埋 掩埋 埋压 trapped buried stranded",
     "rescued": "获救 升井 得救 救出 救起 脱险 生还 幸存 rescued survived survivors",
     "moved": "转移 疏散 撤离 撤出 安置 evacuated evacuate evacuation relocated displaced",
-    "held": "被捕 逮捕 拘捕 拘留 刑拘 抓获 被抓 被拘 落网 羁押 归案 强制措施 arrest arrests"
+    "held": "被捕 逮捕 拘捕 拘留 刑拘 抓获 被抓 被拘 落网 羁押 归案 强制措施 被控制"
+    " 带走 arrest arrests"
     " arrested detained detention custody",
     "infected": "感染 确诊 infected infection infections",
     "poisoned": "中毒 poisoned poisoning",

@@ -1,4 +1,4 @@
-"""Deaths, injuries and the other grave fates, with or without a figure.
+"""Deaths, injuries, arrests and the like, with or without a figure.
 
 Doubt counts against the brief. It claims a fate unless a denial stands right beside the word,
 while the evidence affirms one only if nothing in the clause puts it in doubt.
@@ -74,7 +74,10 @@ def unsupported_harm(text: str, known: Sequence[Quantity], evidence: str) -> Ite
     for mention in _mentions(text):
         invents = mention.claimed and not _follows(mention.fate, certain)
         hides = mention.denied and _follows(mention.fate, possible)
-        if (invents or hides) and mention.fate in GRAVE and mention.clause not in copied:
+        is_wrong = (
+            (invents or hides) if mention.fate in GRAVE else invents and mention.fate == "held"
+        )
+        if is_wrong and mention.clause not in copied:
             yield mention.word
 
 

@@ -30,7 +30,7 @@ from service.store.evidence import Snippet
 _BY_WORDS = (lost_denial, lost_hedge, misattached_figure, swapped_roles)
 _SMALL = 12
 _ARITHMETIC = re.compile(
-    "[比较多少差共余另增减涨跌升降缩延高低]|合计|累计|[尚仍还]有|超[员载出]|落后|领先|流失"
+    "[上下]调|[比较多少差共余另增减涨跌升降缩延高低]|合计|累计|[尚仍还]有|超[员载出]|落后|领先|流失"
     r"|\b(?:total|than|by|more|fewer|another|other|remaining|combined)\b"
 )
 

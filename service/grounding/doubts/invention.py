@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from service.grounding.alignment import SAME, Alignment
 from service.grounding.clauses import Word
 from service.grounding.doubts.doubt import Doubt
+from service.grounding.quantities import Quantity
 from service.grounding.stances import DENIED, DONE
 
 _ADDITION = re.compile(r"[并还且也]| ?(?:and|also) ")
@@ -46,8 +47,19 @@ def unsupported(aligned: Alignment, is_reason: bool) -> Iterator[Doubt]:
         "is_reason": is_reason,
     }
     if unaligned:
-        is_plain = absent >= _SOME_WORDS and absent / total >= _NEARLY_ALL
-        yield Doubt("unsupported", claim.text, measures, is_plain)
+        # Without a verb, it may only set the scene, as 元旦当天 does.
+        states = any(word.tag.startswith(("v", "eng")) for word in words)
+        is_plain = states and absent >= _SOME_WORDS and absent / total >= _NEARLY_ALL
+        yield Doubt("unsupported", claim.text, measures, is_plain or _is_new_fate(aligned))
+
+
+def _is_new_fate(aligned: Alignment) -> bool:
+    """No list has every word for dying, so what is said of a count of people needs an echo."""
+    counts = (w for w in aligned.words if isinstance(w.figure, Quantity) and not w.figure.fates)
+    people = next((w for w in counts if w.text.endswith(("人", "名"))), None)
+    said = [w for w in aligned.words if people and w.start > people.start and len(w.text) > 1][-2:]
+    is_new = all(aligned.likeness(word) < SAME for word in said)
+    return is_new and sum(word.weight for word in said) >= _SOME_WORDS
 
 
 def _longest_gap(words: Sequence[Word], found: Callable[[Word], float]) -> float:

@@ -63,6 +63,8 @@ def unknown_name(aligned: Alignment, evidence: str) -> Iterator[Doubt]:
         text, kind = name.text, _KIND.search(name.text) or _KIND.match(name.after[:3])
         if len(text) < 2 or _PROVINCES.match(text) or not (name.is_proper or kind):
             continue
+        if any(word.is_known for word in name.words):  # the gazetteer decides
+            continue
         rivals = (_rivalry(aligned, name, other) for other in others)
         measures = max(rivals, key=lambda found: sum(found.values()), default=_NO_RIVAL) | {
             "is_person": name.has("nr"),
@@ -88,12 +90,7 @@ def unknown_name(aligned: Alignment, evidence: str) -> Iterator[Doubt]:
 def _phrases(clause: Clause, other: str) -> Iterator[_Phrase]:
     def is_lacking(word: Word) -> bool:
         may_name = word.tag.startswith(("n", "x", *_PROPER)) or word.is_unknown
-        # The gazetteer decides about the names that it knows.
-        return (
-            may_name
-            and not (word.figure or word.is_known)
-            and (len(word.text) < 2 or word.text not in other)
-        )
+        return may_name and not word.figure and (len(word.text) < 2 or word.text not in other)
 
     for lacks, words in groupby(clause.words, is_lacking):
         if lacks and (phrase := _Phrase(clause, tuple(words))).text not in other:

@@ -30,8 +30,19 @@ def kept(brief):
     return pruned(brief, EVIDENCE, HEADLINES, TODAY)
 
 
-def test_a_copy_with_stock_sentences_is_left_alone():
-    copy = brief(FIRST + SECOND, why="居民出行受到影响。", points=("后续安排未知。", "3人受伤"))
+def test_a_stock_sentence_with_no_support_goes():
+    stock = brief(why="居民出行受到影响。")
+    assert [violation.kind for violation in checked(stock)] == ["unsupported"]
+    assert kept(stock) == brief()
+
+
+def test_a_headline_is_checked_like_the_rest_and_goes_alone():
+    assert kept(brief(headline="澄川地震致3人受伤")).headline == "澄川地震致3人受伤"
+    assert kept(brief(headline="澄川地震致9人受伤")) == brief()
+
+
+def test_a_copy_is_left_alone():
+    copy = brief(FIRST + SECOND, why="两所学校因此停课。", points=("后续安排未知。", "3人受伤"))
     assert checked(copy) == []
     assert kept(copy) == copy
 

@@ -47,6 +47,8 @@ Revenue grew 12%, while profit grew 5%. | Profit grew 5%. | Profit grew 12%.
 INVENTED = """
 大桥因大风封闭，车辆需绕行。 | 大风导致大桥封闭。 | 大桥封闭，多名官员被免职。
 云杉汽车召回部分车辆，原因是刹车软管老化。 | 刹车软管老化导致召回。 | 车主可获得现金补偿。
+疏散居民86人。 | 86名居民撤离。 | 86名居民魂断火场。
+消防部门出动86人救火。 | 86人参与救火。 | 86人魂断火场。
 The bridge closed in high wind. | High wind closed the bridge. | Engineers blamed rusted cables.
 """
 
