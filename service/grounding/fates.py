@@ -21,8 +21,7 @@ _WORDS = {
     "trapped": "被困 受困 围困 困在 被埋 掩埋 埋压 trapped buried stranded",
     "rescued": "获救 升井 得救 救出 救起 脱险 生还 幸存 rescued survived survivors",
     "moved": "转移 疏散 撤离 撤出 安置 evacuated evacuate evacuation relocated displaced",
-    "held": "被捕 逮捕 拘捕 拘留 刑拘 抓获 被抓 被拘 落网 羁押 归案 强制措施 被控制"
-    " 带走 arrest arrests"
+    "held": "被捕 逮捕 拘捕 拘留 刑拘 抓获 被抓 被拘 落网 羁押 归案 强制措施 arrest arrests"
     " arrested detained detention custody",
     "infected": "感染 确诊 infected infection infections",
     "poisoned": "中毒 poisoned poisoning",
@@ -30,7 +29,7 @@ _WORDS = {
 FATES = {word: fate for fate, words in _WORDS.items() for word in words.split()}
 _OTHER_SENSES = (
     "死[机守角刑缓磕板锁]|伤[害心感情]|伤势(?!较|严重)|(?<=[流逃消])亡|生命[体危安财周线力科]"
-    "|感染力|过世[界乒锦纪]"
+    "|感染力|被捕获|过世[界乒锦纪]"
 )
 FATE = f"(?!{_OTHER_SENSES}){any_of(list(FATES))}"
 _FATE = re.compile(FATE)
@@ -47,7 +46,6 @@ GRAVE = {
     "casualties",
     "missing",
     "poisoned",
-    "trapped",
 }
 
 # Not the dots of 6.1 and U.S.

@@ -15,6 +15,8 @@ from service.grounding.quantities import Quantity
 # These name a fate only beside a count.
 _LOOSE = "伤 生命 牺牲 lives bodies hurt seriously critically critical serious slightly".split()
 _HURT = {"injured", "gravely injured", "slightly injured", "in hospital"}
+# These fates have many wordings, so that a hint in the evidence bears them out.
+_HINTS = {"held": "[拘捕抓押]|控制|带走|在逃", "trapped": "[困埋]|滞留|等待"}
 _NO = "[无未没零]|不会|否认|n['’]t|" + any_of("no not none nobody neither never without zero")
 _IF = "减少|降低|避免|防止|预防|防范|以防|以免|是否|有无|" + any_of(
     "whether if prevent prevents preventing avoid reduce reduces reducing risk risks"
@@ -74,9 +76,10 @@ def unsupported_harm(text: str, known: Sequence[Quantity], evidence: str) -> Ite
     for mention in _mentions(text):
         invents = mention.claimed and not _follows(mention.fate, certain)
         hides = mention.denied and _follows(mention.fate, possible)
-        is_wrong = (
-            (invents or hides) if mention.fate in GRAVE else invents and mention.fate == "held"
-        )
+        if hint := _HINTS.get(mention.fate):
+            is_wrong = invents and not re.search(hint, evidence)
+        else:
+            is_wrong = mention.fate in GRAVE and (invents or hides)
         if is_wrong and mention.clause not in copied:
             yield mention.word
 
