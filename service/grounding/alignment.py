@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from service.common.titles import has_chinese
-from service.grounding.clauses import Clause, Span, Word
+from service.grounding.clauses import Clause
+from service.grounding.words import Span, Word
 
 SAME = 0.8
 """The likeness of two words with one sense. Only the word itself has more."""

@@ -20,12 +20,14 @@ class Gazetteer:
     entries: dict[str, set[str]]
     """What a name may mean: 中美 is a form of 美国, 俄乌 of two countries."""
     regions: dict[str, str]
+    products: dict[str, re.Pattern[str]]
+    """By their maker's entry."""
 
     def named_in(self, text: str) -> set[str]:
-        """The entries that a text names. A city names its region too."""
-        found = {
-            entry for name in self.pattern.findall(searchable(text)) for entry in self.entries[name]
-        }
+        """The entries that a text names. A city names its region too, and a product its maker."""
+        text = searchable(text)
+        found = {entry for name in self.pattern.findall(text) for entry in self.entries[name]}
+        found |= {maker for maker, products in self.products.items() if products.search(text)}
         return found | {self.regions[entry] for entry in found if entry in self.regions}
 
 
@@ -40,8 +42,14 @@ def gazetteer() -> Gazetteer:
     regions = {city.split("/")[0]: region.split("/")[0] for region, city in places() if city}
     forms: defaultdict[str, set[str]] = defaultdict(set)
     entries: defaultdict[str, set[str]] = defaultdict(set)
-    for names in (group.split("/") for group in groups + lines("service.grounding", "names.txt")):
+    products = {}
+    for line in groups + lines("service.grounding", "names.txt"):
+        group, _, made = line.partition(":")
+        names = group.split("/")
+        if made:
+            products[names[0]] = re.compile(any_of(made))
         forms[names[0]].update(names)
         for name in names:
             entries[name].add(names[0])
-    return Gazetteer(re.compile(any_of(list(entries))), dict(forms), dict(entries), regions)
+    pattern = re.compile(any_of(list(entries)))
+    return Gazetteer(pattern, dict(forms), dict(entries), regions, products)

@@ -38,8 +38,6 @@ def unfound_names(
         for name in dict.fromkeys(chinese_names(text)):
             if not all(squashed(part) in squashed(evidence) for part in without_known(name)):
                 yield name
-    rest = re.sub(
-        known.pattern.pattern, "_", re.sub(r"\d+[日月]", "_", written), flags=re.IGNORECASE
-    )
+    rest = re.sub(rf"{known.pattern.pattern}|\d+[日月]", "_", written, flags=re.IGNORECASE)
     yield from mixed_names(rest, source)
     yield from unfound_latin_names(rest, evidence, translated and not is_chinese(text))

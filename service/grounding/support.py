@@ -65,15 +65,11 @@ class Support:
             one: without_rumours(one + then * one.endswith("?"))[: len(one)] for one, then in said
         }
         self._told = "\n".join(facts), _quantities(self._clauses)
-        self._affirmed = (
-            "\n".join(facts.values()),
-            [
-                quantity
-                for clause in self._clauses
-                for quantity in _quantities([clause])
-                if facts[clause.sentence][quantity.span[0]] != ";"
-            ],
-        )
+        figures = ((facts[c.sentence], q) for c in self._clauses for q in _quantities([c]))
+        stated = [
+            quantity for fact, quantity in figures if quantity.text in fact[slice(*quantity.span)]
+        ]
+        self._affirmed = "\n".join(facts.values()), stated
 
     def faults(self, sentence: str, is_reason: bool = False) -> list[tuple[str, str]]:
         """The kind and the words of each. What can be exact is checked first, by rule."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from service.grounding.alignment import SAME, Alignment
-from service.grounding.clauses import Word
 from service.grounding.doubts.doubt import Doubt
 from service.grounding.quantities import Quantity
 from service.grounding.stances import DENIED, DONE
+from service.grounding.words import Word
 
 _ADDITION = re.compile(r"[并还且也]| ?(?:and|also) ")
 # A word found this well ends a stretch of words that are not found.

@@ -7,8 +7,9 @@ from itertools import groupby
 
 from service.grounding.alignment import Alignment, closeness, shared_run
 from service.grounding.chinese_names import ROLE, SAYING, SURNAME
-from service.grounding.clauses import Clause, Span, Word
+from service.grounding.clauses import Clause
 from service.grounding.doubts.doubt import Doubt
+from service.grounding.words import Span, Word
 
 # The characters with which foreign names are spelled.
 _FOREIGN = re.compile("[斯尔克德特夫奥巴姆诺娃娜莉茨兹逊森顿莱洛维卡拉伊尼塔]")

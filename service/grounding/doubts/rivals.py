@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from service.grounding.alignment import Alignment, closeness, shared_run
-from service.grounding.clauses import Clause, Word
+from service.grounding.clauses import Clause
 from service.grounding.doubts.doubt import Doubt
 from service.grounding.numbers import supports
 from service.grounding.quantities import Quantity
 from service.grounding.senses import opposite
 from service.grounding.stances import DENIED
+from service.grounding.words import Word
 
 Found = Sequence[tuple[Clause, Word]]
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from service.grounding.alignment import SAME, Alignment, closeness
-from service.grounding.clauses import Clause, Span, Word
+from service.grounding.clauses import Clause
 from service.grounding.doubts.doubt import Doubt
+from service.grounding.words import Span, Word
 
 # They weigh nothing as words, but they say who is who.
 _PREPOSITIONS = {*"向对给把将从由被比应替为令让", "by", "to", "from", "against"}

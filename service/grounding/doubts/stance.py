@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from service.grounding.alignment import Alignment, closeness
-from service.grounding.clauses import Clause, Span
+from service.grounding.clauses import Clause
 from service.grounding.doubts.doubt import Doubt
 from service.grounding.stances import DENIED, DONE, PENDING, Stance
+from service.grounding.words import Span
 
 # In words after a mark.
 _DENIAL_REACH, _PLAN_REACH = 3, 6
