@@ -15,10 +15,11 @@ from prompts.wording import Wording
 _MAX_POINTS = 4
 _MAX_SOURCES = 3
 _LONGEST_HEADLINE = 120
-# One clause, which says only that the writer does not know.
+# A clause that names a question, and says only that the writer does not know.
 _UNKNOWN = re.compile(
-    r"(?:[^，；。\d]*(?:未知|不详|未提及|未说明|未交代)|证据[^，；。]{0,2}[未没][^，；。]*"
-    r"|[^,;\d]*\b(?:unknown|not (?:known|stated|specified|mentioned)))\W*",
+    r"\D{0,16}(?:未知|不详|未提及|未说明|未交代)|证据.{0,2}[未没]有?(?:提|说明|交代|给出)\D*"
+    r"|(?:(?:(?!and )[a-z']+ ){1,6}(?:is|are|was|remains?) (?:still )?)?"
+    r"(?:unknown|not (?:known|stated|specified|mentioned))",
     re.IGNORECASE,
 )
 
@@ -44,7 +45,12 @@ class Brief(BaseModel):
 
 def says_nothing(text: str) -> bool:
     """Such as 原因未知, or the "…" that a small model copies from the wording's example."""
-    return not any(map(str.isalnum, text)) or _UNKNOWN.fullmatch(text) is not None
+    clauses = (part.strip() for part in re.split("[，；。,;.]", text) if _has_words(part))
+    return all(map(_UNKNOWN.fullmatch, clauses))
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def brief_prompt(
@@ -109,7 +115,7 @@ def _parse(answer: str) -> Brief:
         raise ValueError(
             f"{first['loc'][0]}: {first['msg']}" if first["loc"] else "not a JSON object"
         ) from None
-    if says_nothing(brief.summary):
+    if not _has_words(brief.summary):
         raise ValueError("the summary says nothing")
     points = tuple(dict.fromkeys(filterfalse(says_nothing, brief.points)))[:_MAX_POINTS]
     why = "" if says_nothing(brief.why) else brief.why

@@ -1,3 +1,5 @@
+import unicodedata
+
 from service.common.titles import is_bare
 from service.editorial.classifier import is_chinese, rate
 from service.events.developments import is_reaction, toll_in
@@ -22,8 +24,8 @@ def reads_well(title: str, language: str) -> bool:
     """It is in the reader's language, and is no teaser."""
     rating = rate(title)
     is_teaser = rating.plainness < _PLAIN if rating else is_bare(title) or " " not in title
-    # Another language that needs only the English alphabet passes for English.
-    is_english = "".join(filter(str.isalpha, title)).isascii()
+    # Any language in the Latin alphabet passes for English.
+    is_english = all("LATIN" in unicodedata.name(char, "") for char in title if char.isalpha())
     is_understood = is_chinese(title) if language == "zh" else is_english
     return is_understood and not is_teaser and not title.endswith(("?", "？"))
 

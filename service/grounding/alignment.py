@@ -18,6 +18,7 @@ _BY_CHARACTERS = 0.5
 _NEIGHBOUR = 0.35
 _NEIGHBOURS = 3
 _CLAUSES_KEPT = 24
+_OUT_OF_REACH = 300
 _OTHER_SIDE = 0.7
 _BARRIER = re.compile(r"[,;](?!\d)|[、和及]| and ")
 
@@ -129,7 +130,8 @@ class Alignment:
 
 def closeness(sentence: str, one: Span, other: Span) -> float:
     """1 for neighbours, and less with each character, figure and comma between them."""
-    return _closeness(sentence[min(one[1], other[1]) : max(one[0], other[0])])
+    start, end = min(one[1], other[1]), max(one[0], other[0])
+    return _closeness(sentence[start:end]) if end - start < _OUT_OF_REACH else 0
 
 
 def shared_run(one: Iterable[str], other: Iterable[str]) -> float:

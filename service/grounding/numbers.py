@@ -10,6 +10,7 @@ from service.grounding.quantities import Quantity
 from service.grounding.units import UNITS
 
 _ROUNDING = Decimal("0.15")
+_MOST_OPERANDS = 24
 _ALIKE = ({"months", "age"}, {"people", "cases"}, {"buildings", "households"})
 
 
@@ -26,7 +27,7 @@ def is_worked_out(claim: Quantity, near: Sequence[Quantity]) -> bool:
 
 
 def _results(figures: Sequence[Quantity]) -> Iterator[Quantity]:
-    for one, other in combinations((figure for figure in figures if not figure.casual), 2):
+    for one, other in combinations([f for f in figures if not f.casual][:_MOST_OPERANDS], 2):
         if one.unit == other.unit and one.value != other.value:
             small, large = sorted((one.value, other.value))
             # Only the dead add up to a death toll.

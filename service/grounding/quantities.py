@@ -101,7 +101,7 @@ def _quantity(match: re.Match[str]) -> Quantity:
     value = value_of(numeral + (match["large"] or ""))
     unit = UNITS.get(match["currency"] or match["unit"], Unit())
     if whole := match["whole"] or match["parts"]:
-        value, unit = round(value * 100 / value_of(whole), 1), UNITS["%"]
+        value, unit = Decimal(round(value * 1000 / value_of(whole))) / 10, UNITS["%"]
     if match["half"] or (match["after"] == "半" and unit.size):
         value += Decimal("0.5")
     if match["minus"] and unit.kind == "degree":
@@ -151,4 +151,4 @@ def _may_count_people(quantity: Quantity, text: str) -> bool:
     if re.match(f"[{HAN}]", following):
         # 三亚1人死亡 counts one.
         return bool((_FATE.match if quantity.casual else _FATE.search)(following))
-    return quantity.value % 1 == 0 and quantity.text not in ORDINALS
+    return quantity.value == int(quantity.value) and quantity.text not in ORDINALS

@@ -7,6 +7,7 @@ from itertools import accumulate
 from scrapers.text import has_stop, one_line
 from service.common.titles import HAN, has_chinese, is_bare, normalise
 from service.grounding.sentences import breaks_off, sentences
+from service.grounding.stances import DENIED, PENDING
 from service.search.hit import SNIPPET_LENGTH
 from service.store.evidence import Snippet
 
@@ -95,8 +96,14 @@ def _adds_to(titles: Sequence[str], sentence: str) -> bool:
         return False
     # Only those short enough to be an echo are normalised, which is slow.
     weight = _weight(words)
-    near = (normalise(title) for title in titles if weight - _weight(title) < _LEAST_ADDED)
+    short = (title for title in titles if weight - _weight(title) < _LEAST_ADDED)
+    near = (normalise(title) for title in short if _stances(words) <= _stances(title))
     return not any(title in normalise(words) or normalise(words) in title for title in near)
+
+
+def _stances(text: str) -> set[str]:
+    """A few characters, such as 系谣言, can turn a title round."""
+    return {*DENIED.hint.findall(text), *PENDING.sure.findall(text), *re.findall("[传假]", text)}
 
 
 def _weight(text: str) -> int:

@@ -81,14 +81,25 @@ def test_null_and_placeholders_count_as_empty(why, points):
 
 
 @pytest.mark.parametrize(
-    "words", ["未知", "后续安排未知。", "伤亡情况不详", "证据未给出票价。", "The cause is unknown."]
+    "words",
+    ["未知", "后续安排未知。", "时间不详，范围未知。", "证据未给出票价。", "The cause is unknown."],
 )
 def test_what_only_says_unknown_is_dropped(words):
     brief = parse(why=words, points=[words, "22 stops"], headline=words)
     assert (brief.why, brief.points, brief.headline) == ("", ("22 stops",), "")
 
 
-@pytest.mark.parametrize("point", ["3人受伤，原因未知。", "发现一种未知病毒。", "票价尚未公布。"])
+@pytest.mark.parametrize(
+    "point",
+    [
+        "3人受伤，原因未知。",
+        "发现一种未知病毒。",
+        "票价尚未公布。",
+        "证据并未显示其有罪",
+        "They found a species previously unknown.",
+        "Data was stolen and the number of victims is unknown.",
+    ],
+)
 def test_a_point_with_a_fact_stays(point):
     assert parse(points=[point]).points == (point,)
 

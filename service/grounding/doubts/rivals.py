@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 
 from service.grounding.alignment import Alignment, closeness, shared_run
 from service.grounding.clauses import Clause
@@ -14,6 +15,7 @@ from service.grounding.words import Word
 
 Found = Sequence[tuple[Clause, Word]]
 
+_MOST_WEIGHED = 8
 _TWO_CHARACTERS = 0.3
 _FORMER = re.compile(r"(?:[由从自]|原[为来价定本]?|此前[为的]?|from )[^,\d]{0,4}$")
 _LOOKING_BACK = re.compile("原|此前|曾|previous|earlier")
@@ -92,6 +94,7 @@ def _is_same_figure(fact: Word, claim: Word) -> bool:
 
 def _rivalry(aligned: Alignment, word: Word, own: Found, rivals: Found) -> dict[str, float]:
     """Whether the word's setting in the claim is more like its rivals' or its own."""
+    own, rivals = (_likeliest(aligned, word, found) for found in (own, rivals))
     ours, theirs = (_setting(aligned, word, found) for found in (own, rivals))
     has, other_has = (_shared(aligned, word, found) for found in (own, rivals))
     gaps = [w.weight * (other_has[w] - has[w]) for w in has]
@@ -103,6 +106,15 @@ def _rivalry(aligned: Alignment, word: Word, own: Found, rivals: Found) -> dict[
         "verbatim_lead": max(0, theirs["verbatim"] - ours["verbatim"]),
         "lead": (theirs["near"] - ours["near"]) / (theirs["near"] + ours["near"] + 0.1),
     }
+
+
+def _likeliest(aligned: Alignment, word: Word, found: Found) -> Found:
+    """A table of figures has too many to weigh them all."""
+
+    def promise(one: tuple[Clause, Word]) -> float:
+        return aligned.fits.get(one[0], 0) + _verbatim(aligned.claim, word, *one)
+
+    return nlargest(_MOST_WEIGHED, found, key=promise)
 
 
 def _setting(aligned: Alignment, word: Word, found: Found) -> dict[str, float]:

@@ -5,7 +5,7 @@ import logging
 from channels.message import Link
 from scrapers import Lookup
 from scrapers.text import one_line
-from service.common.titles import is_bare
+from service.common.titles import is_bare, terms
 from service.context.view import View
 from service.search.article import Article
 from service.search.hit import TITLE_LENGTH, site_of
@@ -34,7 +34,13 @@ def wish_for(view: View, mention: Mention) -> Wish | None:
 def snippet_of(view: View, mention: Mention, article: Article) -> Snippet | None:
     """None for a page about something else. A witty title is known by the page's own."""
     page = f"{article.title} {article.text}"
-    if not (article.text and (is_bare(mention.title) or is_about(mention.title, page))):
+    # On a forum, whoever submits a link words its title.
+    is_reworded = mention.discussion_url and any(
+        len(t) > 4 for t in terms(mention.title) & terms(page)
+    )
+    if not (
+        article.text and (is_bare(mention.title) or is_reworded or is_about(mention.title, page))
+    ):
         return None
     link = link_of(view, mention, view.settings.language)
     # Not the row's date: a forum may bring up an old article.

@@ -1,7 +1,7 @@
 """Runs a pass's searches: cached, side by side, and around the engines that rest."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -40,8 +40,13 @@ _SEARCHES = Table("search", Findings)
 _HEALTH = Table("engine", Health)
 
 
-def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[str, Findings]:
-    """The hits under each query's name. One that ran out of time is left out."""
+def search(
+    run: Pass, queries: Mapping[str, Query], deadline: Deadline, retried: Set[str]
+) -> dict[str, Findings]:
+    """The hits under each query's name. One that ran out of time is left out.
+
+    The `retried` have failed before. One alone may be at fault itself, so it rests no engine.
+    """
     found = _cached(run, queries)
     if not (missing := [name for name in queries if name not in found]):
         return found
@@ -58,7 +63,7 @@ def search(run: Pass, queries: Mapping[str, Query], deadline: Deadline) -> dict[
             run.commit([_SEARCHES.put(_id(queries[name].text), found[name], _CACHE_SECONDS)])
     _report(run, chain)
     _report_accounts(run, chain)
-    if writes := _health_after(run, chain, health):
+    if writes := _health_after(run, chain, health, len(missing) > 1 or missing[0] not in retried):
         run.commit(writes)
     if chain.faults and (awake := awake_engines(run)) and awake.isdisjoint(chain.faults):
         # Every engine that works has answered, so asking again would find no more.
@@ -113,13 +118,15 @@ def _report_accounts(run: Pass, chain: Chain) -> None:
             run.log.urgent.add(subject)
 
 
-def _health_after(run: Pass, chain: Chain, health: Mapping[str, Health]) -> list[Write]:
+def _health_after(
+    run: Pass, chain: Chain, health: Mapping[str, Health], is_fair: bool
+) -> list[Write]:
     sound = chain.answered.difference(chain.refusals)  # credit can run out within a pass
     writes: list[Write] = [Delete(_HEALTH.key(name)) for name in health if name in sound]
     # A blocked engine may only hang. It must come to rest too, or every event would wait for it.
     silence = "" if chain.answered or run.stop.is_set() else _SILENT
     for name in chain.asked - sound:
-        if fault := chain.faults.get(name, silence):
+        if (fault := chain.faults.get(name, silence)) and (is_fair or name in chain.refusals):
             before = health.get(name, Health())
             worse = after_failure(before, run.log.safe(fault), run.now, name in chain.refusals)
             writes.append(_HEALTH.put(name, worse, DAY_SECONDS))

@@ -32,7 +32,8 @@ def enrich(run: Pass, jobs: Sequence[Job]) -> dict[str, Findings]:
     pages = _read_rows(
         run, lacking, articles, deadline.less(deadline.remaining / 2 * bool(queries))
     )
-    found = search(run, queries, deadline) if queries else {}
+    retried = {job.event.id for job in lacking if job.work.waits or job.work.post_ids}
+    found = search(run, queries, deadline, retried) if queries else {}
     hits = {job.work.id: found.get(job.event.id, Findings()).hits for job in lacking}
     wishes = (_worth_reading(run, job, pages[job.work.id], hits[job.work.id]) for job in lacking)
     articles.read(wishes, deadline)

@@ -10,7 +10,7 @@ from service.context.run import Pass
 from service.stages.enrich.searching import Findings, awake_engines
 from service.stages.enrich.stage import enrich
 from service.stages.write.compose import compose
-from service.stages.write.writings import has_search_failed, unbriefed, writings_for
+from service.stages.write.writings import has_search_failed, is_bare, unbriefed, writings_for
 from service.store.briefs import Writing
 from service.store.events import EVENTS
 from service.store.outbox import BARE_KEY, WORK, State, Work
@@ -57,8 +57,13 @@ def _due(run: Pass) -> list[Job]:
 
 
 def _tried(run: Pass, job: Job, findings: Mapping[str, Findings], writing: Writing | None) -> Work:
-    """A model that ran out of time gets another try, and meanwhile the evidence is quoted."""
-    if writing and (writing.evidence or not has_search_failed(job, findings)):
+    """A model that gave no answer gets another try, and meanwhile the evidence is quoted."""
+    is_unanswered = not writing or (
+        writing.evidence and not writing.drafts and run.models.serves("heavy")
+    )
+    if writing and not (
+        is_unanswered or (is_bare(job, writing) and has_search_failed(job, findings))
+    ):
         return _rewritten(run, job.changed(revise_after=0), writing)
     pause = _PAUSE_AS_SHARE_OF_AGE * (run.now - job.work.written_at)
     return _rewritten(run, job.changed(revise_after=run.now + pause), unbriefed(run, job, findings))

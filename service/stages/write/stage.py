@@ -9,7 +9,13 @@ from service.context.run import Pass
 from service.stages.enrich.searching import Findings, awake_engines
 from service.stages.select.score import is_major
 from service.stages.write.compose import compose
-from service.stages.write.writings import has_search_failed, language_of, unbriefed, writings_for
+from service.stages.write.writings import (
+    has_search_failed,
+    is_bare,
+    language_of,
+    unbriefed,
+    writings_for,
+)
 from service.store.briefs import Writing
 from service.store.outbox import WORK, State, Work, work_id
 
@@ -28,13 +34,13 @@ def write(run: Pass, jobs: Sequence[Job], findings: Mapping[str, Findings]) -> N
         if is_late := job.work.id not in writings:
             run.log.problem(_LATE)
         writing = writings.get(job.work.id) or unbriefed(run, job, findings)
-        lacks_search = not writing.evidence and has_search_failed(job, findings)
+        lacks_search = is_bare(job, writing) and has_search_failed(job, findings)
         result = _SEARCH_FAILED if lacks_search else writing.result
         should_wait = _should_await_search(run, job, jobs) if lacks_search else is_late
         if should_wait and job.work.waits < _MAX_WAITS:
             reason = _WAITING if is_late else _AWAITING_SEARCH
             _record(run, job.changed(waits=job.work.waits + 1, reason=reason), "held")
-        elif not writing.evidence and _needs_evidence(job):
+        elif is_bare(job, writing) and _needs_evidence(job):
             reason = Reason("without_evidence", "{why} (without_evidence)", why=result)
             _record(run, job.changed(State.FILTERED, reason=reason), "filtered")
         else:

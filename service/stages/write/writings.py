@@ -8,6 +8,7 @@ from service.common.timing import OutOfTime
 from service.context.jobs import Job
 from service.context.run import Pass
 from service.models.pace import WRITING_ENDS_BY
+from service.search.prose import quotation
 from service.stages.enrich.evidence import evidence_for
 from service.stages.enrich.searching import Findings
 from service.stages.write.briefing import write_up
@@ -50,6 +51,11 @@ def unbriefed(run: Pass, job: Job, findings: Mapping[str, Findings]) -> Writing:
     """What there is without a model."""
     hits = findings.get(job.work.id, Findings()).hits
     return Writing(tuple(evidence_for(run, job, hits, language_of(run, job))))
+
+
+def is_bare(job: Job, writing: Writing) -> bool:
+    """Its post would be only a headline and a link."""
+    return not (writing.brief or quotation(writing.evidence, job.event.titles))
 
 
 def has_search_failed(job: Job, findings: Mapping[str, Findings]) -> bool:

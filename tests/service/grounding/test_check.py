@@ -91,6 +91,12 @@ def test_a_summary_may_lack_only_its_full_stop():
     assert checked(brief(FIRST.removesuffix("。"))) == []
 
 
+@pytest.mark.parametrize("figure", ["2" + "0" * 23 + "亿", "三分之2" + "0" * 23 + "万亿"])
+def test_a_huge_figure_is_only_wrong(figure):
+    [violation] = checked(brief(points=(f"累计{figure}。",)))
+    assert violation.kind == "number"
+
+
 PIECES = (
     "0 1 9 12 2026 , . ， 。 : - 一 两 十 百 万 亿 零 点 半 分之 第 约 多 至 年 月 日 时 周 人 元 %"
     " $ 死 受伤 “ ” \" ' 《 》 < > * _ # @ 县 公司 王 美国 May one hundred and a p.m. Smith ٣ ²"

@@ -59,6 +59,13 @@ def test_a_headline_that_fails_goes_alone(world, headline):
     assert world.telegram.posts[0].text.startswith(f"{PIER}\n旧码头修复耗资300万美元。")
 
 
+def test_an_accent_makes_no_title_foreign(world):
+    world.settings["language"] = "en"
+    telling(world, title := f"{PIER} near the café", REOPENED, headline="Old pier reopens")
+    world.run()
+    assert world.telegram.headlines() == [title]
+
+
 def test_with_no_model_nothing_is_translated(world):
     telling(world, PIER, REOPENED)
     world.settings["models"] = []

@@ -186,6 +186,33 @@ def test_a_slow_model_replaces_the_quotation_later(world, bare):
     assert "为何重要" in bare.text
 
 
+def test_a_model_that_errs_once_replaces_the_quotation_later(world, bare):
+    world.models.fault = Answer({"error": "busy"}, 400)
+    world.run(5 * MINUTES)
+    assert f"“据报道，{MAJOR}" in bare.text
+    world.models.fault = None
+    world.run(5 * MINUTES)
+    assert "为何重要" in bare.text
+
+
+def test_one_query_that_keeps_failing_rests_no_engine(world):
+    world.search.fault = lambda call: DOWN if call.query["q"] == METRO else one_hit(call)
+    world.hot_list(METRO)
+    for _ in range(3):
+        world.run(5 * MINUTES)
+    world.hot_list(METRO, MAJOR)
+    world.run(5 * MINUTES)
+    assert FOUND in posts(world)[-1].text
+
+
+def test_a_cut_off_teaser_is_no_reason_not_to_wait(world):
+    world.settings["models"] = []
+    world.search.fault = DOWN
+    world.feed({"title": METRO, "description": "全线设22座车站，首周还可..."})
+    world.run()
+    assert coded(world, METRO) == [("held", "search_failed")]
+
+
 def test_an_edited_reply_stays_a_reply_and_its_footer_stays_current(world, bare):
     world.search.fault = DOWN
     world.hot_list(WORSE)

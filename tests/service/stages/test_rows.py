@@ -246,6 +246,12 @@ def test_a_page_about_something_else_is_no_evidence(world):
     assert "“" not in posted(world).text
 
 
+def test_an_article_is_read_under_a_title_that_its_submitter_reworded(world):
+    text = "The compiler has a new backend, which makes builds twice as fast. " * 20
+    story(world, web_page(text), "Show HN: I spent two years on my hobby compiler")
+    assert "“The compiler has a new backend" in posted(world).text
+
+
 def test_rows_and_hits_share_the_budget(world):
     world.settings["search"] = [{"kind": "searxng", "url": world.search.url}]
     world.settings["articles"]["max_per_pass"] = 1
