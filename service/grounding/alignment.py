@@ -30,8 +30,15 @@ class Alignment:
     def __init__(self, claim: Clause, evidence: Sequence[Clause]) -> None:
         self.claim = claim
         self.words = [word for word in claim.words if word.weight]
+        # Most clauses share nothing with most words, which one test of sets shows quickly.
+        clues = {word: {*word.keys, word.sense, *word.text} for word in self.words}
         self._places = {
-            clause: {word: places for word in self.words if (places := _places(word, clause))}
+            clause: {
+                word: places
+                for word in self.words
+                if not clause.index.keys().isdisjoint(clues[word])
+                and (places := _places(word, clause))
+            }
             for clause in evidence
         }
         self._around = {
