@@ -5,17 +5,13 @@ The method is in docs/contributing/measurements.md.
 
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from tests.world.models import API_KEY, MODEL, Models, faithful
-from tests.world.search import Search, about
-from tests.world.sites import Sites
-from tests.world.telegram import Telegram
-from tests.world.world import World
+from benchmarks.world import a_world
+from tests.world.models import API_KEY, MODEL, faithful
+from tests.world.search import about
 
 SEARCH_SECONDS, MODEL_SECONDS = 0.5, 2
 RUNS = 3
@@ -27,14 +23,8 @@ def slowly(function: Callable[[Any], Any], seconds: float) -> Callable[[Any], An
 
 def seconds_for(count: int) -> float:
     """The enrich and write stages of one pass, with the default pacing and concurrency."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Sites() as sites,
-        Telegram() as telegram,
-        Search() as search,
-        Models() as models,
-    ):
-        world = World(Path(folder), sites, telegram, search, models)
+    with a_world() as world:
+        search, models = world.search, world.models
         search.articles, models.write = (
             slowly(about, SEARCH_SECONDS),
             slowly(faithful, MODEL_SECONDS),

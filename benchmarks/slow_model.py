@@ -7,21 +7,16 @@ import argparse
 import logging
 import random
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import product
-from pathlib import Path
 
+from benchmarks.world import a_world
 from service.config.models import ModelSettings
 from service.config.settings import Settings
 from service.store.reports import Report
 from tests.service.models.slow import Slow, has_brief, with_evidence
-from tests.world.models import Models
-from tests.world.search import Search
-from tests.world.sites import Sites
-from tests.world.telegram import CHANNEL, OPERATOR, Telegram
+from tests.world.telegram import CHANNEL, OPERATOR
 from tests.world.world import World
 
 ANSWER_SECONDS = 40
@@ -50,18 +45,6 @@ def stories(seed: int) -> Iterator[tuple[float, str, str]]:
         for _ in range(count):
             place, (title, reworded) = next(places), chance.choice(_HAPPENINGS)
             yield minute, place + title, place + reworded
-
-
-@contextmanager
-def a_world() -> Iterator[World]:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Sites() as sites,
-        Telegram() as telegram,
-        Search() as search,
-        Models() as models,
-    ):
-        yield World(Path(folder), sites, telegram, search, models)
 
 
 def a_day(world: World, minutes: int, seed: int) -> Iterator[Report]:

@@ -103,6 +103,16 @@ class Alignment:
             for at, likeness in self._places[clause].get(word, {}).items():
                 yield (at, at + len(word.text)), likeness
 
+    def beside(self, words: Iterable[Word], place: Span, side: int, *clauses: Clause) -> float:
+        """How close any of these words of the claim stands before (-1) or after (1) a place."""
+        found = (
+            likeness * closeness(clauses[0].sentence, place, span) ** 2
+            for word in words
+            for span, likeness in self.spans(word, *clauses)
+            if (span[0] - place[0]) * side > 0
+        )
+        return max(found, default=0)
+
     def affinity(self, slot: Word, clause: Clause, filler: Span) -> float:
         """How far the words around a place in the evidence are those around a word of the claim."""
         shared, total = 0.0, 0.3

@@ -60,11 +60,11 @@ def check(
     """
     real = _real_sources(brief, evidence)
     support = support_for(brief, evidence, headlines, today)
-    summary = [sentence.strip() for sentence in sentences(brief.summary)]
+    summary, why = _stripped(brief.summary), reasons(brief)
 
     found = [Violation("citation", str(n), "") for n in brief.sources if n not in real]
     for part in statements(brief):
-        found += _unsupported(part, support, part in reasons(brief))
+        found += _unsupported(part, support, part in why)
         if part in rejected:
             found.append(Violation("review", part[:_LONGEST_TEXT], part))
         if breaks_off(part) or ([part] == summary[-1:] and lacks_an_end(part, support.text)):
@@ -111,7 +111,11 @@ def statements(brief: Brief) -> list[str]:
 
 
 def reasons(brief: Brief) -> list[str]:
-    return [sentence.strip() for sentence in sentences(brief.why)]
+    return _stripped(brief.why)
+
+
+def _stripped(text: str) -> list[str]:
+    return [sentence.strip() for sentence in sentences(text)]
 
 
 def support_for(

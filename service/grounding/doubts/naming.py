@@ -1,11 +1,11 @@
 """A name that the evidence lacks, most of all where it has another in that place."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from service.grounding.alignment import Alignment, closeness, shared_run
+from service.grounding.alignment import Alignment, shared_run
 from service.grounding.chinese_names import ROLE, SAYING, SURNAME
 from service.grounding.clauses import Clause
 from service.grounding.doubts.doubt import Doubt
@@ -20,6 +20,9 @@ _KIND = re.compile(
 _PROVINCES = re.compile("[京津沪渝冀晋辽吉黑苏浙皖闽赣鲁豫鄂湘粤桂琼川黔滇陕甘]{2}")
 _PROPER = ("nr", "ns", "nt", "nz", "j", "eng")
 _CLAUSES_SEARCHED = 8
+_NO_RIVAL: dict[str, float] = dict.fromkeys(
+    "between verbatim verbatim_around rival_name rival_of_sort rival_alike rival_near".split(), 0
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def unknown_name(aligned: Alignment, evidence: str) -> Iterator[Doubt]:
             "is_body": name.has("nt"),
             "is_latin": text.isascii(),
             "is_unknown": any(word.is_unknown for word in name.words),
-            "is_plain": not name.is_proper,
+            "is_common": not name.is_proper,
             "has_surname": bool(re.match(SURNAME, text)),
             "is_foreign": bool(_FOREIGN.search(text)),
             "has_kind": bool(kind),
@@ -100,9 +103,13 @@ def _phrases(clause: Clause, other: str) -> Iterator[_Phrase]:
 
 def _rivalry(aligned: Alignment, name: _Phrase, other: _Phrase) -> dict[str, float]:
     """How far the other phrase stands where the name does, and is a name of the same sort."""
-    words = aligned.words
-    before = _beside(aligned, [w for w in words if w.end <= name.span[0]][-2:], other, -1)
-    after = _beside(aligned, [w for w in words if w.start >= name.span[1]][:2], other, 1)
+    words, around = aligned.words, aligned.around(other.clause)
+    before = aligned.beside(
+        [w for w in words if w.end <= name.span[0]][-2:], other.span, -1, *around
+    )
+    after = aligned.beside(
+        [w for w in words if w.start >= name.span[1]][:2], other.span, 1, *around
+    )
     runs = shared_run(name.before[::-1], other.before[::-1]), shared_run(name.after, other.after)
     place = max(before, after) * aligned.fits[other.clause] ** 0.5
     tags = {word.tag[:2] for word in name.words} & {word.tag[:2] for word in other.words}
@@ -116,18 +123,3 @@ def _rivalry(aligned: Alignment, name: _Phrase, other: _Phrase) -> dict[str, flo
         aligned.fits[other.clause] * bool(tags.intersection(_PROPER)),
     )
     return dict(zip(_NO_RIVAL, found, strict=True))
-
-
-_NO_RIVAL: dict[str, float] = dict.fromkeys(
-    "between verbatim verbatim_around rival_name rival_of_sort rival_alike rival_near".split(), 0
-)
-
-
-def _beside(aligned: Alignment, words: Sequence[Word], other: _Phrase, side: int) -> float:
-    found = (
-        likeness * closeness(other.clause.sentence, other.span, span) ** 2
-        for word in words
-        for span, likeness in aligned.spans(word, *aligned.around(other.clause))
-        if (span[0] - other.span[0]) * side > 0
-    )
-    return max(found, default=0)

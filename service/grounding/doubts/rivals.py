@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
+from itertools import takewhile
 
-from service.grounding.alignment import Alignment, closeness, shared_run
+from service.grounding.alignment import Alignment, shared_run
 from service.grounding.clauses import Clause
 from service.grounding.doubts.doubt import Doubt
 from service.grounding.numbers import supports
@@ -118,23 +119,18 @@ def _likeliest(aligned: Alignment, word: Word, found: Found) -> Found:
 
 
 def _setting(aligned: Alignment, word: Word, found: Found) -> dict[str, float]:
-    def beside(step: int) -> Iterator[float]:
-        """How close the claim's next words, on one side, stand on that side in the evidence."""
-        side = [w for w in aligned.words if w.weight > 0.25 and (w.start - word.start) * step > 0]
-        for neighbour in side[::step][:2]:
-            if neighbour.figure:
-                return
-            for clause, filler in found:
-                for span, likeness in aligned.spans(neighbour, clause):
-                    if (span[0] - filler.start) * step > 0:
-                        yield likeness * closeness(clause.sentence, filler.span, span) ** 2
+    def beside(side: int) -> float:
+        """By the claim's next two words on that side, as far as another figure."""
+        words = [w for w in aligned.words if w.weight > 0.25 and (w.start - word.start) * side > 0]
+        nearest = list(takewhile(lambda w: not w.figure, words[::side][:2]))
+        return max((aligned.beside(nearest, w.span, side, c) for c, w in found), default=0)
 
     return {
         "fit": max((aligned.fits.get(clause, 0) for clause, _ in found), default=0),
         "near": max((aligned.affinity(word, clause, w.span) for clause, w in found), default=0),
         "verbatim": max((_verbatim(aligned.claim, word, *one) for one in found), default=0),
-        "after": max(beside(1), default=0),
-        "before": max(beside(-1), default=0),
+        "after": beside(1),
+        "before": beside(-1),
     }
 
 

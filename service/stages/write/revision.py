@@ -57,16 +57,18 @@ def _due(run: Pass) -> list[Job]:
 
 
 def _tried(run: Pass, job: Job, findings: Mapping[str, Findings], writing: Writing | None) -> Work:
-    """A model that gave no answer gets another try, and meanwhile the evidence is quoted."""
-    is_unanswered = not writing or (
-        writing.evidence and not writing.drafts and run.models.serves("heavy")
-    )
-    if writing and not (
-        is_unanswered or (is_bare(job, writing) and has_search_failed(job, findings))
-    ):
+    """While it awaits another try, the post quotes what evidence there is."""
+    if writing and _is_final(run, job, findings, writing):
         return _rewritten(run, job.changed(revise_after=0), writing)
     pause = _PAUSE_AS_SHARE_OF_AGE * (run.now - job.work.written_at)
     return _rewritten(run, job.changed(revise_after=run.now + pause), unbriefed(run, job, findings))
+
+
+def _is_final(run: Pass, job: Job, findings: Mapping[str, Findings], writing: Writing) -> bool:
+    """Neither search nor a model has failed in a way that another try could mend."""
+    if is_bare(job, writing) and has_search_failed(job, findings):
+        return False
+    return bool(writing.drafts) or not (writing.evidence and run.models.serves("heavy"))
 
 
 def _rewritten(run: Pass, job: Job, writing: Writing) -> Work:
