@@ -19,6 +19,7 @@ from service.context.log import line
 from service.context.run import Pass
 from service.context.wiring import Services
 from service.operator.actions import carry_out_actions
+from service.operator.renames import follow_renames
 from service.sources.timeline import record
 from service.stages.alert.stage import alert
 from service.stages.deliver.stage import deliver, edit_posts, judge_delivery
@@ -124,16 +125,8 @@ class Execution:
             run.commit([*self._saving_report(), counting(run.store, self.report)])
 
     def _pipeline(self) -> None:
-        run, named = self._run, self._request.sources
-        sources = [source for source in run.settings.sources if not named or source.name in named]
-        with self._stage("scrape"):
-            readings = scrape(run, sources)
-            _record(run, readings)
-        with self._stage("novelty"):
-            novelty = check_novelty(run, readings)
-        with self._stage("merge"):
-            merge(run, novelty)
-            mark_read(run, sources)
+        run = self._run
+        self._read_sources()
         with self._stage("select"):
             carry_out_actions(run)
             jobs = select(run)
@@ -150,6 +143,20 @@ class Execution:
             digest_if_due(run, self._request.digest)
             carry_out_actions(run)
         judge_delivery(run)
+
+    def _read_sources(self) -> None:
+        """Apart, so that the listings are freed before the later stages."""
+        run, named = self._run, self._request.sources
+        sources = [source for source in run.settings.sources if not named or source.name in named]
+        with self._stage("scrape"):
+            follow_renames(run)
+            readings = scrape(run, sources)
+            _record(run, readings)
+        with self._stage("novelty"):
+            novelty = check_novelty(run, readings)
+        with self._stage("merge"):
+            merge(run, novelty)
+            mark_read(run, sources)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:

@@ -50,7 +50,9 @@ class Checkpoint:
 
 
 SEEN_SECONDS = 7 * 86_400
-"""How long an item, and its source's checkpoint, are remembered."""
+"""How long an item is remembered."""
+SOURCE_SECONDS = 400 * 86_400
+"""How long a source's last listing is: it must outlast any break between passes."""
 HEALTH = Table("health", Health)
 CHECKPOINTS = Table("checkpoint", Checkpoint)
 

@@ -14,7 +14,7 @@ from service.sources.reader import Reader, Result
 from service.store.sources import (
     CHECKPOINTS,
     HEALTH,
-    SEEN_SECONDS,
+    SOURCE_SECONDS,
     Checkpoint,
     Health,
     checkpoint_id,
@@ -75,7 +75,7 @@ def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
             run.log.problem(about(f"source {wanted[record_id].name}", cause))
         else:
             done = replace(checkpoint, bookmark=replace(checkpoint.bookmark, unread_ids=()))
-            run.commit([CHECKPOINTS.put(record_id, done, SEEN_SECONDS)])
+            run.commit([CHECKPOINTS.put(record_id, done, SOURCE_SECONDS)])
 
 
 def _reader(run: Pass, share: float) -> Reader:
