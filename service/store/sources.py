@@ -18,6 +18,11 @@ class RouteHealth:
     """The site itself asked for the rest."""
     digest: str = ""
     unchanged_since: float = 0
+    etag: str = ""
+    last_modified: str = ""
+    """A feed's validators, for the entries with `digest`. They may change with every answer."""
+    asked_whole_at: float = 0
+    """When a feed was last asked without them."""
 
 
 @dataclass(frozen=True, kw_only=True)
