@@ -33,6 +33,7 @@ class Pass(View):
         self.models = Gateway(self, self.log, services.redact)
         self.took_lease = False
         self.holds_lease: Permit = always
+        self.first_names: dict[str, str] = {}
         self._lease = lease
         self._started = time.monotonic()
         self._serial = count()
@@ -40,6 +41,10 @@ class Pass(View):
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
+
+    def first_name(self, source: str) -> str:
+        """What a source's items are filed under, whatever it has been renamed to."""
+        return self.first_names.get(source, source)
 
     def deadline(self, share: float) -> Deadline:
         """When this share of `pass_seconds` is spent."""

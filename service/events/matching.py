@@ -94,12 +94,10 @@ class Matcher:
         near = (p for p in found if p.closest >= _JUDGED_FROM and not _is_roundup(p.nearest))
         return sorted(near, key=lambda pair: -pair.closest)[:_EVENTS_JUDGED]
 
-    def is_other_story(self, mention: Mention, event: Event, strictly: bool) -> bool:
+    def is_other_story(self, mention: Mention, event: Event) -> bool:
         """For a title that came under a link of the event's."""
         pair = self._compare(mention, event)
-        clash = _conflict(mention.title, pair.nearest.title, same_list=strictly)
-        if strictly:
-            return bool(clash) or pair.closest < _SAME_COSINE
+        clash = _conflict(mention.title, pair.nearest.title)
         return clash is Conflict.DATES or pair.closest < _REUSED_LINK_BELOW
 
     def _titles(self, event: Event) -> tuple[str, ...]:

@@ -61,17 +61,12 @@ class Merger:
                 self._set_resemblance(event_id, other.event, other.likeness)
         return event_id
 
-    def place_known(self, mention: Mention, event_id: str, is_other_entry: bool | None) -> str:
-        """For an item with a title or a link of the event's.
-
-        `is_other_entry` is what a feed's guid says, where it has one.
-        """
+    def place_known(self, mention: Mention, event_id: str) -> str:
+        """For an item with a title or a link of the event's. A list may reuse a link."""
         event = self.events[event_id]
         if any(mention.title_key == other.title_key for other in event.mentions):
             return self._join(event, mention, Reason("same_title", "the same title"), 1)
-        is_relisted = mention.source in event.sources
-        may_differ = is_other_entry is not False and (is_relisted or not mention.subscription)
-        if may_differ and self._matcher.is_other_story(mention, event, bool(is_other_entry)):
+        if not mention.subscription and self._matcher.is_other_story(mention, event):
             return self.place(mention)
         return self._continue(event, mention, Reason("same_link", "the same link"), 1)
 

@@ -10,7 +10,8 @@ from service.context.jobs import as_seen_by
 from service.context.run import Pass
 from service.context.wiring import Services
 from service.events.footer import listings_of
-from service.stages.novelty.stage import repoint
+from service.operator.renames import follow_renames
+from service.stages.novelty.hashes import repoint
 from service.store.digests import DIGEST_PREFIX
 from service.store.events import EVENT_INDEX, EVENTS, Event, save_event
 from service.store.format import check_format
@@ -32,7 +33,9 @@ def correcting(services: Services, waiting: bool = True) -> Iterator[Pass]:
     # The wait always lasts one lease longer, which a negative one cancels.
     wait = settings.pass_seconds if waiting else -settings.lease_seconds
     with between_passes(services.store, settings.lease_seconds, wait) as claim:
-        yield Pass(services, services.store, claim, False, threading.Event())
+        run = Pass(services, services.store, claim, False, threading.Event())
+        follow_renames(run)
+        yield run
 
 
 def split(run: Pass, event_id: str, numbers: Collection[int]) -> Event:

@@ -26,7 +26,7 @@ class Mention:
     """Why it is in its event, unless it began it."""
     similarity: float | None = None
     backlog: bool = False
-    """It was listed, below what was read, before its source was first read whole."""
+    """It was old when first seen, or lay below `top` before its source was first read whole."""
     article_url: str = ""
     discussion_url: str = ""
     points: int | None = None

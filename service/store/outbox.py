@@ -169,6 +169,11 @@ def work_for(store: Store, channels: Iterable[str], events: list[str]) -> dict[s
     return WORK.load(store, (work_id(channel, event) for channel in channels for event in events))
 
 
+def mark_key(channel: str) -> str:
+    """Set once the channel has had its first pass."""
+    return f"channel:{channel}"
+
+
 def posts_key(channel: str) -> str:
     """The index of a channel's posted events, by time."""
     return f"posts:{channel}"

@@ -45,7 +45,11 @@ class Checkpoint:
     bookmark: Bookmark = field(default_factory=Bookmark)
     entries: int = 0
     keys: tuple[str, ...] = ()
-    """Of its items, which stay seen until the source lists something else."""
+    """Of a list's rows, which stay seen until it lists something else."""
+    events: tuple[str, ...] = ()
+    """One for each key."""
+    has_entries: bool = False
+    """It is a feed whose entries have been stored."""
     top: int | None = 10
     """How far it was read; None for all of it. Format 1 read ten rows unless it was told."""
     ranked_at: float = 0

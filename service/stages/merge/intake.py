@@ -11,14 +11,16 @@ from service.context.jobs import as_seen_by
 from service.context.run import Pass
 from service.events.developments import reacts
 from service.events.footer import BIG_CLIMB, TOP, climb, listings_of
-from service.stages.novelty.stage import Sighting
+from service.stages.novelty.sightings import Sighting
 from service.store.events import EVENT_INDEX, EVENTS, Event, Mention
 from service.store.ledger import Decision
-from service.store.outbox import State, Work, work_for, work_id
+from service.store.outbox import State, Work, mark_key, work_for, work_id
 from service.store.protocol import Put, Write
+from service.store.sources import SOURCE_SECONDS
 
 _UNTOLD = (State.BASELINE, State.EXPIRED, State.FILTERED)
 _SETTLED_SECONDS = 240
+_TOLD_IN_DAYS_FROM = 48
 
 
 def take_in(
@@ -45,17 +47,13 @@ def take_in(
                 mine = [s for s in sightings[event.id] if channel.reads(s.source.name)]
                 work = works.get(work_id(channel.name, event.id))
                 intake.take(channel, as_seen_by(channel, event), work, mine, is_new)
-        intake.writes.append(Put(_mark(channel), "1", run.settings.retention_seconds))
+        intake.writes.append(Put(mark_key(channel.name), "1", SOURCE_SECONDS))
     return intake.writes, intake.decisions
-
-
-def _mark(channel: ChannelSettings) -> str:
-    return f"channel:{channel.name}"
 
 
 def _new_channels(run: Pass) -> list[ChannelSettings]:
     channels = run.settings.channels
-    marks = run.store.values([_mark(channel) for channel in channels])
+    marks = run.store.values([mark_key(channel.name) for channel in channels])
     return [channel for channel, mark in zip(channels, marks, strict=True) if not mark]
 
 
@@ -127,8 +125,8 @@ class _Intake:
         work = Work(
             channel=channel.name, event=event.id, since=run.now, first_sighting=first, place=place
         )
-        if sightings and all(_is_too_old(sighting, run.now) for sighting in sightings):
-            reason = Reason("max_age_hours", "published before its source's `max_age_hours`")
+        if sightings and all(sighting.is_too_old(run.now) for sighting in sightings):
+            reason = _age(min(sighting.age_hours(run.now) for sighting in sightings))
             work = work.to(State.EXPIRED, reason=reason)
             self.decisions.append(run.decision(channel.name, event, "expired", reason))
         elif sightings and all(sighting.backlog for sighting in sightings):
@@ -183,6 +181,9 @@ def _has_soared(mention: Mention) -> bool:
     )
 
 
-def _is_too_old(sighting: Sighting, now: float) -> bool:
-    published, hours = sighting.item.published, sighting.source.max_age_hours
-    return bool(published and hours and now - published.timestamp() > hours * 3600)
+def _age(hours: float) -> Reason:
+    if hours < _TOLD_IN_DAYS_FROM:
+        template = "published {n:.1f} hours before it was first seen (its source's max_age_hours)"
+        return Reason("max_age_hours", template, n=hours)
+    template = "published {n:.0f} days before it was first seen (its source's max_age_hours)"
+    return Reason("max_age_hours", template, n=hours / 24)

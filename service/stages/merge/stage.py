@@ -1,16 +1,21 @@
 """Gathers items into events and makes them pending work, in one step with their claims."""
 
-from collections.abc import Container
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from scrapers.item import Item
 from service.common.reasons import Reason
+from service.config.sources import SourceSettings
 from service.context.judge import judge
 from service.context.run import Pass
 from service.events.matching import MEMORY_SECONDS, POST_MEMORY_SECONDS
 from service.events.merger import Merger
 from service.events.title_index import TitleIndex
 from service.stages.merge.intake import take_in
-from service.stages.novelty.stage import Novelty, Sighting, remember
+from service.stages.novelty.remember import remember
+from service.stages.novelty.sightings import Changes, Hashes, Sighting
+from service.stages.novelty.stage import Novelty
 from service.store.events import EVENT_INDEX, EVENTS, Event, Mention, save_event
 from service.store.ledger import Decision
 from service.store.outbox import WORK, posts_key, work_id
@@ -18,41 +23,80 @@ from service.store.protocol import Renew, Write
 
 _RANKS_KEPT = 200
 _EVENTS_REMEMBERED = 10_000
+# Redis serves no one else during a commit.
+_ITEMS_PER_COMMIT = 1000
+_SHARE_OF_PASS = 0.6
+_OLD_NEWS = Reason(
+    "retention_days", "its title or link has been listed for longer than `store.retention_days`"
+)
+_SKIPPED = Reason(
+    "max_first_pass", "among the older entries when its source was first read (max_first_pass)"
+)
 
 Placed = list[tuple[Sighting, str]]
 """Sightings, each with the id of its event."""
 
 
 def merge(run: Pass, novelty: Novelty) -> None:
-    stored = _load(run, novelty)
+    """Each commit holds whole sources, so the next pass reads again those that this one leaves."""
+    events = _load(run, novelty)
+    for number, batch in enumerate(_batches(novelty.changes)):
+        if number and not run.deadline(_SHARE_OF_PASS).remaining:
+            run.log.problem(Reason("out_of_time", "some sources' items wait for the next pass"))
+            return
+        events = _merge_batch(run, batch, events, novelty.hashes)
+
+
+def _batches(changes: Sequence[Changes]) -> Iterator[list[Changes]]:
+    batch: list[Changes] = []
+    size = 0
+    for source in changes:
+        if size and size + source.size > _ITEMS_PER_COMMIT:
+            yield batch
+            batch, size = [], 0
+        batch.append(source)
+        size += source.size
+    yield batch
+
+
+def _merge_batch(
+    run: Pass, batch: list[Changes], stored: dict[str, Event], hashes: dict[str, dict[str, str]]
+) -> dict[str, Event]:
     events = dict(stored)
-    placed = [(sighting, novelty.event_of(sighting) or "") for sighting in novelty.repeated]
+    placed = [(sighting, sighting.event_in(hashes)) for c in batch for sighting in c.repeated]
     for sighting, event_id in placed:
         if event_id in events and sighting.item.rank:
             events[event_id] = _reranked(events[event_id], sighting, run.now)
     arrived: Placed = []
-    if novelty.new or novelty.retitled:
-        events, arrived = _gather(run, novelty, events)
+    if any(changes.new or changes.retitled for changes in batch):
+        events, arrived = _gather(run, batch, events, hashes)
 
     changed = [event for event in events.values() if event is not stored.get(event.id)]
     writes, decisions = take_in(
         run, stored, changed, [pair for pair in arrived if pair[1] in events]
     )
-    decisions += (_old_news(run, sighting) for sighting, event in arrived if event not in events)
     writes += (write for event in changed for write in _saving(run, event))
-    writes = [*remember(run, novelty, placed + arrived), *writes]
+    lost = (sighting for sighting, event in arrived if event not in events)
+    decisions += (_eventless(run, s.source, s.item, "expired", _OLD_NEWS) for s in lost)
+    by_source: defaultdict[str, Placed] = defaultdict(list)
+    for pair in placed + arrived:
+        by_source[pair[0].source.name].append(pair)
+    for changes in batch:
+        source = changes.reading.source
+        writes += remember(run, changes, by_source[source.name], hashes)
+        decisions += (_eventless(run, source, i, "baseline", _SKIPPED) for i in changes.skipped)
     # SQLite renews neighbours in one statement.
     run.commit(sorted(writes, key=lambda write: isinstance(write, Renew)), decisions)
+    return events
 
 
 def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
     """The events of the sightings; and, if there is anything to place, the recent ones."""
-    arriving = [*novelty.new, *novelty.retitled]
-    ranked = (sighting for sighting in novelty.repeated if sighting.item.rank)
+    arriving = [sighting for c in novelty.changes for sighting in (*c.new, *c.retitled)]
+    ranked = (sighting for c in novelty.changes for sighting in c.repeated if sighting.item.rank)
     ids = _remembered(run) if arriving else []
-    events = EVENTS.load(
-        run.store, [*ids, *filter(None, map(novelty.event_of, (*arriving, *ranked)))]
-    )
+    ids += filter(None, (sighting.event_in(novelty.hashes) for sighting in (*arriving, *ranked)))
+    events = EVENTS.load(run.store, ids)
     relatives = (other for event in events.values() for other in event.story if other not in events)
     return events | EVENTS.load(run.store, relatives)
 
@@ -69,33 +113,42 @@ def _remembered(run: Pass) -> list[str]:
 
 
 def _gather(
-    run: Pass, novelty: Novelty, events: dict[str, Event]
+    run: Pass, batch: list[Changes], events: dict[str, Event], hashes: Hashes
 ) -> tuple[dict[str, Event], Placed]:
-    arriving = [*novelty.retitled, *novelty.new]
+    retitled = [sighting for changes in batch for sighting in changes.retitled]
+    arriving = [*retitled, *(sighting for changes in batch for sighting in changes.new)]
     titles = [sighting.item.title for sighting in arriving]
     # A dry run may overlap a pass.
     merger = Merger(events, titles, TitleIndex() if run.dry_run else run.services.titles, run.now)
-    owners = {key: fields["event"] for key, fields in novelty.known.items()}
+    owners = {key: hashes[key]["event"] for s in arriving for key in s.keys if key in hashes}
     arrived: Placed = []
-    for sighting in arriving:
+    for number, sighting in enumerate(arriving):
         mention = _mention(sighting, run.now)
-        owner = next((owners[key] for key in sighting.keys if key in owners), None)
+        owner = _owner(sighting, number < len(retitled), owners, merger.events)
         if owner is None:
             owner = merger.place(mention)
-        elif owner in merger.events:
-            owner = merger.place_known(mention, owner, _is_other_entry(sighting, owners))
+        elif owner in merger.events and not _is_told_in(merger.events[owner], mention):
+            owner = merger.place_known(mention, owner)
         owners.update(dict.fromkeys(sighting.keys, owner))
         arrived.append((sighting, owner))
     merger.settle(judge(run, merger.grey_pairs))
     return merger.events, [(sighting, merger.final_id(owner)) for sighting, owner in arrived]
 
 
-def _is_other_entry(sighting: Sighting, owners: Container[str]) -> bool | None:
-    """Whether its guid is new, which only a guid that is more than the link can tell."""
-    _, *link_and_guid = sighting.keys
-    if not sighting.item.guid or (sighting.item.url and len(link_and_guid) < 2):
-        return None
-    return not link_and_guid or link_and_guid[-1] not in owners
+def _owner(
+    sighting: Sighting, is_retitled: bool, owners: Mapping[str, str], events: Mapping[str, Event]
+) -> str | None:
+    """The event that has its title or link. That may be gone from the store."""
+    found = [owners[key] for key in sighting.keys if key in owners]
+    if sighting.traits and not is_retitled:  # whatever it shares, it is none of its feed's others
+        found = [e for e in found if e in events and sighting.source.name not in events[e].sources]
+    return next(iter(found), sighting.event if is_retitled else None)
+
+
+def _is_told_in(event: Event, mention: Mention) -> bool:
+    """As when a feed goes back and forth between two titles."""
+    own = (other for other in event.mentions if other.source == mention.source)
+    return mention.subscription and any(other.title == mention.title for other in own)
 
 
 def _mention(sighting: Sighting, now: float) -> Mention:
@@ -108,7 +161,7 @@ def _mention(sighting: Sighting, now: float) -> Mention:
         first_seen=now,
         ranks=((now, item.rank),) if item.rank else (),
         subscription=sighting.source.scraper.subscription,
-        backlog=sighting.backlog,
+        backlog=sighting.backlog or sighting.is_too_old(now),
         description=item.description,
         article_url=item.article_url,
         discussion_url=item.discussion_url,
@@ -136,17 +189,18 @@ def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
     return event
 
 
-def _old_news(run: Pass, sighting: Sighting) -> Decision:
-    template = "its title or link has been listed for longer than `store.retention_days`"
+def _eventless(
+    run: Pass, source: SourceSettings, item: Item, outcome: str, reason: Reason
+) -> Decision:
     return Decision(
         at=run.timestamp,
         channel=None,
-        source=sighting.source.name,
-        title=sighting.item.title,
+        source=source.name,
+        title=item.title,
         event=None,
         category=None,
-        outcome="expired",
-        reason=Reason("retention_days", template),
+        outcome=outcome,
+        reason=reason,
     )
 
 

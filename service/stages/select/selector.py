@@ -9,6 +9,7 @@ from service.context.jobs import Job
 from service.editorial.budget import allowance
 from service.events.developments import reacts, toll_in
 from service.events.headline import best_headline
+from service.stages.novelty.sightings import NEWS_HOURS
 from service.stages.select.score import is_breaking
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
 from service.store.outbox import State
@@ -161,6 +162,7 @@ class Selector:
             not work.forced,
             -work.waits,
             bool(work.notice),
+            _is_filler(job),
             -round(appraisal.score.value, 4),
             job.event.id in self._news_of,
             *(-count if job.event.story else 0 for count in toll_in(job.event.lead.title)),
@@ -168,6 +170,12 @@ class Selector:
             work.since,
             work.place,
         )
+
+
+def _is_filler(job: Job) -> bool:
+    """An old entry gets only the places that a first reading's news leaves."""
+    since = job.work.since - NEWS_HOURS * 3600
+    return all(m.subscription and m.published and m.published < since for m in job.event.mentions)
 
 
 def _mark(rule: str, job: Job) -> str:

@@ -16,6 +16,7 @@ from service.store.sources import CHECKPOINTS, checkpoint_id
 
 # A list that is down for longer no longer raises the default floor.
 _WORKING_WITHIN_SECONDS = 3 * 3600
+_JOBS_PER_COMMIT = 2000
 
 
 def select(run: Pass) -> list[Job]:
@@ -29,10 +30,13 @@ def select(run: Pass) -> list[Job]:
         changed = [
             j for j in (*selector.picked, *selector.passed_over) if j.work != before[j.work.id].work
         ]
-        run.commit(
-            (write for job in changed for write in run.saving(job.work)),
-            [d for job in changed for d in _decisions(run, before[job.work.id], job)],
-        )
+        # The picked go last, so that a pass which stops midway gives out no place twice.
+        for start in reversed(range(0, len(changed), _JOBS_PER_COMMIT)):
+            page = changed[start : start + _JOBS_PER_COMMIT]
+            run.commit(
+                (write for job in page for write in run.saving(job.work)),
+                [d for job in page for d in _decisions(run, before[job.work.id], job)],
+            )
         chosen += selector.picked
     run.log.counts["selected"] = len(chosen)
     return [job for job in chosen if not job.work.message]

@@ -13,10 +13,13 @@ from service.store.backup import read_backup, restore
 from service.store.digests import EDITIONS, edition_id
 from service.store.format import FORMAT_MARK
 from service.store.lease import between_passes
+from service.store.sources import CHECKPOINTS, checkpoint_id
+from tests.world.sites import rss
 from tests.world.telegram import CHANNEL, OPERATOR
 
 FORMATS = Path(__file__).parent / "formats"
 QUAKE, ROCKET, BANK = "澄川县发生4.8级地震", "星槎三号卫星发射成功", "望舒银行宣布降息"
+FEEDS_OWN = '%"is_feed":true%'
 ENTRY = {"title": "云杉汽车召回十万辆", "link": "https://example.org/recall"}
 
 
@@ -68,3 +71,18 @@ def test_the_rows_that_format_1_never_read_do_not_flood_the_channel(world):
         world.run()
     assert world.telegram.headlines(CHANNEL) == [BANK]
     assert world.outcomes(rows[0]["word"]) == ["baseline"]
+
+
+@pytest.mark.parametrize("name", ["blog", "renamed"])
+def test_the_entries_that_format_1_knew_stay_known_after_their_keys_expire(world, name):
+    del world.settings["digests"], world.settings["sources"][0]
+    # The checkpoint's id comes from the feed's address, whose port differs from run to run.
+    key = "hotbrief:" + CHECKPOINTS.key(checkpoint_id(world.runner().services.settings.sources[0]))
+    with sqlite3.connect(world.folder / "store.db") as database:
+        database.executescript((FORMATS / "1.sql").read_text(encoding="utf-8"))
+        moved = database.execute("UPDATE entries SET key = ? WHERE value LIKE ?", (key, FEEDS_OWN))
+    assert moved.rowcount == 1
+    world.settings["sources"][0]["name"] = name
+    assert [world.run(hours_later=24 * days).outputs["new"] for days in (0, 0, 10)] == [0, 0, 0]
+    world.sites.serve("/blog", rss(ENTRY, {"title": "北渡大桥夜间封闭"}))
+    assert world.run().outputs["new"] == 1

@@ -1,0 +1,61 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from scrapers.item import Item
+from service.config.sources import SourceSettings
+from service.stages.scrape.stage import Reading
+from service.store.entries import Known, Traits
+
+Hashes = Mapping[str, Mapping[str, str]]
+"""The stored hash of each key that has been seen."""
+
+NEWS_HOURS = 7 * 24
+
+
+@dataclass(frozen=True)
+class Sighting:
+    source: SourceSettings
+    item: Item
+    keys: tuple[str, ...]
+    first_read: bool
+    """Its source has not been read before."""
+    backlog: bool = False
+    """Its source is read whole for the first time, and was not read this far."""
+    traits: Traits | None = None
+    """Only a feed's entry has them."""
+    event: str = ""
+    """The one that its feed remembers it in."""
+
+    def event_in(self, hashes: Hashes) -> str:
+        # A hash also follows the operator's corrections.
+        return next((hashes[key]["event"] for key in self.keys if key in hashes), "") or self.event
+
+    def age_hours(self, now: float) -> float:
+        return (now - self.item.published.timestamp()) / 3600 if self.item.published else 0
+
+    def is_too_old(self, now: float) -> bool:
+        """A list may rank something old, and a first reading takes what there is."""
+        usual = NEWS_HOURS if self.traits and not self.first_read else None
+        hours = self.source.max_age_hours or usual
+        return bool(hours and self.age_hours(now) > hours)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What one reading shows."""
+
+    reading: Reading
+    new: list[Sighting] = field(default_factory=list)
+    """New to their source, though another source may have shown them."""
+    retitled: list[Sighting] = field(default_factory=list)
+    repeated: list[Sighting] = field(default_factory=list)
+    """Of a feed, only those with a rank."""
+    skipped: list[Item] = field(default_factory=list)
+    """The older entries of a long first reading, which get no event."""
+    remembered: Sequence[Known] = ()
+    entries: Mapping[Traits, Known | None] = field(default_factory=dict)
+    """A feed's, each with what it was remembered as."""
+
+    @property
+    def size(self) -> int:
+        return len(self.new) + len(self.retitled) + len(self.skipped)

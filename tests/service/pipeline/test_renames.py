@@ -1,0 +1,112 @@
+"""State follows the chat and the address, not the name."""
+
+import pytest
+
+from service.operator import renames
+from service.store.protocol import Delete, StoreError
+from tests.world.telegram import CHANNEL
+
+pytestmark = pytest.mark.usefixtures("on_each_store", "plain")
+TITLES = ["青岚港新码头启用", "松川大米迎来丰收", "澄川县图书馆延长开放", "星槎三号卫星入轨"]
+
+
+@pytest.fixture
+def plain(world):
+    world.settings |= {"search": [], "models": []}
+    world.channel |= {"max_per_pass": 1, "max_first_pass": 4}
+
+
+@pytest.fixture(params=["roster", "no roster"])
+def rename(request, world):
+    """A store of format 1 has no roster."""
+
+    def rename(settings, name):
+        settings["name"] = name
+        if request.param == "no roster":
+            world.runner().services.store.commit([Delete("roster:names")])
+
+    return rename
+
+
+def footers(world):
+    """Without the emoji and the hashtag."""
+    return [post.text.splitlines()[-1][2:].partition("   ")[0] for post in world.telegram.posts]
+
+
+def posted(world, passes):
+    return [world.run().outputs["posted"] for _ in range(passes)]
+
+
+def test_a_renamed_channel_keeps_its_posts_its_queue_and_its_budget(world, rename):
+    world.channel["max_per_day"] = 3
+    world.hot_list(*TITLES)
+    world.run(hours_later=3)
+    rename(world.channel, "news")
+    assert posted(world, 3) == [1, 1, 0]
+    assert world.telegram.headlines() == TITLES[:3]
+
+    world.hot_list(TITLES[0], name="other")
+    world.run()
+    assert "微博 #1 · other #1" in world.telegram.posts[0].text
+
+
+def test_a_renamed_list_counts_once(world, rename):
+    world.hot_list(*TITLES[:2])
+    world.run()
+    rename(world.settings["sources"][0], "wb")
+    report = world.run()
+    assert (report.outputs["new"], report.outputs["posted"]) == (0, 1)
+    assert footers(world) == ["微博 #1", "wb #2"]
+
+
+def test_a_renamed_feed_posts_only_what_it_has_gained(world, rename):
+    world.channel |= {"max_per_pass": 5, "max_first_pass": 1}
+    entries = [{"title": title, "guid": str(n)} for n, title in enumerate(TITLES)]
+    world.feed(*entries[:1])
+    world.run()
+    world.feed(*entries)
+    rename(world.settings["sources"][0], "diary")
+    assert posted(world, 2) == [3, 0]
+    assert sorted(world.telegram.headlines()) == sorted(TITLES)
+
+
+def test_a_name_that_is_given_to_another_feed_brings_no_memory(world):
+    entry = {"title": "0.2.0", "guid": "1"}
+    world.feed(entry)
+    world.run()
+    world.settings["sources"][0]["name"] = "diary"
+    world.feed(entry, name="other")
+    world.settings["sources"][1]["name"] = "blog"
+    assert posted(world, 2) == [1, 0]
+    assert footers(world) == ["blog", "blog"]
+
+
+def test_a_channel_that_returns_under_another_name_repeats_nothing(world):
+    world.hot_list(*TITLES[:2])
+    world.run()
+    world.settings["channels"] = [{"name": "screen"}]
+    world.run()
+    world.settings["channels"].append(world.channel | {"name": "news"})
+    assert posted(world, 2)[-1] == 0
+    assert world.telegram.headlines() == TITLES[:2]
+
+
+def test_a_swap_of_names_that_is_cut_short_is_finished_once(world, monkeypatch):
+    screen = {"name": "screen", "categories": "all", "prefer": "popular", "max_first_pass": 4}
+    world.settings["channels"].append(screen)
+    world.hot_list(*TITLES)
+    assert posted(world, 1) == [1 + 4]
+    world.channel["name"], screen["name"] = "screen", "main"
+
+    moving, pages = renames._work, []
+
+    def fail_midway(*arguments):
+        pages.append(arguments)
+        if len(pages) == 3:
+            raise StoreError("gone")
+        return moving(*arguments)
+
+    monkeypatch.setattr(renames, "_EVENTS_PER_COMMIT", 1)
+    monkeypatch.setattr(renames, "_work", fail_midway)
+    assert posted(world, 5) == [0, 1, 1, 1, 0]
+    assert world.telegram.headlines(CHANNEL) == TITLES

@@ -1,0 +1,184 @@
+"""Which of a feed's entries it has listed before."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrapers.item import Item
+from service.stages.novelty.identity import recognise, traits_of
+from service.store.entries import Known
+
+NOON = datetime(2030, 3, 4, 12, tzinfo=UTC)
+LATER = NOON + timedelta(hours=2)
+PORT, REWORDED, RICE = "青岚港新码头启用", "青岚港新建码头今日正式启用", "松川大米迎来丰收"
+A, B = "https://a.example/u/status/7", "https://b.example/u/status/7"
+SIGNED = "https://mp.example/s?id=7&timestamp={0}&signature={0}".format
+TOPICS = [
+    PORT,
+    RICE,
+    "澄川县图书馆延长开放",
+    "星槎三号卫星入轨",
+    "北渡大桥夜间封闭",
+    "A quiet ferry",
+]
+
+
+def at(link):
+    return {"url": link, "guid": link}
+
+
+def entry(**fields):
+    usual = {"title": PORT, "url": A, "guid": "g1", "published": NOON, "description": "正文。"}
+    return Item(**usual | fields)
+
+
+def new_in(listed, before, gone=()):
+    known = [Known(traits_of(item), left_at=0) for item in gone]
+    known += [Known(traits_of(item)) for item in before]
+    items = {traits_of(item): item for item in listed}
+    return [items[traits] for traits, old in recognise(list(items), known).items() if not old]
+
+
+BARE = {"published": None, "description": ""}
+ANOTHER = {"published": LATER, "description": "另一段。"}
+SAME = {
+    "another host": (at(A), at(B)),
+    "another host, and only a title": (BARE | at(A), at(B)),
+    "a signed link": (at(SIGNED(1)), at(SIGNED(2))),
+    "a signed link, undated": (at(SIGNED(1)) | {"published": None}, at(SIGNED(2))),
+    "a signed link, and no text": (at(SIGNED(1)) | {"description": ""}, at(SIGNED(2))),
+    "a signed link and a new title": (at(SIGNED(1)), at(SIGNED(2)) | {"title": REWORDED}),
+    "a later reply": (at(A + "#reply2"), at(A + "#reply3")),
+    "a later reply and its date": (at(A + "#r2"), at(A + "#r3") | {"published": LATER}),
+    "a later reply under one guid": ({}, ANOTHER | {"url": A + "#reply3"}),
+    "a new guid": ({}, {"guid": "g2"}),
+    "a new date": ({}, {"published": LATER}),
+    "a new guid and date": ({}, {"guid": "g2", "published": LATER}),
+    "a new guid and text": ({}, {"guid": "g2", "description": "改过的正文。"}),
+    "an update": ({}, ANOTHER),
+    "an update with no guid": ({"guid": ""}, ANOTHER),
+    "no link, and a new guid": (BARE | {"url": ""}, {"guid": "g2"}),
+    "a respelling": ({"guid": "", "url": ""}, {"title": f"#{PORT}#"}),
+    "a wholly new headline": ({}, {"title": RICE}),
+    "a wholly new headline and text": ({}, {"title": RICE, "description": "另一段。"}),
+    "a rewording and an update": ({}, ANOTHER | {"title": REWORDED}),
+    "a rewording at a new link": ({}, ANOTHER | {"title": REWORDED, "url": A + "1"}),
+    "a rising toll": (BARE | {"title": "北渡山体滑坡3人遇难"}, {"title": "北渡山体滑坡30人遇难"}),
+}
+OTHER = {
+    "replaced": ({}, ANOTHER | {"guid": "g2"}),
+    "replaced, with no link": ({"url": ""}, ANOTHER | {"guid": "g2"}),
+    "a reused guid": ({}, ANOTHER | {"title": RICE, "url": A + "1"}),
+    "a reused guid, undated": (BARE, {"title": RICE, "url": A + "1"}),
+    "a reused guid and title": ({}, ANOTHER | {"url": A + "1"}),
+    "a reused guid and link": ({}, ANOTHER | {"title": RICE}),
+    "a reused link": (at(A), ANOTHER | {"title": RICE}),
+    "the next number": (
+        {"title": "青岚周刊第12期"},
+        ANOTHER | {"title": "青岚周刊第13期", "url": B},
+    ),
+    "another fragment": (at(A + "#1"), ANOTHER | at(A + "#2")),
+    "another fragment and title": (at(A + "#1"), at(A + "#2") | {"title": RICE}),
+    "a column": (at(A), ANOTHER | at(A + "1")),
+    "a notice that recurs": (at(A), at(A + "1") | {"published": LATER}),
+    "only the title again": (BARE | at(A), at(A + "1")),
+    "only the date and text again": (at(A), at(A + "1") | {"title": RICE}),
+}
+
+
+@pytest.mark.parametrize("case", SAME | OTHER)
+def test_the_only_entry_changes(case):
+    before, changes = (SAME | OTHER)[case]
+    after = entry(**before | changes)
+    assert new_in([after], [entry(**before)]) == [after] * (case in OTHER)
+
+
+def test_a_known_entry_that_is_still_listed_is_not_also_its_look_alike():
+    first, second = (entry(**BARE | at(f"{A}#{n}")) for n in (1, 2))
+    assert new_in([second, first], [first]) == [second]
+
+
+def test_one_entry_at_two_links_is_new_once():
+    assert len(new_in([entry(**at(A)), entry(**at(B))], [])) == 1
+
+
+@pytest.mark.parametrize("titles", [["每日潮汐"] * 4, [f"潮汐表 {n}" for n in range(4)]])
+def test_a_link_that_all_entries_share_vouches_for_none(titles):
+    days = [
+        entry(title=title, guid="", published=NOON + timedelta(days=n), description=f"第{n}天。")
+        for n, title in enumerate(titles)
+    ]
+    assert new_in(days[1:], days[:3]) == days[3:]
+
+
+def test_a_state_that_returns_under_a_new_guid_is_new():
+    sold_out, on_sale, again = (
+        entry(guid=f"c{n}", description=text, published=NOON + timedelta(hours=n))
+        for n, text in enumerate(["暂无余票", "周六场开售", "暂无余票"])
+    )
+    assert new_in([again], [on_sale], gone=[sold_out]) == [again]
+
+
+def test_columns_that_are_all_replaced_are_all_new():
+    today, tomorrow = (
+        [entry(title=t, **at(f"{A}/{t}/{n}"), **rest) for t in ("早报", "午报", "晚报")]
+        for n, rest in enumerate(({}, ANOTHER))
+    )
+    assert new_in(tomorrow, today) == tomorrow
+
+
+def feed_of(numbers):
+    return [
+        entry(
+            title=TOPICS[n],
+            url=f"https://a.example/{n}",
+            guid=f"g{n}",
+            published=NOON - timedelta(hours=n),
+            description=f"第{n}篇。",
+        )
+        for n in numbers
+    ]
+
+
+CHURN = {
+    "guid": lambda item: item.guid + "x",
+    "url": lambda item: item.url + "?signature=b",
+    "published": lambda item: LATER,
+    "description": lambda item: item.description + " 阅读 9",
+}
+
+
+def churned(item, fields):
+    return replace(item, **{field: CHURN[field](item) for field in fields})
+
+
+@given(st.permutations(range(6)), st.sets(st.sampled_from(list(CHURN)), max_size=3), st.randoms())
+def test_whichever_three_fields_a_feed_churns_only_its_new_entry_is_new(order, fields, random):
+    fresh, *old = feed_of(order)
+    listed = [churned(item, fields) for item in (fresh, *old[:-1])]
+    expected = listed[:1]
+    random.shuffle(listed)
+    assert new_in(listed, old) == expected
+
+
+SMALL = st.builds(
+    entry,
+    title=st.sampled_from([PORT, REWORDED, RICE]),
+    url=st.sampled_from(["", A, B]),
+    guid=st.sampled_from(["", "g1", "g2", A]),
+    published=st.sampled_from([None, NOON, LATER]),
+    description=st.sampled_from(["", "正文。", "另一段。"]),
+)
+
+
+@given(st.lists(SMALL, max_size=6), st.lists(SMALL, max_size=6), st.randoms())
+def test_any_listing_is_known_once_read_and_no_two_are_one_known_entry(before, items, random):
+    listed = list(map(traits_of, items))
+    found = recognise(listed, [Known(traits) for traits in dict.fromkeys(map(traits_of, before))])
+    matches = [old for old in found.values() if old]
+    assert len(set(matches)) == len(matches)
+    random.shuffle(listed)
+    assert all(recognise(listed, list(map(Known, found))).values())
