@@ -18,6 +18,8 @@ from pydantic import (
     model_validator,
 )
 
+from service.config.lists import entries_of
+
 
 class Section(BaseModel):
     model_config = ConfigDict(
@@ -98,8 +100,7 @@ def _zone_name(name: str) -> str:
 
 
 def _listed(value: Any) -> Any:
-    """Accept `a, b` for a list, which is how environment variables give one."""
-    return [w.strip() for w in value.split(",") if w.strip()] if isinstance(value, str) else value
+    return entries_of(value) if isinstance(value, str) else value
 
 
 Folded = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

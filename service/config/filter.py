@@ -1,5 +1,6 @@
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from sys import intern
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
@@ -12,7 +13,8 @@ from service.config.fields import (
     Weight,
     one_of,
 )
-from service.editorial.keywords import Keywords, read_keywords
+from service.editorial.keyword_file import read_lines, read_text
+from service.editorial.keywords import Keywords
 from service.editorial.lexicon import CATEGORIES
 
 Category = Annotated[str, AfterValidator(one_of(CATEGORIES))]
@@ -25,6 +27,12 @@ def _all_categories(value: Any) -> Any:
 def _terms(terms: tuple[str, ...]) -> tuple[str, ...]:
     Keywords.of(terms, ())
     return terms
+
+
+@lru_cache(64)
+def _keywords(file_text: str, include: tuple[str, ...], exclude: tuple[str, ...]) -> Keywords:
+    """Channels with the same words share one index of them."""
+    return Keywords.parse(file_text) | Keywords.of(include, exclude)
 
 
 Terms = Annotated[tuple[str, ...], Listed, AfterValidator(_terms)]
@@ -55,10 +63,21 @@ class FilterSettings(Section):
 
     @cached_property
     def keywords(self) -> Keywords:
-        own = Keywords.of(self.include, self.exclude)
-        return (
-            read_keywords(Path(self.keyword_file).expanduser()) | own if self.keyword_file else own
-        )
+        text = self._keyword_text
+        try:
+            return _keywords(text, self.include, self.exclude)
+        except ValueError as error:
+            raise ValueError(f"{self.keyword_file}: {error}") from None
+
+    @property
+    def file_doubts(self) -> list[str]:
+        doubts = read_lines(self._keyword_text).doubts.items()
+        return [f"{self.keyword_file}: line {number}: {doubt}" for number, doubt in doubts]
+
+    @cached_property
+    def _keyword_text(self) -> str:
+        # Interned, so that the channels of one file keep one copy.
+        return intern(read_text(Path(self.keyword_file).expanduser())) if self.keyword_file else ""
 
     def reads(self, source: str) -> bool:
         return self.sources is None or source in self.sources

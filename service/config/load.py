@@ -1,8 +1,11 @@
 """Reads the file, lays the environment over it, and words what is wrong."""
 
 import json
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +14,7 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from service.config.escapes import escaped_places
 from service.config.fields import KeyFault, Section
 from service.config.settings import Settings
 
@@ -29,6 +33,9 @@ _FIXES = {
     "tuple_type": "write a list; entries such as sources take double brackets, [[sources]]",
     "model_type": "write a table: a [heading] in single brackets, then its keys",
 }
+_ESCAPED = "a backslash in double quotes has made a control character of the next letter"
+_SINGLE_QUOTES = r"use single quotes, as in '/\bAI\b/' or 'C:\news'"
+_ASCII_MARKS = str.maketrans("“”‘’【】、。", "\"\"''[],.")
 
 
 class ConfigError(Exception):
@@ -66,7 +73,7 @@ def read_written(path: Path | None, environ: Mapping[str, str]) -> Written:
             continue
         keys = name.lower().removeprefix(_PREFIX).split("__")
         if keys[1:] or keys[0] in Settings.model_fields:
-            _override(values, keys, _decoded(environ[name]), name)
+            _override(values, keys, _decoded(environ[name], name, keys), name)
             variables[name] = keys
         elif meant := _with_two_underscores(keys[0]):
             raise ConfigError(f"{name}: no such setting; did you mean {(_PREFIX + meant).upper()}?")
@@ -100,15 +107,31 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ConfigError(f"{path} is larger than 1 MB")
-        values: dict[str, Any] = _tidied(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig")
+        for place in escaped_places(text, tomllib.loads):
+            raise ConfigError(f"{key_at(place)}: {_ESCAPED}; {_SINGLE_QUOTES}")
+        values: dict[str, Any] = _tidied(tomllib.loads(text))
     except OSError as error:
         raise ConfigError(f"{path} cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}") from None
+        raise ConfigError(f"{path} is not valid TOML: {error}{_syntax_fix(text, error)}") from None
     _anchor_paths(values, path.resolve().parent)
     return values
+
+
+def _syntax_fix(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """It quotes one mark at most, as the line may hold a secret."""
+    if re.search("Unescaped|hex value|Escaped character", str(error)):
+        return f"; for a backslash, {_SINGLE_QUOTES}"
+    if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
+        return ""
+    rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
+    mark = unicodedata.normalize("NFKC", rest[:1]).translate(_ASCII_MARKS)
+    if mark == rest[:1] or not mark.isascii():
+        return ""
+    return f"; type `{mark}` on an English keyboard, in place of `{rest[0]}`"
 
 
 def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
@@ -140,11 +163,15 @@ def _tidied(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
 
 
-def _decoded(text: str) -> Any:
-    try:
-        return _tidied(json.loads(text) if text.lstrip().startswith(("[", "{")) else text)
-    except ValueError:
-        return text.strip()
+def _decoded(text: str, variable: str, keys: list[str]) -> Any:
+    if text.lstrip().startswith(("[", "{")):
+        with suppress(ValueError):
+            if any(escaped_places(text, json.loads, tuple(keys))):
+                raise ConfigError(f"{variable}: {_ESCAPED}; in JSON, write each backslash twice")
+            return _tidied(json.loads(text))
+    if any(escaped_places(text, str, tuple(keys))):
+        raise ConfigError(f"{variable}: {_ESCAPED}; {_SINGLE_QUOTES}")
+    return text.strip()
 
 
 def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from service.config.doubts import doubts_about
 from service.config.settings import Settings
 from service.doctor.finding import Finding
 
@@ -22,6 +23,9 @@ def settings_findings(settings: Settings, now: float) -> Iterator[tuple[str, Fin
     if not (settings.alerts.chat or settings.alerts.url):
         detail = "there is no alert route, so nobody hears of a fault"
         yield "alerts", Finding("warning", detail, "set `alerts.chat` or `alerts.url`")
+    for doubt in doubts_about(settings):
+        detail, _, fix = doubt.rpartition("; ")
+        yield "keywords", Finding("warning", detail or fix, detail and fix)
     if all(model.tier == "light" for model in settings.models):
         yield "briefs", Finding("ok", "no model writes them, so posts quote their evidence")
     if all(model.tier == "heavy" for model in settings.models):

@@ -9,7 +9,7 @@ from scrapers.fetcher import host_of
 from scrapers.registry import SCRAPERS
 from scrapers.text import one_line
 from service.config.load import ConfigError, validated
-from service.editorial.keywords import Keywords, read_keywords
+from service.editorial.keyword_file import read_lines, read_text
 from service.setup.trendradar_file import Source, TrendRadar, read_trendradar
 
 _NAME_LENGTH = 60
@@ -36,6 +36,8 @@ class Imported:
     newsnow_url: str = ""
     timezone: str = ""
     keywords: bytes = b""
+    """With each faulty line made a comment."""
+    doubts: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     """What was not brought over, and why."""
 
@@ -44,6 +46,7 @@ class Imported:
         return [
             f"Sources from TrendRadar: {names or 'none, so the default lists are read'}.",
             f"Keywords: {'copied beside the configuration' if self.keywords else 'none'}.",
+            *(f"  Check {doubt}" for doubt in self.doubts),
             *(["Not brought over:"] if self.left else []),
             *(f"  - {one_line(line, 300)}" for line in self.left),
         ]
@@ -127,10 +130,19 @@ def _add_keywords(imported: Imported, config: TrendRadar, file: Path) -> None:
         imported.left.append(f"the AI filter's interests, which it uses instead of keywords: {fix}")
         return
     try:
-        if read_keywords(file) != Keywords():
-            imported.keywords = file.read_bytes()
+        text = read_text(file)
     except ValueError as error:
+        if file.exists():  # going on without it would post everything
+            raise ConfigError(str(error)) from None
         imported.left.append(f"keywords, so nothing is filtered by them: {error}")
+        return
+    lines, read = text.splitlines(keepends=True), read_lines(text)
+    for number, fault in read.faults.items():
+        lines[number - 1] = f"# {lines[number - 1]}"
+        imported.left.append(f"{file.name}, line {number}: {fault}")
+    imported.doubts = [f"line {number}: {doubt}" for number, doubt in read.doubts.items()]
+    if read.groups or read.exclusions or read.faults:
+        imported.keywords = "".join(lines).encode()
 
 
 def _place(entry: dict[str, Any]) -> tuple[object, ...]:

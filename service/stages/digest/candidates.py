@@ -12,9 +12,11 @@ from service.config.digests import DigestSettings
 from service.config.filter import FilterSettings
 from service.context.jobs import Job, job_for
 from service.context.run import Pass
+from service.editorial.keywords import Screen
 from service.events.headline import best_headline
 from service.stages.enrich.evidence import evidence_for
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
+from service.stages.select.screening import allowance_in, tell_of_patterns, too_slow
 from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.digests import EDITIONS, Candidate, DigestItem, Edition, Stage, edition_id
 from service.store.events import EVENT_INDEX, EVENTS, Event
@@ -42,6 +44,7 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
         relatives={event: job.event for event, job in jobs.items()},
         told=frozenset(told),
         category_of=run.category,
+        screen=Screen(digest.keywords, allowance_in(run)),
     )
 
     chosen: dict[str, Job] = {}
@@ -79,6 +82,7 @@ def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: floa
         for member in (*jobs[event].event.later[::-1], event):
             if member in jobs and member not in candidates:
                 consider(jobs[member])
+    tell_of_patterns(run, f"keywords of digest {digest.name}", [scorer.screen])
     items = tuple(_items(run, list(chosen.values()), digest.language or run.settings.language))
     return Edition(
         name=digest.name,
@@ -118,6 +122,8 @@ def _objection(
 ) -> Text | None:
     if appraisal.veto or appraisal.lacks_category:
         return appraisal.veto or UNKNOWN_CATEGORY
+    if appraisal.keywords.undecided:
+        return too_slow([appraisal.keywords.undecided])
     # A development has an event of its own, so it is not among those that were told.
     if earlier := next((other for other in (event.id, *event.later) if other in told), None):
         return Reason("told_before", "the digest of {date} told it", date=told[earlier])

@@ -1,6 +1,6 @@
 """Puts each item in one section."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from prompts.labels import sections_prompt
@@ -8,6 +8,8 @@ from service.common.timing import Deadline, OutOfTime
 from service.config.digests import DigestSettings, SectionSettings
 from service.context.judge import label
 from service.context.run import Pass
+from service.editorial.keywords import Screen
+from service.stages.select.screening import allowance_in, tell_of_patterns
 from service.store.digests import DigestItem
 
 OTHER = {"zh": "其他", "en": "Other news"}
@@ -47,13 +49,19 @@ def plan(
         raise OutOfTime
     # Only a section that exists counts; the rules place whatever the model did not.
     answers = (labels.get(item.titles[0], "") for item in items)
-    return tuple(
-        answer if answer in meanings else _by_rule(item, sections) or OTHER[language]
+    allowance = allowance_in(run)
+    screens = {section.title: Screen(section.keywords, allowance) for section in sections}
+    placed = tuple(
+        answer if answer in meanings else _by_rule(item, sections, screens) or OTHER[language]
         for item, answer in zip(items, answers, strict=True)
     )
+    tell_of_patterns(run, f"sections of digest {digest.name}", screens.values())
+    return placed
 
 
-def _by_rule(item: DigestItem, sections: Sequence[SectionSettings]) -> str | None:
-    by_word = (s for s in sections if s.keywords.judge(item.titles).group)
+def _by_rule(
+    item: DigestItem, sections: Sequence[SectionSettings], screens: Mapping[str, Screen]
+) -> str | None:
+    by_word = (s for s in sections if screens[s.title].judge(item.titles).group)
     by_category = (s for s in sections if item.category in (*s.categories, s.title.lower()))
     return next((section.title for section in (*by_word, *by_category)), None)

@@ -9,7 +9,7 @@ from service.common.reasons import N_, Reason, Text
 from service.config.channels import ChannelSettings
 from service.config.sources import SourceSettings
 from service.context.jobs import Job
-from service.editorial.keywords import Verdict
+from service.editorial.keywords import Screen, Verdict
 from service.editorial.lexicon import CATEGORIES, Category
 from service.events.developments import development, is_new_toll, is_turn, newness, reacts
 from service.events.worth import Worth, worth_of
@@ -66,10 +66,12 @@ class Scorer:
     told: frozenset[str]
     """Which of those have a post."""
     category_of: Callable[[Event], Category | None]
+    screen: Screen
+    """The channel's keywords."""
 
     def appraise(self, job: Job) -> Appraisal:
         channel, event = self.channel, job.event
-        category, keywords = self.category_of(event), channel.keywords.judge(event.titles)
+        category, keywords = self.category_of(event), self.screen.judge(event.titles)
         worth = worth_of(event, self.sources)
         is_follow_up = bool(self.told.intersection(event.earlier))
         is_reply = bool(job.work.notice) or is_follow_up

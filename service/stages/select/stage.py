@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from service.common.reasons import Reason
 from service.config.channels import ChannelSettings
+from service.config.doubts import doubts_about
 from service.context.jobs import Job, as_seen_by, open_jobs
 from service.context.run import Pass
+from service.editorial.keywords import Screen
 from service.stages.select.scorer import Scorer
+from service.stages.select.screening import allowance_in, screened
 from service.stages.select.selector import Selector
 from service.stages.select.triage import triage
 from service.store.events import EVENTS
@@ -22,14 +25,15 @@ _JOBS_PER_COMMIT = 2000
 def select(run: Pass) -> list[Job]:
     """The jobs to write."""
     chosen: list[Job] = []
+    run.log.warnings += doubts_about(run.settings)
     for channel in run.settings.channels:
         jobs = open_jobs(run, channel)
         scorer = _scorer(run, channel, jobs)
-        selector = Selector(scorer, triage(run, scorer, jobs))
+        judged, held = screened(run, scorer, jobs)
+        selector = Selector(scorer, triage(run, scorer, judged))
         before = {job.work.id: job for job in jobs}
-        changed = [
-            j for j in (*selector.picked, *selector.passed_over) if j.work != before[j.work.id].work
-        ]
+        after = (*selector.picked, *selector.passed_over, *held)
+        changed = [job for job in after if job.work != before[job.work.id].work]
         # The picked go last, so that a pass which stops midway gives out no place twice.
         for start in reversed(range(0, len(changed), _JOBS_PER_COMMIT)):
             page = changed[start : start + _JOBS_PER_COMMIT]
@@ -57,6 +61,7 @@ def _scorer(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> Scorer:
         },
         told=frozenset(work.event for work in works if work.is_told),
         category_of=run.category,
+        screen=Screen(channel.keywords, allowance_in(run, until_stopped=True)),
     )
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from service.config.doubts import doubts_about
 from service.config.load import ConfigError, load_settings
 from service.config.secrets import Redactor
 
@@ -151,3 +152,100 @@ def test_a_variable_with_one_underscore_too_few_is_not_ignored(load):
 def test_a_wrong_selection_setting_is_named(load, text, named):
     with pytest.raises(ConfigError, match=named):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        *(
+            (f"华为{mark}小米{mark}", ("华为", "小米"))
+            for mark in (",", "，", " 、", "；", ";", "\n")
+        ),
+        ('["华为"，"小米"]', ("华为", "小米")),
+        ("【“华为”、‘小米’】", ("华为", "小米")),
+        ("[华为, 小米]", ("华为", "小米")),
+        ("【独家】", ("【独家】",)),
+        ("【独家】，【快讯】", ("【独家】", "【快讯】")),
+        ("/a{1,2}|甲，乙/i，/[,;]/, b", ("/a{1,2}|甲，乙/i", "/[,;]/", "b")),
+        (
+            "“你好，青禾”，《再见，松川》，Vision Pro",
+            ("你好，青禾", "《再见，松川》", "Vision Pro"),
+        ),
+        ("O'Neil, d'Arc", ("O'Neil", "d'Arc")),
+    ],
+)
+def test_a_list_typed_as_one_text(load, typed, words):
+    assert load(f"[[channels]]\ninclude = '''{typed} '''").channels[0].include == words
+    assert load("", HOTBRIEF_CHANNELS__0__INCLUDE=typed).channels[0].include == words
+
+
+def test_every_list_takes_chinese_commas(load):
+    settings = load("""
+        lexicon.tech = "光刻胶、晶圆"
+        channels = [{sources = "weibo，baidu", categories = "tech；world"}]
+        digests = [{sections = "科技、财经"}]
+    """)
+    [channel], [digest] = settings.channels, settings.digests
+    assert (channel.sources, channel.categories) == (("weibo", "baidu"), ("tech", "world"))
+    assert [section.title for section in digest.sections] == ["科技", "财经"]
+    assert settings.lexicon == {"tech": ("光刻胶", "晶圆")}
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            "[[channels]]\ninclude = ['华为，小米']",
+            "channels[0].include: `华为，小米` matches only",
+        ),
+        ("[[digests]]\nexclude = '华为 小米'", "digests[0].exclude: `华为 小米` matches only"),
+        ("[[channels]]\ninclude = ['！广告']", "only a `keyword_file` takes +, ! and @"),
+        ("digests = [{sections = [{title = 'a', include = ['甲、乙']}]}]", "sections[0].include"),
+        ("lexicon.tech = ['光刻胶；晶圆']", "lexicon.tech: "),
+    ],
+)
+def test_an_entry_that_looks_like_several_is_kept_and_named(load, text, named):
+    [doubt] = doubts_about(load(text))
+    assert named in doubt
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            r'channels = [{include = ["a", "/\bAI\b/"]}]',
+            r"channels\[0\].include\[1\]: .*single quotes",
+        ),
+        (r'channels = [{exclude = "/\d+/"}]', "line 1, .*single quotes"),
+        (r'channels = [{keyword_file = "\news.txt"}]', "keyword_file: .*single quotes"),
+        (r'timeline.folder = "D:\timeline"', "timeline.folder: .*single quotes"),
+        (r'timeline.folder = "C:\Users"', "line 1, .*single quotes"),
+        (r'server.token = "hunter2\r"', "server.token: .*single quotes"),
+        (r'lexicon.tech = ["a\u0009b"]', r"lexicon.tech\[0\]: "),
+        (r'prompts.tone = "a\fb"', "prompts.tone: "),
+        ("\nlexicon.tech = ['hunter2'，'b']", "line 2, .*type `,` .* in place of `，`"),
+        ("【server】", r"line 1, .*type `\[`"),
+        ("server.token = “hunter2”", 'line 1, .*type `"`'),
+        ("language ＝ 'en'", "line 1, .*type `=`"),
+    ],
+)
+def test_a_mark_that_toml_reads_otherwise_is_named(load, text, message):
+    with pytest.raises(ConfigError, match=message) as error:
+        load(text)
+    assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize("value", [r'["/\bAI\b/"]', r'["a\tb"]', "/\bAI\b/"])
+def test_an_escape_in_a_variable_is_named(load, value):
+    with pytest.raises(ConfigError, match="HOTBRIEF_CHANNELS__0__INCLUDE: a backslash"):
+        load("", HOTBRIEF_CHANNELS__0__INCLUDE=value)
+
+
+def test_backslashes_and_line_breaks_that_are_meant_stay(load):
+    [channel] = load(r"""
+        [[channels]]
+        include = ['/\bAI\b|\t/', "/a\\tb/", "\u6e2f	"]  # \b
+        interests = "Ports\nRice"
+    """).channels
+    assert channel.include == (r"/\bAI\b|\t/", r"/a\tb/", "港")
+    assert channel.interests == "Ports\nRice"

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from service.editorial import Keywords, Verdict, read_keywords
+from service.editorial.keyword_file import read_lines
 
 FILE = """\
 # What I follow
@@ -42,6 +45,8 @@ SAVED = {
     "no empty line before a section": FILE.replace("\n\n[WORD", "\n[WORD"),
     "letter case": FILE.replace("GLOBAL_FILTER", "Global_filter").replace("WORD_G", " word g"),
     "full width": FILE.translate(str.maketrans("!+@2#[]=>", "！＋＠２＃［］＝＞")),
+    "chinese brackets": FILE.translate(str.maketrans("[]>", "【】》")),
+    "pasted from a page": FILE.replace("\n", "\u200b\n"),
 }
 
 
@@ -172,3 +177,104 @@ def test_an_unreadable_file_is_named_with_the_cause(data, message, tmp_path):
         path.write_bytes(data)
     with pytest.raises(ValueError, match=rf"words\.txt: {message}"):
         read_keywords(path)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "【GLOBAL_FILTER】",
+        "〔global filter〕",
+        "「GLOBAL_FILTER」",
+        "[GLOBAL_FILTER】",
+        "[GLOBAL_FILTER",
+        "GLOBAL_FILTER",
+        "［ＧＬＯＢＡＬ＿ＦＩＬＴＥＲ］",
+        "[GLOBAL_FILTER]  # no ads",
+    ],
+)
+def test_a_section_starts_in_any_brackets(heading):
+    assert Keywords.parse(f"{heading}\n彩票").judge(["某地彩票开奖结果"]) == Verdict(
+        excluded="彩票"
+    )
+
+
+@pytest.mark.parametrize("line", ["# [GLOBAL_FILTER]", "global filter", "/global_filter/"])
+def test_a_mention_of_a_section_starts_none(line):
+    assert Keywords.parse(f"{line}\n彩票").judge(["彩票"]).group
+
+
+def test_a_name_in_chinese_brackets_is_still_a_word():
+    judge = Keywords.parse("【独家】\n\n【港口】\n码头").judge
+    assert [judge([t]).group for t in ("【独家】青禾", "独家", "码头")] == ["独家", "", "港口"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "码头 大米",
+        "码头\u3000大米",
+        "码头\t大米",
+        "码头，大米",
+        "码头、大米",
+        "码头；大米",
+        "rice, ports",
+        "码头|大米",
+        "码头/大米",
+        "码头＋大米",
+        "port !rice",
+        "码头 ＠3",
+        "码头 # 注",
+        "！广告，彩票",
+        "/码头/，/大米/",
+        "/码头｜大米/",
+        "[Rice]",
+        "【GLOBAL_FLITER】",
+    ],
+)
+def test_a_doubtful_line_is_named(line):
+    assert list(read_lines(f"港口\n{line}").doubts) == [2]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Vision Pro",
+        "青禾 X7",
+        "10,000点",
+        "C++",
+        "A/B",
+        "/你好，青禾/",
+        "/a{1,2} b/",
+        r"/青禾\｜/",
+        "码头 => 港口、航运",
+        "＋ 手机",
+    ],
+)
+def test_a_phrase_is_not_doubted(line):
+    assert read_lines(f"港口\n{line}").doubts == {}
+
+
+def test_a_doubted_line_still_matches_as_written():
+    judge = Keywords.parse("你好，青禾").judge
+    assert (judge(["你好,青禾上映"]).group, judge(["你好"]).group) == ("你好，青禾", "")
+
+
+WORDS = st.lists(st.text("ab港", min_size=1, max_size=3), max_size=3)
+
+
+@given(st.lists(st.tuples(WORDS, WORDS), max_size=4), WORDS, st.lists(st.text("ab港"), max_size=3))
+def test_the_index_finds_what_trying_each_word_would(groups, excluded, titles):
+    blocks = [
+        "\n".join([f"[{n}]", *some, *(f"+{word}" for word in every)])
+        for n, (some, every) in enumerate(groups)
+    ]
+    verdict = Keywords.parse("\n\n".join([*blocks, *(f"!{w}" for w in excluded)])).judge(titles)
+    vetoes = [word for word in excluded if any(word in title for title in titles)]
+    matching = [
+        str(n)
+        for n, (some, every) in enumerate(groups)
+        for title in titles
+        if (any(w in title for w in some) if some else every) and all(w in title for w in every)
+    ]
+    assert verdict.excluded == "".join(vetoes[:1])
+    assert verdict.group == ("" if vetoes else "".join(matching[:1]))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -109,13 +111,23 @@ def test_the_users_own_newsnow_serves_the_other_platforms(bring):
     assert "newsnow://ifeng" in [source.url for source in written().sources]
 
 
-@pytest.mark.parametrize(
-    ("config", "keywords", "said"),
-    [(FLAT, "a\n/(/", "line 2"), (FLAT + "filter: {method: AI}", "芯片", "`interests`")],
-)
-def test_keywords_that_cannot_serve_are_listed(bring, config, keywords, said):
-    assert said in bring(config, keywords).stdout
+def test_keywords_that_the_ai_filter_replaces_stay_behind(bring):
+    assert "`interests`" in bring(FLAT + "filter: {method: AI}", "芯片").stdout
     assert written().channels[0].keyword_file == ""
+
+
+@pytest.mark.parametrize("stray", ["@五", "/大米(/", "!", "＋", "/大米", "/a{9999999}/"])
+def test_a_stray_keyword_line_is_named_and_the_rest_are_kept(bring, stray):
+    said = bring(FLAT, f"\ufeff港口\r\n\r\n大米\r\n{stray}\r\n\r\n@3\r\n\r\n码头 渔船").stdout
+    assert re.findall(r"line (\d)", said) == ["8", "4", "6"]
+    judge = written().channels[0].keywords.judge
+    assert [judge([title]).group for title in ("港口", "大米", "小麦")] == ["港口", "大米", ""]
+
+
+def test_a_keyword_file_that_cannot_be_read_stops_the_import(bring):
+    result = bring(FLAT, "港口".encode("gbk"))
+    assert (result.exit_code, usual_file().exists()) == (2, False)
+    assert "frequency_words.txt: not UTF-8" in result.stderr
 
 
 def test_an_existing_keyword_file_is_kept(bring):

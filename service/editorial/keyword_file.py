@@ -1,0 +1,167 @@
+"""Reads the lines of TrendRadar's frequency_words.txt."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+
+from service.editorial.terms import (
+    Group,
+    Term,
+    TermReader,
+    distinct,
+    doubt_about,
+    mark_of,
+    quoted,
+)
+
+_MAX_BYTES = 1024 * 1024
+_NAMED_TERMS = 3
+_GLOBAL, _GROUPS = "GLOBAL_FILTER", "WORD_GROUPS"
+_SECTIONS = {"globalfilter": _GLOBAL, "wordgroups": _GROUPS}
+_HEADING = re.compile(r"[\[［].*[\]］]|[\[［【〔〖][^\]］】〕〗]*[\]］】〕〗]")
+_ARROW = re.compile("[=＝][>＞》]")
+_INVISIBLE = re.compile("[\ufeff\u200b]")
+
+
+@dataclass(frozen=True)
+class KeywordFile:
+    exclusions: tuple[Term, ...]
+    groups: tuple[Group, ...]
+    faults: dict[int, str]
+    """By line. These lines are left out."""
+    doubts: dict[int, str]
+    """By line. These are read as written, though that is hardly what was meant."""
+
+
+def read_text(path: Path) -> str:
+    """Raises ValueError, naming the file and the cause."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+        if len(data) > _MAX_BYTES:
+            raise ValueError(f"{path}: larger than 1 MB, which is too much for a keyword file")
+        if "\0" not in (text := data.decode("utf-8-sig")):
+            return text
+    except OSError as error:
+        raise ValueError(f"{path}: cannot be read: {error.strerror}") from error
+    except UnicodeDecodeError:
+        pass
+    raise ValueError(f"{path}: not UTF-8 text; save it as UTF-8")
+
+
+@lru_cache(32)  # channels share files
+def read_lines(text: str) -> KeywordFile:
+    reader = _Reader()
+    for number, line in enumerate([*_INVISIBLE.sub("", text).splitlines(), ""], 1):
+        reader.read(line.strip(), number)
+    faults, doubts = (dict(sorted(notes.items())) for notes in (reader.faults, reader.doubts))
+    return KeywordFile(tuple(reader.exclusions), distinct(reader.groups), faults, doubts)
+
+
+@dataclass
+class _Block:
+    """The lines between two empty ones."""
+
+    label: str = ""
+    tag: Term | None = None
+    """A label such as 【独家】 is a word too, as titles have such tags."""
+    any_of: list[Term] = field(default_factory=list)
+    all_of: list[Term] = field(default_factory=list)
+    limit: int | None = None
+    limit_line: int = 0
+    first_line: int = 0
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.exclusions: list[Term] = []
+        self.groups: list[Group] = []
+        self.faults: dict[int, str] = {}
+        self.doubts: dict[int, str] = {}
+        self._terms, self._section, self._block = TermReader(), _GROUPS, _Block()
+
+    def read(self, line: str, number: int) -> None:
+        if (section := _section(line)) or not line:
+            self._end_block()
+            self._section = section or self._section
+        elif mark_of(line) != "#":
+            try:
+                self._add(line, number)
+            except ValueError as error:
+                self.faults[number] = str(error)
+
+    def _add(self, line: str, number: int) -> None:
+        mark = mark_of(line)
+        self._block.first_line = self._block.first_line or number
+        if _HEADING.fullmatch(line) and (
+            meant := get_close_matches(_letters(line), _SECTIONS, 1, 0.8)
+        ):
+            self.doubts[number] = f"{quoted(line)} starts no section; write [{_SECTIONS[meant[0]]}]"
+        if mark == "!":
+            self.exclusions.append(self._term(line[1:], number))
+        elif self._section == _GROUPS:
+            self._add_to_group(line, number)
+        elif mark in ("+", "@"):
+            fix = "put [WORD_GROUPS] above the groups"
+            raise ValueError(f"{quoted(line)} belongs in a group; {fix}")
+        else:
+            self.exclusions.append(self._term(line, number))
+
+    def _add_to_group(self, line: str, number: int) -> None:
+        block, mark, heading = self._block, mark_of(line), _HEADING.fullmatch(line)
+        if heading and number == block.first_line:
+            block.label = line[1:-1].strip()
+            block.tag = None if mark == "[" else self._terms.read(line)
+        elif mark == "+":
+            block.all_of.append(self._term(line[1:], number))
+        elif mark == "@":
+            if not re.fullmatch(r"\s*\d{1,9}", line[1:]):
+                raise ValueError(f"{quoted(line)} is not a limit; write a whole number, as in @5")
+            # As in TrendRadar, @0 sets no limit.
+            block.limit, block.limit_line = int(line[1:]) or None, number
+        else:
+            if heading and mark == "[":
+                fix = "to name a group, put an empty line above"
+                self.doubts.setdefault(number, f"{quoted(line)} is read as a word; {fix}")
+            block.any_of.append(self._term(line, number))
+
+    def _term(self, line: str, number: int) -> Term:
+        text, *label = _ARROW.split(line, maxsplit=1)
+        term = self._terms.read(text)
+        if doubt := doubt_about(text, "write one word a line, or a phrase as /phrase/"):
+            self.doubts[number] = doubt
+        return replace(term, name=name) if (name := "".join(label).strip()) else term
+
+    def _end_block(self) -> None:
+        block, self._block = self._block, _Block()
+        if block.tag and block.all_of and not block.any_of:
+            self.doubts[block.first_line] = (
+                f"{quoted(block.tag.text)} is read as the group's name;"
+                " put + before it if titles must have it"
+            )
+        elif block.tag:
+            block.any_of.append(block.tag)
+        if names := [term.name for term in block.any_of + block.all_of]:
+            name = block.label or " / ".join(names[:_NAMED_TERMS]) + " …" * (
+                len(names) > _NAMED_TERMS
+            )
+            self.groups.append(Group(name, tuple(block.any_of), tuple(block.all_of), block.limit))
+        elif block.limit and not block.label:
+            self.faults[block.limit_line] = (
+                f"@{block.limit} has no words to limit;"
+                " put it directly under them, with no empty line between"
+            )
+
+
+def _section(line: str) -> str:
+    """In any brackets, or with one of them missing, and before any comment."""
+    if mark_of(line) in ("!", "+", "/") or re.fullmatch(r"[^\W_]+( \w+)?", line):
+        return ""
+    return _SECTIONS.get(_letters(line), "")
+
+
+def _letters(line: str) -> str:
+    return re.sub(r"#.*|[\W_]", "", unicodedata.normalize("NFKC", line)).lower()

@@ -1,0 +1,99 @@
+"""The words, patterns and groups that keywords are made of."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from scrapers.text import one_line
+from service.common.titles import HAN, fold
+from service.editorial.patterns import MAX_SIZE, Pattern, TooLarge, compile_pattern
+
+Sought = str | Pattern
+
+_QUOTED_LENGTH = 60
+_PATTERN = re.compile("[/／](.+)[/／][adgimsuvxy]*", re.IGNORECASE)
+# 1,000 and Vision Pro are phrases, but Chinese has no spaces of its own.
+_SEVERAL_WORDS = re.compile(rf"(?<!\d),|,(?!\d)|[;、|]|[{HAN}] ?[ /+] ?[{HAN}]| [+!@#]")
+_SEVERAL_PATTERNS = re.compile(r"[^\\]/[a-z]?[ ,;、]+/.")
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    text: str
+    name: str
+    sought: Sought
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    name: str
+    any_of: tuple[Term, ...]
+    all_of: tuple[Term, ...] = ()
+    limit: int | None = None
+
+
+class TermReader:
+    """Reads the terms of one list or file, whose patterns share a limit on their size."""
+
+    def __init__(self) -> None:
+        self._room = MAX_SIZE
+
+    def read(self, text: str) -> Term:
+        """Raises ValueError, naming the term and the fix."""
+        text = text.strip()
+        if not (word := one_line(text)):
+            raise ValueError("an empty term would match every title; write a word or remove it")
+        if mark_of(text) != "/":
+            return Term(text, text, plain(word))
+        if not (written := _PATTERN.fullmatch(text)):
+            fix = "write it as /pattern/"
+            raise ValueError(f"{quoted(text)} starts a pattern but does not end it; {fix}")
+        try:
+            pattern = compile_pattern(text, written[1], self._room)
+        except TooLarge as error:
+            raise ValueError(f"{quoted(text)} {error}") from None
+        except ValueError as error:
+            raise ValueError(
+                f"{quoted(text)} is not a valid pattern ({error});"
+                " correct it, or put \\ before a mark that is meant as text"
+            ) from None
+        self._room -= pattern.size
+        return Term(text, text, pattern)
+
+
+def doubt_about(text: str, fix: str) -> str:
+    """If it is more likely several terms, which then never match; or ""."""
+    narrow = " ".join(unicodedata.normalize("NFKC", text).split())
+    is_pattern = narrow.startswith("/")
+    if is_pattern and "|" not in text and re.search(r"(?<![\\\[])｜", text):
+        return f"the ｜ in {quoted(text)} is sought as text; write | for “or”, or \\｜ for the mark"
+    if (_SEVERAL_PATTERNS if is_pattern else _SEVERAL_WORDS).search(narrow):
+        return f"`{quoted(text)}` matches only as a whole; {fix}"
+    return ""
+
+
+def distinct(groups: Iterable[Group]) -> tuple[Group, ...]:
+    """Posts are counted against a limit by the group's name, so no two may share one."""
+    named: dict[str, Group] = {}
+    copies: dict[str, int] = {}
+    for group in groups:
+        name = group.name
+        while name in named:
+            copies[group.name] = copies.get(group.name, 1) + 1
+            name = f"{group.name} ({copies[group.name]})"
+        named[name] = group if name == group.name else replace(group, name=name)
+    return tuple(named.values())
+
+
+def mark_of(text: str) -> str:
+    """Chinese keyboards type every mark of the syntax at full width."""
+    return unicodedata.normalize("NFKC", text[:1])
+
+
+def plain(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def quoted(text: str) -> str:
+    return one_line(text, _QUOTED_LENGTH)
