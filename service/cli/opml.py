@@ -3,9 +3,11 @@ from typing import BinaryIO
 import click
 
 from scrapers.errors import ScrapeError
-from scrapers.response import MAX_BYTES
 from service.cli.shared import configure
-from service.sources.opml import Skipped, export_opml, import_opml
+from service.sources.opml import export_opml, import_opml
+from service.sources.opml_file import Skipped
+
+_MAX_BYTES = 10 * 1024 * 1024
 
 opml = click.Group()
 
@@ -16,7 +18,7 @@ def import_feeds(file: BinaryIO) -> None:
     """Print FILE's feeds as [[sources]] entries, to append to the configuration."""
 
     settings = configure()
-    if len(body := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+    if len(body := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
         raise click.ClickException(f"{file.name} is larger than 10 MB")
     try:
         results = list(import_opml(body, settings.sources))

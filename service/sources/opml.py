@@ -1,44 +1,34 @@
 """Subscription lists in OPML."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, count
 from xml.etree import ElementTree
 
-import listparser
 import tomli_w
 from pydantic import ValidationError
 
-from scrapers.errors import ScrapeError
 from scrapers.fetcher import host_of
-from scrapers.page import Page
 from scrapers.text import one_line
-from scrapers.xml import without_entities
 from service.config.sources import SourceSettings
+from service.sources.opml_file import Skipped, read_opml
 
 _FEED_KINDS = ("feed", "rsshub")
 _NAME_LENGTH = 60
 
 
-@dataclass(frozen=True)
-class Skipped:
-    title: str
-    reason: str
-
-
 def import_opml(body: bytes, known: Sequence[SourceSettings]) -> Iterator[str | Skipped]:
     """A `[[sources]]` entry for each feed that is not known. Raises `ScrapeError`."""
-    # listparser reads it as HTML, where only this mark settles the encoding.
-    document = listparser.parse(without_entities(Page(body).text).encode("utf-8-sig"))
-    if not document["version"]:
-        raise ScrapeError("this is not OPML")
     names, urls = {source.name for source in known}, {source.url for source in known}
-    for nested in document["lists"]:
-        yield Skipped(one_line(nested["title"]), "it is a link, not a feed")
-    # An outline with only a home page will do, as its feed can be found.
-    for feed in (*document["feeds"], *document["opportunities"]):
-        url = feed["url"].replace("feed://", "http://", 1).removeprefix("feed:")
-        title = one_line(feed["title"].replace(",", " "), _NAME_LENGTH) or host_of(url)
+    listed: set[str] = set()
+    for feed in read_opml(body):
+        if isinstance(feed, Skipped):
+            yield feed
+            continue
+        url = feed.url.replace("feed://", "http://", 1).removeprefix("feed:")
+        if url in listed:  # in another folder
+            continue
+        listed.add(url)
+        title = one_line(feed.title.replace(",", " "), _NAME_LENGTH) or host_of(url)
         choices = chain([title], (f"{title} {number}" for number in count(2)))
         name = next(choice for choice in choices if choice not in names)
         entry = {
