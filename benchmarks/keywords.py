@@ -38,11 +38,11 @@ def keyword_lines() -> list[str]:
     return sorted(words)
 
 
-def entries_with(words: list[str], share: float) -> list[dict[str, str]]:
-    """This share of the titles have one of the words."""
+def entries_with(words: list[str]) -> list[dict[str, str]]:
+    """Every second title has one of the words."""
     return [
         {
-            "title": invented(14) + (_random.choice(words) if n < share * ENTRIES else invented(5)),
+            "title": invented(14) + (_random.choice(words) if n % 2 else invented(5)),
             "link": f"https://blog.example/{n}",
         }
         for n in range(ENTRIES)
@@ -91,7 +91,7 @@ def main() -> int:
     parser.add_argument("--store", choices=STORES, help="only this store")
     only = parser.parse_args().store
     words = keyword_lines()
-    entries = entries_with(words, 0.1)
+    entries = entries_with(words)
     mixed = [f"/{w[:2]}.?{w[2:]}/" if n % 10 == 0 else w for n, w in enumerate(words)]
     cases = {
         "none": ("", False),

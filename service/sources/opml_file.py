@@ -46,7 +46,7 @@ def read_opml(body: bytes) -> Iterator[Feed | Skipped]:
     line = 1 + head.count("\n")
     for outline in outlines:
         entries = list(_entries(_parsed(f"<opml>{outline}")))
-        if any(isinstance(e, Feed) and _BROKEN_ADDRESS.search(e.url) for e in entries) or (
+        if any(map(_has_lost_a_quote, entries)) or (
             not entries and _SIGN_OF_A_FEED.search(outline.partition("</")[0])
         ):
             reason = "its `xmlUrl` cannot be read; check its spelling and the quotes"
@@ -57,8 +57,14 @@ def read_opml(body: bytes) -> Iterator[Feed | Skipped]:
         yield Skipped(f"whatever followed line {line}", "the file is cut off")
 
 
+def _has_lost_a_quote(entry: Feed | Skipped) -> bool:
+    """Then one attribute has run into the next."""
+    url = entry.url if isinstance(entry, Feed) else ""
+    return entry.title.lower().endswith("url=") or bool(_BROKEN_ADDRESS.search(url))
+
+
 def _text(body: bytes) -> str:
-    encoding, text = html_to_unicode(None, body)
+    encoding, text = html_to_unicode(None, body, default_encoding="utf-8")
     if text.count(_BAD_BYTE) > body.count(_BAD_BYTE.encode()) or "\0" in text:
         line = text.count("\n", 0, max(text.find(_BAD_BYTE), 0)) + 1
         raise ScrapeError(

@@ -90,6 +90,7 @@ def between_good_ones(outline):
     "outline",
     [
         '<outline type="rss" text="b xmlUrl="https://b.example/rss"/>',
+        '<outline text="b xmlUrl="https://b.example/rss" htmlUrl="https://b.example/"/>',
         '<outline type="rss" text="b" url="https://b.example/rss"/>',
         '<outline text="b" xmlUrl="https://b.example/rss/>',
         '<outline text="b" xmlUrl="https://b.example/rss htmlUrl="https://b.example/"/>',
