@@ -6,29 +6,30 @@ Needs Linux and redis-server. The method is in docs/contributing/measurements.md
 import argparse
 import asyncio
 import json
-import re
 import socket
 import statistics
 import sys
 import tempfile
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 from pathlib import Path
 
 import httpx
 
+from benchmarks.resident import Peak
 from tests.world.programs import TRIGGER_TOKEN, RedisServer, Service, to_toml
 from tests.world.sites import hot_list, rss
 
-LISTS, ROWS, ENTRIES = 11, 50, 20
+LISTS, ROWS, ENTRIES = 11, 50, 40
 FEW, MANY = 100, 1000
 STORES = ("sqlite", "redis")
 FIRST_HOST = ip_address("127.1.0.1")
 DELAY_SECONDS = 0.2
 PASSES = 5
-LEAST_SPEED, MOST_MEGABYTES, MOST_GROWTH = 25, 130, 11
+LEAST_SPEED, MOST_MEGABYTES, MOST_GROWTH, MOST_FOR_RESTAMPED = 40, 130, 11, 1.5
 # On a slow core, the first pass over 1,000 feeds outlasts the default budgets.
 BUDGETS = {"pass_seconds": 600, "fetch": {"timeout_seconds": 60}}
 
@@ -50,7 +51,7 @@ def body_of(path: str) -> bytes:
     return rss(*entries)
 
 
-async def serve(listener: socket.socket, bodies: dict[str, bytes]) -> None:
+async def serve(listener: socket.socket, bodies: Mapping[str, bytes]) -> None:
     """Sends no validators, so every pass downloads every body."""
 
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -72,14 +73,14 @@ def paths(feeds: int) -> list[str]:
     return [f"/weibo/{n}" for n in range(LISTS)] + [f"/feed/{n}" for n in range(feeds)]
 
 
-def start_sites(feeds: int) -> int:
+def start_sites(bodies: Mapping[str, bytes]) -> int:
     """The port of a server that is a thread, so that it ends when this process does."""
     # Bound to the loopback device, one socket answers at all of 127.0.0.0/8 and to no network.
     listener = socket.socket()
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
     listener.bind(("", 0))
     listener.listen()
-    serving = serve(listener, {path: body_of(path) for path in paths(feeds)})
+    serving = serve(listener, bodies)
     threading.Thread(target=asyncio.run, args=(serving,), daemon=True).start()
     return int(listener.getsockname()[1])
 
@@ -104,8 +105,9 @@ def one_by_one(sources: list[dict[str, str]]) -> float:
         return time.perf_counter() - started
 
 
-def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float, float]:
-    """The first pass's seconds, the median of the quiet ones, and the peak memory in MB."""
+@contextmanager
+def serving(sources: list[dict[str, str]], store: str, **more: object) -> Iterator[Service]:
+    """On an empty store, with a terminal channel and no search or model."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         url = f"sqlite:///{folder}/store.db"
@@ -115,9 +117,15 @@ def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float,
         server = {"port": 0, "token": TRIGGER_TOKEN}
         settings = {"server": server, "store": {"url": url}, "sources": sources, "search": []}
         settings["articles"] = {"max_per_pass": 0}
-        (folder / "config.toml").write_text(to_toml(settings | BUDGETS))
+        (folder / "config.toml").write_text(to_toml(settings | more))
         service = Service(folder / "config.toml")
         stack.callback(service.stop)
+        yield service
+
+
+def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float, float]:
+    """The first pass's seconds, the median of the quiet ones, and the peak memory in MB."""
+    with serving(sources, store, **BUDGETS) as service, Peak(service.process.pid) as peak:
         seconds = []
         for number in range(1 + PASSES):
             started = time.perf_counter()
@@ -125,9 +133,7 @@ def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float,
             seconds.append(time.perf_counter() - started)
             assert (data["status"], data["outputs"]["sources"]) == ("succeeded", len(sources)), data
             assert bool(data["outputs"]["new"]) == (number == 0)
-        status = Path(f"/proc/{service.process.pid}/status").read_text()
-        peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
-        return seconds[0], statistics.median(seconds[1:]), peak
+    return seconds[0], statistics.median(seconds[1:]), peak.megabytes
 
 
 def measure(store: str, name: str, sources: list[dict[str, str]]) -> tuple[float, float]:
@@ -140,12 +146,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--feeds", type=int, choices=(FEW, MANY), help="only this size")
     parser.add_argument("--store", choices=STORES, help="only this store")
-    parser.add_argument("--restamped", action="store_true", help="only restamped feeds")
     only = parser.parse_args()
-    everything = not (only.feeds or only.restamped)
-    port = start_sites(MANY)
+    port = start_sites({path: body_of(path) for path in paths(MANY)})
     few = sources_at(port, FEW)
-    serial = one_by_one(few) if everything or only.feeds == FEW else None
+    serial = one_by_one(few) if only.feeds != MANY else None
     if serial:
         print(f"one by one: {serial:.1f} s")
     missed = False
@@ -153,12 +157,13 @@ def main() -> int:
         if serial:
             quiet, peak = measure(store, f"{FEW} feeds", few)
             print(f"{store:7}{serial / quiet:.1f} times as fast as one by one")
+            restamped, _ = measure(store, f"{FEW} restamped", sources_at(port, FEW, "?restamped"))
+            print(f"{store:7}restamped feeds take {restamped / quiet:.2f} times as long")
             missed |= serial / quiet < LEAST_SPEED or peak > MOST_MEGABYTES
-        if everything or only.restamped:
-            measure(store, f"{FEW} restamped", sources_at(port, FEW, "?restamped"))
-        if everything or only.feeds == MANY:
+            missed |= restamped / quiet > MOST_FOR_RESTAMPED
+        if only.feeds != FEW:
             slow, _ = measure(store, f"{MANY} feeds", sources_at(port, MANY))
-        if everything:
+        if not only.feeds:
             print(f"{store:7}{MANY} feeds take {slow / quiet:.1f} times as long as {FEW}")
             missed |= slow / quiet > MOST_GROWTH
     return missed

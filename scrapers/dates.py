@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
-from dateutil import parser
-
+from scrapers.months import month_number
 from scrapers.page import Page
 
 _HOUR = 3600
@@ -24,6 +23,14 @@ _RESPELLINGS = (
     (r"\(.*\)|^[^0-9A-Za-z]+", ""),  # a zone's long name; a label such as 发布于
     (r"(GMT|UTC)(?=[+-])", ""),  # dateutil reads GMT+8 as eight hours west
 )
+_DAY, _YEAR = r"(?P<day>\d\d?)\.?", r"(?P<year>\d{4})\b"
+_MONTH = r"(?P<month>\d\d? ?[月월]|[^\s\d,]+(?: \d\d?| [^\s\d,]+)??)"
+# After any weekday, which may look like a month: `mar., 23 janv. 2024` is a Tuesday.
+_WITH_MONTH_NAME = (
+    re.compile(rf"(?:\D*|[^,]*, ){_DAY} (?:de )?{_MONTH},? (?:de )?{_YEAR}"),
+    re.compile(rf"(?:\D*, )?{_MONTH} {_DAY}, {_YEAR}"),
+)
+_TIME = re.compile(r"(?:[上下]午 ?)?\d\d?:\d\d.*?(?= Uhr| uur| h$|$)")
 _LONGEST = 80
 _MILLISECONDS_FROM = 1e11
 
@@ -40,11 +47,24 @@ def read_date(value: object, page: Page) -> datetime | None:
             span = timedelta(seconds=int(age[1]) * _UNIT_SECONDS[age[2]])
             return page.fetched - span if page.fetched else None
         if re.search(r"\d{4}|\d\d [A-Z][a-z]{2} \d\d ", text):  # without a year it is no date
-            return _written(text, page.zone)
+            return _written(_in_figures(text), page.zone)
     return None
 
 
+def _in_figures(text: str) -> str:
+    """A date whose month has a name, in any language, with its day as in 2030-3-4."""
+    text = " ".join(text.split())
+    for pattern in _WITH_MONTH_NAME:
+        if (found := pattern.match(text)) and (month := month_number(found["month"])):
+            time = _TIME.search(text, found.end())
+            rest = time[0] if time else text[found.end() :] * text.isascii()
+            return f"{found['year']}-{month}-{found['day']} {rest}"
+    return text
+
+
 def _written(text: str, zone: tzinfo) -> datetime | None:
+    from dateutil import parser
+
     for pattern, spelling in _RESPELLINGS:
         text = re.sub(pattern, spelling, text)
     blank = datetime(1, 1, 1, tzinfo=zone)

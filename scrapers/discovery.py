@@ -1,6 +1,7 @@
 """Where a web page's feed may be."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
 from scrapers.links import clean_link
@@ -12,7 +13,17 @@ _MOST_DECLARED = 3
 _COMMENTS = re.compile(r"comments?(?![a-z])|评论", re.IGNORECASE)
 
 
-def declared_feeds(page: Page) -> list[str]:
+@dataclass(frozen=True)
+class Leads:
+    declared: list[str]
+    usual: list[str]
+
+
+def leads_of(page: Page) -> Leads:
+    return Leads(_declared_feeds(page), _usual_feeds(page))
+
+
+def _declared_feeds(page: Page) -> list[str]:
     """Feeds of comments count only where there is no other."""
     soup = page.soup()
     base = soup.select_one("base[href]")
@@ -28,7 +39,7 @@ def declared_feeds(page: Page) -> list[str]:
     return [address for address in signs if signs[address] == fewest][:_MOST_DECLARED]
 
 
-def usual_feeds(page: Page) -> list[str]:
+def _usual_feeds(page: Page) -> list[str]:
     """Guesses, for a home page only."""
     is_home = urlsplit(page.url).path in ("", "/")
     return [urljoin(page.url, f"/{path}") for path in _USUAL_PATHS] if is_home else []

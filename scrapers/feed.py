@@ -3,27 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from scrapers.boilerplate import Entry, own_words
 from scrapers.dates import read_date
-from scrapers.errors import ScrapeError
+from scrapers.errors import NotAFeed
+from scrapers.headings import heading_text
 from scrapers.item import Item
 from scrapers.links import clean_link
+from scrapers.newest import newest
 from scrapers.page import Page
-from scrapers.references import unescape
 from scrapers.scraper import Lookup, Scraper
 from scrapers.syndication import parse_xml
 from scrapers.text import Paragraph, html_paragraphs, one_line, plain_paragraphs
 
 _STAND_IN_TITLE_LENGTH = 80
 _FEED_TAG = re.compile(r"<(\w+:)?(rss|feed|rdf)[\s/>]", re.IGNORECASE)
-
-
-class NotAFeed(ScrapeError):
-    def __init__(self, page: Page) -> None:
-        super().__init__("this is not a feed, and it leads to none")
-        self.page = page
 
 
 def parse(page: Page) -> Iterator[Item]:
@@ -43,17 +39,17 @@ def without_boilerplate(found: Iterable[tuple[Item, Entry]]) -> Iterator[Item]:
 
 def _xml_feed(page: Page) -> Iterator[tuple[Item, Entry]]:
     if not _FEED_TAG.search(page.text):  # feedparser would take long over a large web page
-        raise NotAFeed(page)
+        raise NotAFeed
     feed = parse_xml(page)
     if not feed.get("version") or (feed.bozo and not feed.entries and not feed.feed):
-        raise NotAFeed(page)
+        raise NotAFeed
     for entry in feed.entries:
         texts = filter(None, (entry.get("summary_detail"), *entry.get("content", ())))
         text = _longest(map(_paragraphs, texts))
         title = entry.get("title_detail")
-        # RSS titles are text, whatever they look like; only Atom can declare markup.
+        # Only Atom can declare markup.
         is_atom = feed.version.startswith("atom")
-        headline = _joined(_paragraphs(title)) if is_atom else unescape(entry.get("title", ""))
+        headline = _joined(_paragraphs(title)) if is_atom else heading_text(entry.get("title", ""))
         # A saved feed has no address of its own to resolve links against.
         link = _link(entry) if page.url else clean_link(_link(entry), feed.feed.get("link", ""))
         item = Item(
@@ -74,7 +70,10 @@ def _title(title: str, text: list[Paragraph], link: str) -> str:
 def _link(entry: Any) -> str:
     link: str = entry.get("link", "")
     # feedparser passes off any guid as the link of an entry that has none.
-    return "" if entry.get("guidislink") and not link.startswith("http") else link
+    if link and (link.startswith("http") or not entry.get("guidislink")):
+        return link
+    files = (*entry.get("enclosures", ()), *entry.get("media_content", ()))
+    return next(filter(None, (file.get("href") or file.get("url") for file in files)), "")
 
 
 def _paragraphs(detail: Any) -> list[Paragraph]:
@@ -96,18 +95,28 @@ def _joined(text: list[Paragraph]) -> str:
 def _json_feed(page: Page) -> Iterator[tuple[Item, Entry]]:
     feed = page.json()
     if not isinstance(feed, dict) or "jsonfeed.org" not in str(feed.get("version")):
-        raise NotAFeed(page)
-    for entry in map(_texts_of, feed["items"]):
+        raise NotAFeed
+    for row in newest(feed["items"], lambda row: _date(_texts_of(row), page), page.max_entries):
+        entry = _texts_of(row)
         summary, plain = (plain_paragraphs(entry.get(k, "")) for k in ("summary", "content_text"))
         text = _longest((summary, plain or html_paragraphs(entry.get("content_html", ""))))
-        link = entry.get("url") or entry.get("external_url", "")
+        link = entry.get("url") or entry.get("external_url") or _attachment(row)
         item = Item(
             title=_title(entry.get("title", ""), text, link),
             url=link,
             guid=entry.get("id", ""),
-            published=read_date(entry.get("date_published") or entry.get("date_modified"), page),
+            published=_date(entry, page),
         )
         yield item, Entry(item.title, link, text, str(feed.get("title", "")))
+
+
+def _date(entry: dict[str, str], page: Page) -> datetime | None:
+    return read_date(entry.get("date_published") or entry.get("date_modified"), page)
+
+
+def _attachment(entry: object) -> str:
+    files = entry.get("attachments") if isinstance(entry, dict) else None
+    return _texts_of(files[0]).get("url", "") if files and isinstance(files, list) else ""
 
 
 def _texts_of(entry: object) -> dict[str, str]:

@@ -8,9 +8,9 @@ from functools import cache
 import httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
-from scrapers.errors import Blocked, ScrapeError
+from scrapers.errors import Blocked, Crowded, ScrapeError
 from scrapers.loop import shared_loop
-from scrapers.response import Passing, Response, read_response
+from scrapers.response import MAX_BYTES, Passing, Response, read_response
 from scrapers.turns import Turns
 
 _MAX_REDIRECTS = 5
@@ -38,6 +38,8 @@ class Request:
     """Headers for the site at `url` only, wherever it redirects."""
     cookies_from: str = ""
     proxy: str | None = field(default=None, repr=False)
+    user_agent: str = ""
+    max_bytes: int = MAX_BYTES
 
 
 class Fetcher:
@@ -50,12 +52,15 @@ class Fetcher:
         self._loop = shared_loop()
         self._slots: dict[str, asyncio.Semaphore] = {}
 
-    def fetch(self, request: Request, until: float = float("inf")) -> Response:
-        """The answer, by the monotonic time `until`. Raises only `ScrapeError`."""
-        return asyncio.run_coroutine_threadsafe(self._attempts(request, until), self._loop).result()
+    def fetch(self, request: Request, until: float = float("inf"), waited: float = 0) -> Response:
+        """The answer, by the monotonic time `until`. Raises only `ScrapeError`.
 
-    async def _attempts(self, request: Request, until: float) -> Response:
-        turns = Turns(self._slots, self._timeout_seconds, until)
+        `waited` is the seconds that its source has already lost to others.
+        """
+        turns = Turns(self._slots, self._timeout_seconds, until, waited)
+        return asyncio.run_coroutine_threadsafe(self._attempts(request, turns), self._loop).result()
+
+    async def _attempts(self, request: Request, turns: Turns) -> Response:
         seconds = max(0, turns.seconds_left)
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(Passing),
@@ -70,12 +75,13 @@ class Fetcher:
             async with turns.timed():
                 return await retrying(self._attempt, request, turns)
         except TimeoutError:
+            if turns.was_crowded_out:
+                raise Crowded("timed out behind other requests", code="timed_out") from None
             template = "timed out after {seconds:.3g} s"
-            if turns.is_waiting:
-                template = "timed out behind other requests to its host"
             raise ScrapeError(template, code="timed_out", seconds=seconds) from None
 
     async def _attempt(self, request: Request, turns: Turns) -> Response:
+        agent = {"User-Agent": request.user_agent} if request.user_agent else {}
         try:
             async with httpx.AsyncClient(
                 proxy=request.proxy,
@@ -83,7 +89,7 @@ class Fetcher:
                 verify=self._tls,
                 trust_env=False,
                 timeout=None,
-                headers=_HEADERS,
+                headers=_HEADERS | agent,
             ) as client:
                 if request.cookies_from:
                     address = request.cookies_from
@@ -129,7 +135,7 @@ async def _follow(client: httpx.AsyncClient, asked: Request, turns: Turns) -> Re
             response = await client.send(request, stream=True, auth=auth)
             try:
                 if response.next_request is None:
-                    return await read_response(response, moved_to)
+                    return await read_response(response, moved_to, asked.max_bytes)
             finally:
                 await response.aclose()
         request = response.next_request

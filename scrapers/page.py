@@ -2,12 +2,13 @@ import json
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import cached_property
-from typing import Any
-
-from bs4 import BeautifulSoup
-from w3lib.encoding import html_to_unicode
+from typing import TYPE_CHECKING, Any
 
 from scrapers.errors import TooLarge
+
+# Here and in other parsers, libraries load on first use, so that only the worker holds them.
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
 MAX_ENTRIES = 1000
 # A tree takes about 1 KB for each, and is slow to build.
@@ -27,24 +28,43 @@ class Page:
     zone: tzinfo = UTC
     """Of dates that name none."""
     max_entries: int = MAX_ENTRIES
+    encoding: str = ""
+    """The source's setting, which overrides what is declared."""
+    server_date: str = ""
+    """The `Date` header."""
 
     @property
     def is_json(self) -> bool:
         return self.body.removeprefix(b"\xef\xbb\xbf").lstrip()[:1] in (b"{", b"[")
 
-    @cached_property
+    @property
     def text(self) -> str:
         """In the declared encoding, or UTF-8. A bad byte costs only its own character."""
-        return html_to_unicode(self.content_type, self.body)[1]
+        return self._decoded[1]
+
+    @property
+    def charset(self) -> str:
+        return "utf-8" if self.is_json and not self.encoding else self._decoded[0]
 
     def json(self) -> Any:
         return self._json
 
-    def soup(self) -> BeautifulSoup:
+    def soup(self) -> "BeautifulSoup":
+        from bs4 import BeautifulSoup
+
         if self.text.count("<") - self.text.count("</") > _MAX_ELEMENTS:
             raise TooLarge(f"the page has more than {_MAX_ELEMENTS:,} elements")
         return BeautifulSoup(self.text, "lxml")
 
     @cached_property
+    def _decoded(self) -> tuple[str, str]:
+        from w3lib.encoding import html_to_unicode
+
+        declared = f"text/plain; charset={self.encoding}" if self.encoding else self.content_type
+        return html_to_unicode(declared, self.body)
+
+    @cached_property
     def _json(self) -> Any:
-        return json.loads(self.body.decode("utf-8-sig", "replace"), strict=False)
+        """JSON is UTF-8, whatever its server says."""
+        text = self.text if self.encoding else self.body.decode("utf-8-sig", "replace")
+        return json.loads(text, strict=False)

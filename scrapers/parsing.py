@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import datetime
 from itertools import islice
 
 from scrapers import feed
 from scrapers.aggregators import dailyhot, newsnow, rsshub
-from scrapers.errors import ScrapeError, TooManyEntries
+from scrapers.errors import ScrapeError, unexpected
+from scrapers.garbled import legible
 from scrapers.item import Item
 from scrapers.links import clean_link, relative_link
+from scrapers.newest import newest
 from scrapers.page import Page
-from scrapers.scraper import Scraper
+from scrapers.scraper import Route, Scraper
 from scrapers.text import has_stop, one_line
 from scrapers.walls import refuse_wall
 
@@ -25,23 +28,27 @@ _RSS = re.compile(rb"\s*(<\?xml[^>]*>\s*)*<rss\b")
 def read_items(scraper: Scraper, page: Page) -> list[Item]:
     """A feed's blank entry is kept, without a title. Raises only `ScrapeError`."""
     try:
-        found = islice(_parser(scraper, page)(page), page.max_entries + 1)
-        items = _with_cuts_marked([cleaned(item, page) for item in found])
-    except Exception as error:  # foreign data, and perhaps foreign code
+        found = (cleaned(item, page) for item in _parser(scraper, page)(page))
+        items = list(found if scraper.subscription else islice(found, page.max_entries))
+    except Exception as error:
         refuse_wall(page)
-        if isinstance(error, ScrapeError):
-            raise
-        if not page.body.strip():
+        if not (isinstance(error, ScrapeError) or page.body.strip()):
             raise ScrapeError("the answer is empty") from error
-        raise ScrapeError("the layout has changed ({how})", how=type(error).__name__) from error
-    if len(items) > page.max_entries:
-        raise TooManyEntries(page.max_entries)
+        raise unexpected(error) from None
+    items = newest(items, lambda item: item.published, page.max_entries)
+    items = _with_cuts_marked(legible(items, page))
     if scraper.subscription:
         return items
     if titled := [item for item in items if item.title]:
         return titled
     refuse_wall(page)
     raise ScrapeError("the layout has changed (no titles)" if items else "the list is empty")
+
+
+def portable(scraper: Scraper) -> Scraper:
+    """Only what `read_items` needs, as a route's or a lookup's functions may not pickle."""
+    routes = [Route(route.name, route.url) for route in scraper.routes]
+    return Scraper(parse=scraper.parse, routes=routes, subscription=scraper.subscription)
 
 
 def _parser(scraper: Scraper, page: Page) -> Callable[[Page], Iterable[Item]]:
@@ -77,9 +84,8 @@ def _with_cuts_marked(items: list[Item]) -> list[Item]:
 def cleaned(item: Item, page: Page) -> Item:
     # Without its query, which may hold a key that a link such as `#top` would inherit.
     base = page.url.partition("?")[0]
-    published = item.published
-    return replace(
-        item,
+    published = item.published and item.published.replace(tzinfo=item.published.tzinfo or page.zone)
+    return Item(
         title=one_line(item.title or "", _TITLE_LENGTH),
         url=clean_link(item.url or "", base),
         relative_url=relative_link(item.url or ""),
@@ -89,8 +95,10 @@ def cleaned(item: Item, page: Page) -> Item:
         category=one_line(item.category or "", _TITLE_LENGTH),
         guid=one_line(item.guid or ""),
         # A private scraper's wrong type must fail here, not in a stage that all sources share.
+        # And no type of its own may leave the worker.
+        guid_decides=bool(item.guid_decides),
         rank=None if item.rank is None else int(item.rank),
         heat=None if item.heat is None else int(item.heat),
         points=None if item.points is None else int(item.points),
-        published=published.replace(tzinfo=published.tzinfo or page.zone) if published else None,
+        published=datetime.fromisoformat(published.isoformat()) if published else None,
     )

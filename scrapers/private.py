@@ -1,13 +1,38 @@
-import runpy
-from functools import cache
-from importlib import import_module
+"""Loads a user's scraper, whose functions then run only in the worker."""
 
-from scrapers.scraper import Scraper
+import runpy
+import sys
+import time
+from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+from typing import Any
+
+from scrapers.errors import ScrapeError, TooSlow
+from scrapers.isolation import isolated
+from scrapers.page import Page
+from scrapers.scraper import Lookup, Route, Scraper
+
+_CALL_SECONDS = 2
+"""For the functions that only make a request or an address."""
+# Each row would cost the pass as much again.
+_SLOW_LOOKUP_RESTS_SECONDS = 300
 
 
 @cache
 def load_scraper(module: str) -> Scraper:
     """The `SCRAPER` of a .py file or an importable module. Raises ValueError."""
+    scraper, proxy = _loaded(module), _Proxy(module)
+    return replace(
+        scraper,
+        parse=proxy.parse,
+        routes=[proxy.route(number, route) for number, route in enumerate(scraper.routes)],
+        lookup=scraper.lookup if scraper.lookup in (None, Lookup) else proxy.lookup,
+    )
+
+
+@cache
+def _loaded(module: str) -> Scraper:
     try:
         names = runpy.run_path(module) if module.endswith(".py") else vars(import_module(module))
     except Exception as error:  # whatever the user's code raises
@@ -15,3 +40,60 @@ def load_scraper(module: str) -> Scraper:
     if not isinstance(scraper := names.get("SCRAPER"), Scraper):
         raise ValueError(f"{module} must set SCRAPER = Scraper(...)")
     return scraper
+
+
+class _Proxy:
+    """Stands for a module's functions, which do not pickle: the worker loads the module too."""
+
+    def __init__(self, module: str) -> None:
+        self._module = module
+        self._fault = ""
+        self._lookup_rests_until = 0.0
+
+    def __getstate__(self) -> tuple[str, list[str]]:
+        return self._module, sys.path
+
+    def __setstate__(self, state: tuple[str, list[str]]) -> None:
+        """In the worker, before the job's time runs."""
+        self._module, sys.path[:] = state
+        self._fault = ""
+        try:
+            _loaded(self._module)
+        except ValueError as error:  # it has been changed since the start
+            self._fault = str(error)
+
+    def route(self, number: int, route: Route) -> Route:
+        def apart(name: str, now: float) -> Any:
+            return isolated(partial(self._of_route, number, name, now), _CALL_SECONDS)
+
+        query, post = partial(apart, "query"), partial(apart, "post")
+        return replace(route, query=route.query and query, post=route.post and post)
+
+    def parse(self, page: Page) -> Any:
+        return self._scraper().parse(page)
+
+    def lookup(self, url: str) -> Lookup | None:
+        if time.monotonic() < self._lookup_rests_until:
+            return None
+        try:
+            return isolated(partial(self._lookup, url), _CALL_SECONDS)
+        except TooSlow:
+            self._lookup_rests_until = time.monotonic() + _SLOW_LOOKUP_RESTS_SECONDS
+            raise
+
+    def _scraper(self) -> Any:
+        if self._fault:
+            raise ScrapeError(self._fault)
+        return _loaded(self._module)
+
+    def _of_route(self, number: int, name: str, now: float) -> Any:
+        return getattr(self._scraper().routes[number], name)(now)
+
+    def _lookup(self, url: str) -> Lookup | None:
+        if not (found := self._scraper().lookup(url)):
+            return None
+        parse = found.parse and partial(self._parse_text, url)
+        return Lookup(str(found.url or ""), headers=dict(found.headers), parse=parse)
+
+    def _parse_text(self, url: str, page: Page) -> Any:
+        return self._scraper().lookup(url).parse(page)

@@ -1,16 +1,19 @@
 """What site parsers share."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
-
-from bs4 import Tag
 
 from scrapers.errors import ScrapeError
 from scrapers.item import Item
 from scrapers.page import Page
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 _FIGURE = re.compile(r"(\d{1,18}(?:\.\d+)?)\s*([万亿]?)")
 _MAGNITUDES = {"": 1, "万": 10**4, "亿": 10**8}

@@ -1,10 +1,11 @@
 """Any HTML list, from CSS selectors."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-
-from bs4 import Tag
+from typing import TYPE_CHECKING
 
 from scrapers.dates import read_date
 from scrapers.errors import ScrapeError
@@ -12,6 +13,9 @@ from scrapers.item import Item
 from scrapers.links import clean_link
 from scrapers.page import Page
 from scrapers.rows import heat, text
+
+if TYPE_CHECKING:
+    from bs4 import Tag
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +34,6 @@ class Selectors:
         declared = soup.select_one("base[href]")
         base = clean_link(str(declared["href"]), page.url.partition("?")[0]) if declared else ""
         rows = soup.select(self.item)
-        # Lazily, so that a list past `max_entries` is not read to its end.
         items = (item for row in rows if (item := self._item(row, page, base)).title.strip())
         if (first := next(items, None)) is None:
             missed = "title" if rows else "item"

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
-from lxml import etree  # type: ignore[import-untyped]
-
 from scrapers.references import mend_references, unescape
 
 # Controls, lone surrogates, and the invisible marks that hide or reorder text.
@@ -46,6 +44,8 @@ def html_paragraphs(markup: str) -> list[Paragraph]:
     markup = _UNSAFE.sub("", markup)
     if "<" not in markup:
         return plain_paragraphs(unescape(markup))
+    from lxml import etree  # type: ignore[import-untyped]
+
     # Not BeautifulSoup, whose trees took most of the time spent on a feed.
     parser = etree.HTMLParser(target=_Prose())
     parser.feed(f"<div>{mend_references(markup)}</div>")

@@ -12,15 +12,24 @@ _TICK_SECONDS = 0.25
 class Turns:
     """One fetch's turns, by the monotonic time `until`. Waiting for one stops its clock.
 
-    The clock counts ticks of the event loop, so it also slows while parsers hold the loop up.
+    The clock counts ticks of the event loop, so it also slows while the loop is held up.
     """
 
-    def __init__(self, slots: dict[str, asyncio.Semaphore], seconds: float, until: float) -> None:
+    def __init__(
+        self, slots: dict[str, asyncio.Semaphore], seconds: float, until: float, waited: float
+    ) -> None:
         """`slots` are by host, and shared by all fetches."""
         self._slots = slots
-        self._seconds = seconds
+        self._seconds = self._all_seconds = seconds
         self._until = until
-        self.is_waiting = False
+        self._since = time.monotonic() - waited
+        self._is_waiting = False
+
+    @property
+    def was_crowded_out(self) -> bool:
+        """Its own time is not used up, and it has waited for longer than its site has taken."""
+        taken = self._all_seconds - self._seconds
+        return self._seconds > 0 and time.monotonic() - self._since > 2 * taken
 
     @property
     def seconds_left(self) -> float:
@@ -38,15 +47,15 @@ class Turns:
 
     @asynccontextmanager
     async def at(self, host: str) -> AsyncIterator[None]:
-        self.is_waiting = True
+        self._is_waiting = True
         async with self._slots.setdefault(host, asyncio.Semaphore(_REQUESTS_PER_HOST)):
-            self.is_waiting = False
+            self._is_waiting = False
             yield
 
     async def _run_down(self, timeout: asyncio.Timeout) -> None:
         while (tick := min(_TICK_SECONDS, self.seconds_left)) > 0:
-            was_waiting = self.is_waiting
+            was_waiting = self._is_waiting
             await asyncio.sleep(tick)
-            if not (was_waiting or self.is_waiting):
+            if not (was_waiting or self._is_waiting):
                 self._seconds -= tick
         timeout.reschedule(0)

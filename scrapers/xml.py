@@ -7,6 +7,12 @@ _OUTERMOST = re.compile(r"<((?:\w+:)?(?:rss|feed|rdf|html))[\s>]", re.IGNORECASE
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 
 
+def without_doctype(document: str) -> str:
+    """From its root element on, so that whatever is declared before that is ignored."""
+    root = _ROOT.search(document)
+    return document[root.start() :] if root and "<!ENTITY" in document[: root.start()] else document
+
+
 def without_entities(document: str) -> str:
     """The document with no entity for a parser to expand, and no encoding to apply again."""
     root = _ROOT.search(document)

@@ -1,18 +1,22 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from functools import partial
-
-from bs4 import Tag
+from typing import TYPE_CHECKING
 
 from scrapers import Item, Lookup, Page, Route, Scraper
 from scrapers.rows import heat, href, ranked, rows, text
 from scrapers.scraper import mirrors
 from scrapers.text import has_stop
 
+if TYPE_CHECKING:
+    from bs4 import Tag
+
 _API = "https://api.github.com/repos/{}/readme"
 _RAW = {"Accept": "application/vnd.github.raw+json"}
 _REPOSITORY = re.compile(r"https?://github\.com/([\w-]+/[\w.-]+)/?")
-# Enough to get past the badges. Rendering cannot be interrupted.
+# Enough to get past the badges.
 _BYTES_READ = 30_000
 
 

@@ -1,14 +1,17 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, quote, urlsplit
-
-from bs4 import BeautifulSoup
 
 from scrapers import Blocked, Item, Lookup, Page, Route, Scraper
 from scrapers.rows import checked, dig, link
 from scrapers.scraper import mirrors
 from scrapers.text import html_to_text
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
 _LOGIN_REQUIRED = -100
 _API = "https://m.s.weibo.com/ajax_topic/detail?q={}"

@@ -8,7 +8,7 @@ from scrapers.errors import ScrapeError
 from scrapers.fetcher import Fetcher
 from scrapers.item import Item
 from scrapers.registry import SCRAPERS
-from scrapers.response import MAX_BYTES
+from scrapers.response import MEGABYTE
 from service.cli.shared import configure, json_option, print_json, print_table
 from service.common.reasons import reason_of
 from service.common.timing import wall_clock
@@ -71,8 +71,9 @@ def _items(settings: Settings, source: SourceSettings, file: Path | None) -> lis
 
     reader = Reader(settings, Fetcher(settings.fetch.timeout_seconds), reason_of, wall_clock())
     if file:
-        if file.stat().st_size > MAX_BYTES:
-            raise ScrapeError("the file is larger than 10 MB")
+        if file.stat().st_size > source.max_bytes:
+            fix, limit = "raise the source's `max_megabytes`", source.max_bytes / MEGABYTE
+            raise ScrapeError("the file is larger than {n:.4g} MB", fix=fix, n=limit)
         return reader.read_saved(source, file.read_bytes())
     if not resolve_routes(source, settings, reader.now):
         need = "an [[aggregators]] entry" if source.url else "--file, --url or a source's name"

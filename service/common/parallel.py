@@ -1,4 +1,5 @@
 import queue
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -10,6 +11,20 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _STOP_CHECK_SECONDS = 0.1
+# For the store, the server's callers and the parsers' pipes.
+_SPARE_DESCRIPTORS = 40
+
+
+def affordable(workers: int, descriptors_each: int) -> int:
+    """As many of them as the limit on open files allows, which is 256 on macOS."""
+    if sys.platform == "win32":
+        return workers
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if limit == resource.RLIM_INFINITY:
+        return workers
+    return max(1, min(workers, (limit - _SPARE_DESCRIPTORS) // descriptors_each))
 
 
 def in_parallel(

@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-import soupsieve
 from pydantic import AfterValidator, Field, model_validator
 
 from scrapers.aggregators.addresses import SCHEMES
 from scrapers.page import MAX_ENTRIES
 from scrapers.private import load_scraper
 from scrapers.registry import KINDS, SCRAPERS
+from scrapers.response import MEGABYTE
 from scrapers.scraper import Route, Scraper
 from scrapers.selectors import Selectors
 from service.config.fields import (
@@ -34,11 +34,15 @@ from service.editorial.classifier import SITES
 _GENERAL_NEWS = ("weibo", "baidu", "toutiao", "zhihu", "douyin", "thepaper", "bilibili", "tieba")
 # Most of what these list is pastime, not news.
 _WEIGHTS = {"bilibili": 0.6, "douyin": 0.6, "tieba": 0.6}
+_MEGABYTES = 32
+_MINIFLUX_MEGABYTES = 10  # it is asked for smaller pages instead
 _ONLY_FOR = {"selectors": "page", "api_key": "miniflux", "mark_read": "miniflux"}
 _NEEDS = {"page": "selectors", "miniflux": "api_key"}
 
 
 def _selector(selector: str) -> str:
+    import soupsieve
+
     try:
         soupsieve.compile(selector)
     except (soupsieve.SelectorSyntaxError, NotImplementedError):
@@ -53,12 +57,19 @@ def _encoding(name: str) -> str:
         raise ValueError(f"`{name}` is not an encoding; write one such as gbk") from None
 
 
+def _header(value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("write it on one line, in ASCII")
+    return value.strip()
+
+
 _Selector = Annotated[str, AfterValidator(_selector)]
 
 
 class FetchSettings(Section):
     proxy: Proxy = None
     timeout_seconds: Seconds = 15
+    parse_seconds: Seconds = 10
 
 
 class AggregatorSettings(Section):
@@ -88,10 +99,12 @@ class SourceSettings(Section):
     weight: Weight | None = None
     ranked: bool | None = None
     cookie: Secret = NO_SECRET
+    user_agent: Annotated[str, AfterValidator(_header)] = ""
     proxy: Proxy = None
     """Left out, `fetch.proxy` applies; "" goes direct."""
     min_interval_seconds: Annotated[float, Field(ge=0, le=5 * 86_400)] = 0
     max_entries: Positive = MAX_ENTRIES
+    max_megabytes: Annotated[float, Field(gt=0, le=1000)] | None = None
     max_age_hours: Annotated[float, Field(gt=0)] | None = None
     timezone: Zone | None = None
     encoding: Annotated[str, AfterValidator(_encoding)] = ""
@@ -148,6 +161,11 @@ class SourceSettings(Section):
             return [Route("url", self.url, board=board)]
         # Asked as the first route is, but no other address is visited.
         return [replace(own[0], name="url", url=self.url, cookies_from="")]
+
+    @property
+    def max_bytes(self) -> int:
+        usual = _MINIFLUX_MEGABYTES if self.kind == "miniflux" else _MEGABYTES
+        return int((self.max_megabytes or usual) * MEGABYTE)
 
     @property
     def site(self) -> str:

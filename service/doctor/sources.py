@@ -3,7 +3,7 @@ from functools import partial
 from math import inf
 
 from service.common.reasons import reason_of
-from service.common.timing import Deadline
+from service.common.timing import Deadline, OutOfTime
 from service.config.sources import SourceSettings
 from service.context.wiring import Services
 from service.doctor.finding import Check, Finding, failure
@@ -18,6 +18,8 @@ _FIXES = {
     "timed_out": "raise `fetch.timeout_seconds`, or set a `proxy`",
     "blocked": f"set the source's `cookie` or `api_key` if it wants a login, or {_ELSEWHERE}",
     "rate_limited": "wait, and raise the source's `min_interval_seconds`",
+    "too_slow": "raise `fetch.parse_seconds`, or tell the site's owner",
+    "compression": "tell the site's owner, or set the source's `user_agent`",
     "frozen": "restart or update the service that gives this list",
     "certificate": "have the site mend its certificate, or name your CA in SSL_CERT_FILE",
     "http_5xx": f"try again later, or {_ELSEWHERE}",
@@ -50,5 +52,7 @@ def _read(
     if result.harvest:
         count = len(result.harvest.items or ())
         return Finding("ok", f"{count} item{'s' * (count != 1)}")
+    if result.waits:
+        raise OutOfTime
     request = way.request()
     return failure(result.health.routes[way.name].error, _FIXES, request.proxy or request.url)

@@ -2,10 +2,12 @@
 
 import time
 from functools import cache, partial
+from importlib import import_module
 from math import ceil
 from typing import Any
 from urllib.parse import urlsplit
 
+from scrapers.loop import DaemonExecutor
 from service.common.calls import CallError
 from service.common.parallel import in_parallel
 from service.common.timing import Deadline, OutOfTime
@@ -29,6 +31,7 @@ _TURNS = (
 def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[Snippet]:
     """News first, then the web if no news is relevant. All within one timeout."""
     _mend_results()
+    _unwait()
     started = time.monotonic()
     answers: dict[str, list[Snippet]] = {}
     fix = "from China it needs a `proxy`"
@@ -89,6 +92,12 @@ def _mend_results() -> None:
         setter(result, name, value or "")
 
     BaseResult.__setattr__ = store  # type: ignore[assignment]
+
+
+@cache
+def _unwait() -> None:
+    """ddgs's own threads would keep the program from exiting for as long as a site hangs."""
+    vars(import_module("ddgs.ddgs"))["ThreadPoolExecutor"] = DaemonExecutor
 
 
 def _redirect(client: Any, base: str) -> None:

@@ -1,23 +1,35 @@
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 
 from scrapers import miniflux
+from scrapers.errors import Blocked, Crowded, Oversized
 from scrapers.fetcher import Fetcher, Request
+from scrapers.isolation import isolated
 from scrapers.item import Item
 from scrapers.page import Page
-from scrapers.parsing import read_items
+from scrapers.parsing import portable, read_items
 from scrapers.response import Response
 from scrapers.rows import ranked
-from scrapers.visit import Bookmark, VisitResult, visit_feed, visit_list
+from scrapers.visit import Access, Bookmark, VisitResult, visit_feed, visit_list
 from service.common.reasons import Reason, Text
 from service.config.settings import Settings
 from service.config.sources import SourceSettings
-from service.sources.backoff import after_failure, after_list, in_order
+from service.sources.backoff import (
+    after_failure,
+    after_feed,
+    after_list,
+    in_order,
+    on_this_clock,
+    with_validators,
+)
 from service.sources.routes import ResolvedRoute, resolve_routes, zone_of
 from service.store.sources import Checkpoint, Health, RouteHealth
+
+# Fetches end earlier, so that what they brought is still parsed.
+_SHARE_FOR_FETCHES = 0.95
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,8 @@ class Result:
     health: Health
     harvest: VisitResult | None = None
     """None if no route worked, or none was due."""
+    waits: bool = False
+    """Its turn did not come in time, which is no fault of its own."""
 
 
 @dataclass(frozen=True)
@@ -37,68 +51,101 @@ class Reader:
     """Masks the secrets in a cause."""
     now: float
     until: float = float("inf")
+    began: float = field(default_factory=time.monotonic)
 
     def read(self, source: SourceSettings, health: Health, checkpoint: Checkpoint) -> Result:
         """By the first route that works."""
         ways = resolve_routes(source, self.settings, self.now)
-        due = in_order(ways, health.routes, self.now)
+        known = on_this_clock(health, self.now)
+        due = in_order(ways, known, self.now)
         if not due or 0 <= self.now - health.last_attempt < source.min_interval_seconds:
             return Result(health)
-        routes = {way.name: health.routes.get(way.name, RouteHealth()) for way in ways}
-        health = replace(health, last_attempt=self.now, routes=routes)
+        routes = {way.name: known.get(way.name, RouteHealth()) for way in ways}
+        tried = replace(health, last_attempt=self.now, routes=routes)
+        waited, waits = time.monotonic() - self.began, False
         for way in due:
+            route = routes[way.name]
             mark = checkpoint.bookmark if checkpoint.route == way.name else Bookmark()
+            mark = with_validators(mark, route, self.now)
             try:
-                harvest = self._visit(source, way, mark, is_last=way is due[-1])
+                harvest = _visit(source, way, self._access(source, waited, way is due[-1]), mark)
                 routes[way.name] = (
-                    RouteHealth()
+                    after_feed(route, mark, harvest.bookmark, self.now)
                     if source.scraper.subscription
-                    else after_list(routes[way.name], harvest.items or (), self.now)
+                    else after_list(route, harvest.items or (), self.now)
                 )
+            except Crowded:
+                waits = True
             except Exception as error:  # whatever goes wrong, only this route fails
-                routes[way.name] = after_failure(
-                    routes[way.name], error, self.safe(error), self.now
-                )
-                continue
-            health = replace(health, last_success=self.now, route=way.name, failures=0)
-            return Result(health, harvest)
-        return Result(replace(health, failures=health.failures + 1, last_error=_causes(routes)))
+                cause = self.safe(_with_fix(error, source))
+                routes[way.name] = after_failure(route, error, cause, self.now)
+            else:
+                # The validators stay with the route, so that new ones alone change no checkpoint.
+                bookmark = replace(harvest.bookmark, etag="", last_modified="")
+                health = replace(tried, last_success=self.now, route=way.name, failures=0)
+                return Result(health, replace(harvest, bookmark=bookmark))
+        if waits:
+            return Result(replace(health, routes=routes), waits=True)
+        return Result(replace(tried, failures=health.failures + 1, last_error=_causes(routes)))
 
     def read_saved(self, source: SourceSettings, body: bytes) -> list[Item]:
         page = replace(self._in_context(source, Page(body)), fetched=None)
-        return _arranged(read_items(source.scraper, page), source.ranked)
+        job = partial(read_items, portable(source.scraper), page)
+        items = isolated(job, self.settings.fetch.parse_seconds, size=len(body))
+        return _arranged(items, source.ranked)
 
     def mark_read(self, source: SourceSettings, ids: Sequence[int]) -> None:
         [way] = resolve_routes(source, self.settings, self.now)
-        miniflux.mark_read(partial(self._fetch, source, self.until), way.request(), ids)
+        miniflux.mark_read(self._access(source, 0, is_last=True), way.request(), ids)
 
-    def _visit(
-        self, source: SourceSettings, way: ResolvedRoute, mark: Bookmark, is_last: bool
-    ) -> VisitResult:
-        # A route that hangs leaves half of the time to those after it.
-        until = self.until if is_last else (time.monotonic() + self.until) / 2
-        visit = visit_feed if source.scraper.subscription else visit_list
-        if source.kind == "miniflux":
-            visit = miniflux.visit
-        harvest = visit(source.scraper, partial(self._fetch, source, until), way.request(), mark)
-        return VisitResult(
-            harvest.items and _arranged(harvest.items, False if way.unranked else source.ranked),
-            harvest.bookmark if source.mark_read else replace(harvest.bookmark, unread_ids=()),
+    def _access(self, source: SourceSettings, waited: float, is_last: bool) -> Access:
+        now, last_fetch = (
+            time.monotonic(),
+            self.began + _SHARE_FOR_FETCHES * (self.until - self.began),
         )
+        # A route that hangs leaves half of the time to those after it.
+        fetch = partial(
+            self._fetch, source, last_fetch if is_last else (now + last_fetch) / 2, waited
+        )
+        return Access(fetch, self.settings.fetch.parse_seconds, self.until)
 
-    def _fetch(self, source: SourceSettings, until: float, request: Request) -> Response:
-        response = self.fetcher.fetch(request, until)
-        return replace(response, page=self._in_context(source, response.page))
+    def _fetch(
+        self, source: SourceSettings, until: float, waited: float, request: Request
+    ) -> Response:
+        request = replace(request, max_bytes=source.max_bytes)
+        response = self.fetcher.fetch(request, until, waited)
+        return replace(response, head=self._in_context(source, response.head))
 
     def _in_context(self, source: SourceSettings, page: Page) -> Page:
-        declared = source.encoding and f"application/xml; charset={source.encoding}"
         return replace(
             page,
-            content_type=declared or page.content_type,
+            encoding=source.encoding,
             fetched=datetime.fromtimestamp(self.now, UTC),
             zone=zone_of(source, self.settings),
             max_entries=source.max_entries,
         )
+
+
+def _visit(
+    source: SourceSettings, way: ResolvedRoute, access: Access, mark: Bookmark
+) -> VisitResult:
+    visit = visit_feed if source.scraper.subscription else visit_list
+    if source.kind == "miniflux":
+        visit = miniflux.visit
+    harvest = visit(source.scraper, access, way.request(), mark)
+    return VisitResult(
+        harvest.items and _arranged(harvest.items, False if way.unranked else source.ranked),
+        harvest.bookmark if source.mark_read else replace(harvest.bookmark, unread_ids=()),
+    )
+
+
+def _with_fix(error: Exception, source: SourceSettings) -> Exception:
+    """For the faults that a setting of the source may mend."""
+    if isinstance(error, Oversized):
+        return error.fixed_by(fix="raise the source's `max_megabytes`")
+    if isinstance(error, Blocked) and source.kind in ("feed", "page") and not source.user_agent:
+        return error.fixed_by(fix="try another `user_agent`, a `cookie` or a `proxy`")
+    return error
 
 
 def _arranged(items: list[Item], is_ranked: bool | None) -> list[Item]:

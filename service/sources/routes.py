@@ -46,6 +46,7 @@ def _direct(source: SourceSettings, route: Route, settings: Settings, now: float
         method="POST" if route.post else "GET",
         json=route.post(now) if route.post else None,
         headers=route.headers,
+        user_agent=source.user_agent,
         secrets={name: secret.get_secret_value() for name, secret in secrets.items() if secret},
         cookies_from=route.cookies_from,
         proxy=_proxy(source, settings),
@@ -62,7 +63,9 @@ def _relayed(
                 is_ranking = not (is_stream or source.scraper.subscription)
                 key = instance.access_key.get_secret_value()
                 url = resolve(route.url, instance.url, key, is_ranking)
-                request = partial(Request, url=url, proxy=_proxy(instance, settings))
+                request = partial(
+                    Request, url=url, user_agent=source.user_agent, proxy=_proxy(instance, settings)
+                )
                 yield ResolvedRoute(f"{instance.kind}-{number}", request, is_stream)
 
 

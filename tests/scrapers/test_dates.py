@@ -21,6 +21,19 @@ PAGE = Page(b"", fetched=NOON.replace(minute=7), zone=ZoneInfo("Asia/Shanghai"))
         "Mon Mar 04 2030 20:00:00 GMT+0800 (CST)",
         "Mon Mar 04 2030 20:00:00 GMT+0800 (中国标准时间)",
         "星期一, 04 Mar 2030 20:00:00 +0800",
+        "Mo, 04 Mär 2030 13:00:00 +0100",
+        "Montag, 4. März 2030 um 20:00 Uhr",
+        "周一, 04 3月 2030 20:00:00 +0800",
+        "星期一, 04 三月 2030 20:00:00 +0800",
+        "月, 04 3月 2030 21:00:00 +0900",
+        "월, 04 3월 2030 21:00:00 +0900",
+        "lun., 04 mars 2030 13:00:00 +0100",
+        "lunes, 4 de marzo de 2030 20:00",
+        "Пн, 04 мар 2030 15:00:00 +0300",
+        "Th 2, 04 Thg 3 2030 19:00:00 +0700",
+        "maart 4, 2030 20:00",
+        "March 4, 2030 at 8:00 PM",
+        "4 March 2030 8pm",
         "2030-03-04T12:00:00.000Z",
         "2030-03-04 20:00:00",
         "2030/3/4 20:00",
@@ -35,6 +48,14 @@ PAGE = Page(b"", fetched=NOON.replace(minute=7), zone=ZoneInfo("Asia/Shanghai"))
 )
 def test_each_way_to_write_a_moment(written):
     assert read_date(written, PAGE) == NOON
+
+
+def test_a_weekday_is_not_taken_for_a_month():
+    assert read_date("mar, 05 feb 2030 12:00:00 +0000", PAGE) == NOON.replace(month=2, day=5)
+
+
+def test_a_month_that_languages_disagree_on_is_no_date():
+    assert read_date("04 listopad 2030 12:00:00 +0000", PAGE) is None
 
 
 def test_cst_is_chicagos_outside_china():

@@ -135,9 +135,9 @@ WITH_ENTITY = """<?xml version="1.0" encoding="{}"?>{}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_feed_that_declares_entities_is_refused(encoding):
-    with pytest.raises(ScrapeError, match="declares XML entities"):
-        read(WITH_ENTITY.format(encoding, "").encode(encoding))
+def test_declared_entities_are_ignored(encoding):
+    document = WITH_ENTITY.format(encoding, "").replace("&word;", "A&nbsp;&word;")
+    assert [item.title for item in read(document.encode(encoding))] == ["A &word;"]
 
 
 def test_a_disguised_declaration_is_not_expanded_either():
@@ -150,11 +150,110 @@ def test_an_article_may_quote_an_entity():
     assert read(body)[0].description == 'Write <!ENTITY a "b">.'
 
 
-def test_entries_are_bounded():
-    body = rss(*[{"title": "a"}] * 3)
-    assert len(read(body, max_entries=3)) == 3
-    with pytest.raises(ScrapeError, match="more than 2 entries"):
-        read(body, max_entries=2)
+def long_feed(kind, days):
+    dates = [f"2030-03-{day:02}T12:00:00Z" if day else "" for day in days]
+    if kind == "json":
+        rows = [{"title": f"{n}", "date_published": date} for n, date in enumerate(dates)]
+        return json.dumps({"version": "jsonfeed.org", "items": rows}).encode()
+    body = rss(*({"title": f"{n}", "description": "@", kind: d} for n, d in enumerate(dates)))
+    return body.replace(b"@", b"<![CDATA[An <item> is no entry here.]]>")
+
+
+@pytest.mark.parametrize("kind", ["pubDate", "updated", "json"])
+@pytest.mark.parametrize(
+    ("days", "kept"),
+    [
+        ((4, 3, 2, 1), "01"),
+        ((1, 2, 3, 4), "23"),
+        ((1, 9, 2, 8, 1), "13"),
+        ((1, 2, 2, 2), "23"),
+        ((1, 0, 2, 0), "23"),
+        ((0, 0, 0), "01"),
+    ],
+)
+def test_of_a_long_feed_the_newest_are_read(kind, days, kept):
+    assert [item.title for item in read(long_feed(kind, days), max_entries=2)] == list(kept)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        between_two('<guid isPermaLink="false">ep3</guid><enclosure url="@" type="audio/mpeg"/>'),
+        between_two('<guid>ep3</guid><enclosure url="@"/>'),
+        between_two('<link/><media:content xmlns:media="http://search.yahoo.com/mrss/" url="@"/>'),
+        ATOM.replace('href="https://a.example/7"', 'rel="enclosure" href="@"').encode(),
+        b'{"version": "jsonfeed.org", "items": [{"id": 3, "attachments": [{"url": "@"}]}]}',
+    ],
+)
+def test_an_entry_without_a_link_links_to_its_enclosure(body):
+    items = read(body.replace(b"@", b"https://a.example/3.mp3"))
+    assert [item.url for item in items if item.url] == ["https://a.example/3.mp3"]
+
+
+def test_an_enclosure_does_not_replace_a_link():
+    body = between_two('<enclosure url="https://a.example/3.mp3"/><link>https://a.example/3</link>')
+    assert read(body)[1].url == "https://a.example/3"
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("<b>青岚港</b>新码头启用<br>", "青岚港新码头启用"),
+        ('<FONT color=red><em class="a">青岚港</em></FONT>启用<img src="/new.gif">', "青岚港启用"),
+        ("Tides<br/>and winds", "Tides and winds"),
+        ("The <code>&lt;div&gt;</code> element", "The <div> element"),
+        *(
+            (title, title)
+            for title in (
+                "</yaml>",
+                "a<b",
+                "a<b and c>d",
+                "Vec<T> or <b> or <img>",
+                "An empty <span></span>",
+                "Why <br> is enough",
+                "慎用<br>标签",
+            )
+        ),
+    ],
+)
+def test_a_title_loses_its_markup_unless_it_is_about_it(written, title):
+    for body in (rss({"title": written}), between_two(f"<title><![CDATA[{written}]]></title>")):
+        assert title in [item.title for item in read(body)]
+
+
+@pytest.mark.parametrize(
+    ("title", "charset"),
+    [
+        ("青岚港新码头启用", "gbk"),
+        ("Harbour OS 12 and Ferry Pro 正式发布", "gbk"),
+        ("青嵐港新碼頭啟用", "big5"),
+        ("新しい港が開く", "shift_jis"),
+        ("Новый причал открыт", "cp1251"),
+    ],
+)
+def test_text_in_another_charset_is_refused_by_name(title, charset):
+    body = rss({"title": title}, {"title": "Plain"}).decode().encode(charset)
+    with pytest.raises(ScrapeError, match=r"read as utf-8.*`encoding`"):
+        read(body)
+    assert read(body, encoding=charset)[0].title == title
+
+
+def test_the_encoding_setting_mends_a_json_feed_too():
+    body = '{"version": "jsonfeed.org", "items": [{"title": "青岚港新码头启用"}]}'.encode("gbk")
+    with pytest.raises(ScrapeError, match="`encoding`"):
+        read(body)
+    assert read(body, encoding="gbk")[0].title == "青岚港新码头启用"
+
+
+def test_one_garbled_entry_costs_only_itself():
+    body = rss({"title": "潮汐"}, {"title": "@"}, {"title": "油价"})
+    items = read(body.replace(b"@", "青岚港新码头启用".encode("gbk")))
+    assert [item.title for item in items] == ["潮汐", "油价"]
+
+
+def test_a_few_lost_letters_are_no_wrong_charset():
+    body = rss({"title": "Größe der Fähre"}).decode().encode("latin-1")
+    assert read(body)[0].title == "Gr\ufffd\ufffde der F\ufffdhre"
 
 
 @pytest.mark.parametrize(

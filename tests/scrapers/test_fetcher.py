@@ -1,5 +1,6 @@
 import gzip
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -92,3 +93,26 @@ def test_requests_to_one_host_are_bounded(sites, redirected):
         urls = [site.serve("/old", redirect(url)) if redirected else url for site in (one, two)]
         list(pool.map(fetcher.fetch, [Request(url=url) for url in urls] * 10))
     assert 1 < max(counts) <= 6
+
+
+@pytest.mark.parametrize(
+    ("packing", "body"),
+    [
+        ("x-gzip", gzip.compress(b"news")),
+        ("", gzip.compress(b"news")),
+        ("deflate", zlib.compress(b"news")),
+        ("deflate", zlib.compress(b"news", wbits=-15)),
+        ("UTF-8", b"news"),
+    ],
+    ids=["x-gzip", "unannounced", "deflate", "bare-deflate", "nonsense"],
+)
+def test_each_spelling_of_gzip_is_read(sites, packing, body):
+    assert fetch(sites, Answer(body, headers={"Content-Encoding": packing})).body == b"news"
+
+
+@pytest.mark.parametrize("packing", ["br", "zstd", "gzip, br"])
+def test_another_compression_is_named(sites, packing):
+    with pytest.raises(ScrapeError, match=f"compressed with {packing}"):
+        fetch(sites, Answer(b"\x0b\x01", headers={"Content-Encoding": packing}))
+    with pytest.raises(ScrapeError, match="HTTP 404"):
+        fetch(sites, Answer(b"\x0b\x01", 404, {"Content-Encoding": packing}))

@@ -11,7 +11,8 @@ from service.common.parallel import in_parallel
 from service.common.timing import Deadline
 from service.config.settings import DAY_SECONDS
 from service.context.run import Pass
-from service.search.article import Article, read_article
+from service.search.article import read_article
+from service.search.extraction import Article
 from service.search.guard import Guard
 from service.store.table import Table, fingerprint
 
@@ -56,8 +57,12 @@ class Articles:
             return Fetcher(settings.timeout_seconds, guard)
 
         def read(url: str) -> Article:
-            wish = wanted[url]
-            return read_article(fetcher(wish.proxy), wish.lookup, run.local_time.date(), deadline)
+            wish, today, seconds = (
+                wanted[url],
+                run.local_time.date(),
+                run.settings.fetch.parse_seconds,
+            )
+            return read_article(fetcher(wish.proxy), wish.lookup, today, seconds, deadline)
 
         for url, article in in_parallel(read, missing, _WORKERS, deadline):
             self._read[url] = article

@@ -1,13 +1,14 @@
 """The text that a row points at: where to ask for it, and whether it is what came."""
 
 import logging
+from dataclasses import replace
 
 from channels.message import Link
-from scrapers import Lookup
+from scrapers import Lookup, ScrapeError
 from scrapers.text import one_line
 from service.common.titles import is_bare, terms
 from service.context.view import View
-from service.search.article import Article
+from service.search.extraction import Article
 from service.search.hit import TITLE_LENGTH, site_of
 from service.search.query import is_about
 from service.stages.enrich.articles import Wish
@@ -21,6 +22,9 @@ def wish_for(view: View, mention: Mention) -> Wish | None:
     source, settings = view.sources.get(mention.source), view.settings
     if not (lookup := _lookup(view, mention)):
         return None
+    # The source's own site would turn its articles' reader away as it does its feed's.
+    if source and source.user_agent and site_of(lookup.url) == site_of(source.url or lookup.url):
+        lookup = replace(lookup, headers={"User-Agent": source.user_agent, **lookup.headers})
     if lookup.url == mention.text_url:
         return Wish(lookup, settings.articles.proxy)
     # Any other address is the scraper's own, and is asked as the site's list is, or not at all.
@@ -68,6 +72,6 @@ def _lookup(view: View, mention: Mention) -> Lookup | None:
     try:
         lookup = find(mention.text_url) if find and mention.text_url else None
         return lookup if lookup and lookup.url else None
-    except Exception as error:  # perhaps a private scraper's code
-        _log.warning("the lookup of source %s failed: %s", mention.source, type(error).__name__)
+    except (ScrapeError, ValueError) as error:  # a private scraper's code, or an odd link
+        _log.warning("the lookup of source %s failed: %s", mention.source, error)
         return None

@@ -7,8 +7,8 @@ from scrapers import Lookup
 from service.common.timing import Deadline
 from service.context.jobs import Job
 from service.context.run import Pass
-from service.search.article import Article
 from service.search.dates import earliest
+from service.search.extraction import Article
 from service.search.prose import substance
 from service.search.query import Query, is_about, query_for
 from service.search.sifting import extended, is_enough

@@ -1,3 +1,4 @@
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,8 +7,9 @@ from scrapers.aggregators.addresses import SCHEMES
 from scrapers.errors import ScrapeError
 from scrapers.fetcher import host_of
 from scrapers.item import Item
-from service.common.parallel import in_parallel
-from service.common.reasons import Reason, about, joined
+from service.common.parallel import affordable, in_parallel
+from service.common.reasons import Reason, Text, about, joined
+from service.common.timing import OutOfTime
 from service.config.sources import SourceSettings
 from service.context.run import Pass
 from service.sources.reader import Reader, Result
@@ -22,10 +24,12 @@ from service.store.sources import (
 )
 
 _SHARE_OF_PASS = 0.35
-# Fetches end earlier, so that what they brought is still parsed and their faults recorded.
-_SHARE_FOR_FETCHES = 0.33
+# Reads end earlier, so that their faults are still recorded.
+_SHARE_FOR_READS = 0.34
 _SHARE_FOR_MARKING = 0.4
 _WORKERS = 128
+# A socket, and a name lookup's or a temporary file.
+_DESCRIPTORS_EACH = 3
 
 
 @dataclass(frozen=True)
@@ -43,22 +47,25 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
     healths = {source.name: stored.get(health_id(source), Health()) for source in sources}
     kept = CHECKPOINTS.load(run.store, map(checkpoint_id, sources))
     checkpoints = {source.name: kept.get(checkpoint_id(source)) for source in sources}
-    reader = _reader(run, _SHARE_FOR_FETCHES)
+    reader = _reader(run, _SHARE_FOR_READS)
+    begun: set[str] = set()
 
     def read(source: SourceSettings) -> Result:
+        if time.monotonic() >= reader.until:
+            raise OutOfTime
+        begun.add(source.name)
         return reader.read(source, healths[source.name], checkpoints[source.name] or Checkpoint())
 
-    finished = in_parallel(read, _fairly(sources, healths), _WORKERS, run.deadline(_SHARE_OF_PASS))
+    queue, workers = _fairly(sources, healths, run.now), affordable(_WORKERS, _DESCRIPTORS_EACH)
+    finished = in_parallel(read, queue, workers, run.deadline(_SHARE_OF_PASS))
     results = {source.name: result for source, result in finished}
     if run.stop.is_set():
         return []
     for name in healths.keys() - results.keys():
-        failures = healths[name].failures + 1
-        late = Reason("timed_out", "timed out")
-        results[name] = Result(replace(healths[name], failures=failures, last_error=late))
+        results[name] = _unfinished(healths[name], name in begun)
     seconds = run.settings.retention_seconds
     run.commit(HEALTH.put(health_id(s), results[s.name].health, seconds) for s in sources)
-    _report(run, {source.name: results[source.name].health for source in sources})
+    _report(run, {source.name: results[source.name] for source in sources})
     return [_reading(run, s, results[s.name], checkpoints[s.name]) for s in sources]
 
 
@@ -82,10 +89,17 @@ def _reader(run: Pass, share: float) -> Reader:
     return Reader(run.settings, run.services.fetcher, run.log.safe, run.now, run.deadline(share).at)
 
 
+def _unfinished(health: Health, has_begun: bool) -> Result:
+    if not has_begun:
+        return Result(health, waits=True)
+    late = Reason("timed_out", "timed out")
+    return Result(replace(health, failures=health.failures + 1, last_error=late))
+
+
 def _fairly(
-    sources: Sequence[SourceSettings], healths: Mapping[str, Health]
+    sources: Sequence[SourceSettings], healths: Mapping[str, Health], now: float
 ) -> list[SourceSettings]:
-    """Hosts take turns, and the longest unread go first, so that none is always too late."""
+    """Lists go first, then the longest untried, so that none is always late. Hosts take turns."""
     turns: Counter[str] = Counter()
 
     def turn(source: SourceSettings) -> int:
@@ -93,7 +107,12 @@ def _fairly(
         turns[host] += 1
         return turns[host]
 
-    return sorted(sorted(sources, key=lambda s: healths[s.name].last_success), key=turn)
+    def urgency(source: SourceSettings) -> tuple[bool, float, int]:
+        health = healths[source.name]
+        tried = health.last_attempt if health.last_attempt <= now else 0
+        return source.scraper.subscription, tried, health.failures
+
+    return sorted(sorted(sources, key=urgency), key=turn)
 
 
 def _host(source: SourceSettings) -> str:
@@ -104,12 +123,17 @@ def _host(source: SourceSettings) -> str:
     return scheme if scheme in SCHEMES else host_of(source.url)
 
 
-def _report(run: Pass, healths: Mapping[str, Health]) -> None:
+def _report(run: Pass, results: Mapping[str, Result]) -> None:
     """A source that was not due counts as it did at its last attempt."""
-    causes = [about(f"source {name}", h.last_error) for name, h in healths.items() if h.failures]
+    failing = {name: r.health.last_error for name, r in results.items() if r.health.failures}
+    causes: list[Text] = [about(f"source {name}", error) for name, error in failing.items()]
+    if waiting := {name for name, result in results.items() if result.waits}:
+        template = "no time was left for {n} of the sources, which go first in the next pass"
+        fix = "if this goes on, raise `pass_seconds`"
+        causes.insert(0, Reason("sources_wait", template, fix, n=len(waiting)))
     for cause in causes:
         run.log.problem(cause)
-    if causes and len(causes) == len(healths):
+    if causes and results.keys() == failing.keys() | waiting:
         run.log.fail(Reason("no_source", "no source could be read: {why}", why=joined(causes[:9])))
 
 

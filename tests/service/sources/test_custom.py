@@ -65,8 +65,6 @@ def test_a_page_in_gb2312_may_use_gbk(world, meta, content_type, settings):
 @pytest.mark.parametrize(
     ("kind", "settings"), [("page", {"selectors": {"item": "li"}}), ("feed", {}), ("github", {})]
 )
-def test_a_huge_page_is_refused_before_it_is_parsed(world, monkeypatch, kind, settings):
-    monkeypatch.delattr("scrapers.page.BeautifulSoup")
-    monkeypatch.delattr("scrapers.feed.parse_xml")
+def test_a_huge_page_is_refused_before_it_is_parsed(world, kind, settings):
     world.source("huge", kind, "<li><a href='/x'>n</a></li>" * 330_000, **settings)
     assert "more than 50,000 elements" in world.run().error

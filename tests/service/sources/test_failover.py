@@ -1,12 +1,13 @@
 import json
 import socketserver
 import threading
+import time
 from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
 
-from scrapers import Item, Route, Scraper
+from scrapers import Route
 from scrapers.registry import SCRAPERS
 from tests.world.server import Answer
 from tests.world.sites import dailyhot, hot_list, newsnow, rss
@@ -126,13 +127,14 @@ def test_a_route_that_cannot_make_its_request_fails_alone(world, monkeypatch):
 
 
 @pytest.mark.parametrize("field", ["rank", "heat", "published"])
-def test_an_item_of_the_wrong_types_fails_only_its_source(world, monkeypatch, field):
-    scraper = Scraper(parse=lambda page: [Item(title=QUAKE, **{field: "high"})])
-    monkeypatch.setitem(SCRAPERS, "baidu", scraper)
-    world.source("odd", "baidu", "a list")
+def test_an_item_of_the_wrong_types_fails_only_its_source(world, field):
+    scraper = f"Scraper(parse=lambda page: [Item(title='A', {field}='high')])"
+    (module := world.folder / "odd.py").write_text(f"from scrapers import *\nSCRAPER = {scraper}")
+    world.source("odd", "odd", "a list", module=str(module))
     world.hot_list(METRO)
     report = world.run()
     assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 1)
+    assert "source odd: the layout has changed" in report.error
 
 
 def test_with_every_source_down_the_command_fails_and_names_each(world):
@@ -239,3 +241,24 @@ def test_only_a_ranking_through_rsshub_must_be_fresh(world, kind, settings, hour
     )
     report = world.run()
     assert ("frozen" in str(report.error), report.outputs["posted"]) == (is_frozen, not is_frozen)
+
+
+@pytest.mark.parametrize("hours", [8 * 24, 30 * 24, -30 * 24])
+def test_a_break_or_a_jump_of_the_clock_freezes_no_list(world, hours):
+    world.hot_list(METRO)
+    statuses = [world.run(later).status for later in (0, 1, hours, 1, 12, 12)]
+    assert statuses == ["succeeded"] * 5 + ["failed"]
+
+
+def test_an_aggregator_is_not_frozen_by_our_clock_alone(world):
+    world.source("hot", "weibo", newsnow("weibo", [{"title": METRO}], time.time()))
+    world.now = time.time()
+    assert world.run(hours_later=30 * 24).status == "succeeded"
+
+
+def test_no_rest_or_interval_outlasts_itself_when_the_clock_goes_back(world):
+    busy = Answer(status=429, headers={"Retry-After": "60"})
+    world.source("weibo", "weibo", busy, min_interval_seconds=60)
+    world.run(hours_later=1)
+    assert asked(world, -1 + 2 * MINUTE) == ["/weibo"]
+    assert asked(world) == []

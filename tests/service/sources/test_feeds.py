@@ -1,10 +1,13 @@
 import hashlib
 import time
+from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
 
+from service.config.sources import SourceSettings
 from service.store.protocol import StoreError
+from service.store.sources import CHECKPOINTS, checkpoint_id
 from tests.world.server import Answer
 from tests.world.sites import Sites, rss
 
@@ -45,7 +48,7 @@ def paths(world):
 def test_an_unchanged_feed_is_not_parsed_again(world, monkeypatch, page):
     world.source("blog", "feed", page)
     world.run()
-    monkeypatch.delattr("feedparser.parse")
+    monkeypatch.delattr("scrapers.visit.isolated")
     report = world.run()
     assert (report.status, report.outputs["scraped"]) == ("succeeded", 1)
     headers = world.sites.calls[1].headers
@@ -156,10 +159,13 @@ def test_an_undeclared_encoding_can_be_set(world):
 
 def test_a_source_past_a_limit_fails_alone(world):
     world.feed(entry(1))
-    world.feed(*map(entry, range(2, 1003)), name="archive")
+    world.feed(entry(2, description="tide " * 30_000), name="archive", max_megabytes=0.1)
     report = world.run()
     assert (report.status, report.outputs["posted"]) == ("partial-succeeded", 1)
-    assert "source archive: more than 1000 entries" in report.error
+    assert (
+        "archive: the response is larger than 0.1 MB: raise the source's `max_megabytes`"
+        in report.error
+    )
 
 
 def test_rsshub_instances_are_tried_in_order_each_with_its_own_code(world):
@@ -280,3 +286,62 @@ def test_the_feeds_of_one_instance_take_turns_with_other_hosts(world, monkeypatc
     world.feed()
     world.run()
     assert paths(world) == ["/a/new", "/blog", "/b/new", "/c/new"]
+
+
+def checkpoint_of(world):
+    key = checkpoint_id(SourceSettings(**world.settings["sources"][0]))
+    return key, CHECKPOINTS.get(world.runner().services.store, key)
+
+
+def test_a_new_build_date_is_not_parsed_and_changes_no_bookmark(world, monkeypatch):
+    def restamped(call):
+        stamp = len(world.sites.calls)
+        head = f"<channel><lastBuildDate>{stamp}</lastBuildDate>".encode()
+        return Answer(rss(entry(1)).replace(b"<channel>", head), headers={"ETag": f'"{stamp}"'})
+
+    world.source("blog", "feed", restamped)
+    world.run()
+    before = checkpoint_of(world)[1].bookmark
+    monkeypatch.delattr("scrapers.visit.isolated")
+    assert [world.run().status for _ in range(2)] == ["succeeded"] * 2
+    assert checkpoint_of(world)[1].bookmark == before
+    assert [call.headers["If-None-Match"] for call in world.sites.calls] == [None, '"1"', '"2"']
+
+
+def test_a_bookmark_without_its_digest_has_the_feed_read_whole(world):
+    world.source("blog", "feed", conditional(1))
+    world.run()
+    key, kept = checkpoint_of(world)
+    emptied = replace(kept, bookmark=replace(kept.bookmark, digest=""))
+    world.runner().services.store.commit([CHECKPOINTS.put(key, emptied, 3600)])
+    world.run()
+    assert world.sites.calls[1].headers["If-None-Match"] is None
+
+
+def test_a_server_that_always_says_not_modified_is_asked_whole_once_a_day(world):
+    def stuck(*numbers):
+        whole = Answer(rss(*map(entry, numbers)), headers={"Last-Modified": MODIFIED})
+        return lambda call: Answer(status=304) if call.headers["If-Modified-Since"] else whole
+
+    world.source("blog", "feed", stuck(1))
+    world.run()
+    world.source("blog", "feed", stuck(2, 1))
+    assert [world.run(hours).outputs["posted"] for hours in (12, 11, 1, 1)] == [0, 0, 1, 0]
+    assert world.sites.calls[-1].headers["If-Modified-Since"]
+
+
+def test_a_feed_of_eleven_megabytes_is_read(world):
+    world.feed(*(entry(n, body="x" * 100_000) for n in range(110)))
+    assert world.run().outputs["scraped"] == 110
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_site_that_turns_browsers_away_is_read_with_another_agent(world, status):
+    def walled(call):
+        is_browser = "Mozilla" in call.headers["User-Agent"]
+        return Answer("<html>Checking…</html>", status) if is_browser else rss(entry(1))
+
+    world.source("blog", "feed", walled)
+    assert "`user_agent`" in world.run().error
+    world.settings["sources"][0]["user_agent"] = "hotbrief"
+    assert world.run().outputs["posted"] == 1
