@@ -20,7 +20,8 @@ STORES = ("sqlite", "redis")
 MOST_MEGABYTES, MOST_COMMANDS = 1, 1000
 # Redis answers BUSY once a script has run this long.
 BUSY_SECONDS = 5
-QUIET_HOURS = (0.2, 1, 24, 6 * 24)
+# Within a week: after that, SQLite also deletes what the first pass wrote.
+QUIET_HOURS = (0.2, 1, 24, 5 * 24)
 
 
 @contextmanager

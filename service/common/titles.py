@@ -49,6 +49,7 @@ def terms(text: str) -> set[str]:
     return {*words, *pairs} - STOP_WORDS
 
 
+@lru_cache(TITLES_CACHED)
 def is_bare(title: str) -> bool:
     """Such as `0.2.0` or `Weekly notes`, which says nothing away from its own feed."""
     return sum(len(term) > 1 and not term[0].isdigit() for term in terms(title)) < 3

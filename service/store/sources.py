@@ -55,7 +55,11 @@ class Checkpoint:
     ranked_at: float = 0
     """When it last gave a ranking."""
     renewed_at: float = 0
-    """When its keys were last given their full time."""
+    """When it and its keys were last given their full time."""
+
+    def is_due(self, now: float) -> bool:
+        """For renewal. That of a dozen lists' keys is 2,000 writes, too many for every pass."""
+        return not 0 <= now - self.renewed_at < (3600 if self.keys else SOURCE_SECONDS / 10)
 
 
 SEEN_SECONDS = 7 * 86_400

@@ -13,9 +13,6 @@ from service.store.sources import CHECKPOINTS, SOURCE_SECONDS, Checkpoint, check
 Placed = Sequence[tuple[Sighting, str]]
 """Sightings, each with the id of its event."""
 
-# Renewing the keys of a dozen lists is 2,000 writes, too many for every pass.
-_RENEW_AFTER_SECONDS = 3600
-
 
 def remember(
     run: Pass, changes: Changes, placed: Placed, hashes: dict[str, dict[str, str]]
@@ -23,7 +20,7 @@ def remember(
     source, last = changes.reading.source, changes.reading.checkpoint
     if not last:
         return
-    is_due = not 0 <= run.now - last.renewed_at < _RENEW_AFTER_SECONDS
+    is_due = last.is_due(run.now)
     checkpoint = replace(last, renewed_at=run.now) if is_due else last
     fresh = set() if is_due else set(last.keys)
     for sighting, event in placed:

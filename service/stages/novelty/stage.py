@@ -12,6 +12,7 @@ from service.stages.novelty.lists import rows_of, sort_rows
 from service.stages.novelty.sightings import Changes
 from service.stages.scrape.stage import Reading
 from service.store.entries import known_entries
+from service.store.sources import CHECKPOINTS, checkpoint_id
 
 # Only a few of a first reading are posted, so the new feeds share this many events.
 _FIRST_ENTRIES = 4000
@@ -26,6 +27,7 @@ class Novelty:
 
 
 def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
+    readings = _without_idle(run, readings)
     feeds = _feeds(run, [reading for reading in readings if reading.source.scraper.subscription])
     rows = {r.source.name: list(rows_of(r)) for r in readings if r.source.name not in feeds}
     sightings = chain(*rows.values(), *(c.new + c.retitled + c.repeated for c in feeds.values()))
@@ -40,6 +42,17 @@ def check_novelty(run: Pass, readings: Sequence[Reading]) -> Novelty:
     changes = list(map(changes_in, readings))
     run.log.counts["new"] = sum(len(c.new) + len(c.skipped) for c in changes)
     return Novelty(changes, hashes)
+
+
+def _without_idle(run: Pass, readings: Sequence[Reading]) -> list[Reading]:
+    """A source that has nothing to record costs no write."""
+    stored = CHECKPOINTS.load(run.store, (checkpoint_id(r.source) for r in readings if not r.items))
+
+    def is_idle(reading: Reading) -> bool:
+        last = stored.get(checkpoint_id(reading.source))
+        return bool(last and last == reading.checkpoint and not last.is_due(run.now))
+
+    return [reading for reading in readings if not is_idle(reading)]
 
 
 def _feeds(run: Pass, readings: Sequence[Reading]) -> dict[str, Changes]:
