@@ -5,11 +5,12 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import apprise
 
 from channels.attempt import Attempt
-from channels.channel import Permit, Receipt, always
+from channels.channel import OutcomeUnknown, Permit, Receipt, always, unreachable
 from channels.keys import key_of
 from channels.layout import lay_out
 from channels.message import Message
@@ -40,6 +41,7 @@ _LIMITS: dict[str, tuple[int, Callable[[str], int]]] = {
 }
 # Of another service's limit; the rest is for the escapes that Apprise may add.
 _SHARE = 0.9
+_FIX = "check `url` and `proxy`"
 
 
 def service_at(url: str) -> apprise.NotifyBase:
@@ -59,6 +61,7 @@ class Apprise(OneWay):
     timeout_seconds: float
     seconds_between_posts: float = 0
     clock: Callable[[], float]
+    patience_seconds = 3 * 3600
 
     @property
     def address(self) -> str:
@@ -74,14 +77,29 @@ class Apprise(OneWay):
         title, _, body = part.partition("\n")
         if not body.strip() or len(title) > service.title_maxlen:
             title, body = "", part
-        attempt = Attempt(str(service.service_name), "check `url` and `proxy`", permit)
-        observer = RequestObserver(
-            str(service.service_name), self.url, self.proxy, attempt, self.clock
-        )
-
-        def notify() -> bool:
-            text, whole = apprise.NotifyFormat.TEXT, apprise.OverflowMode.UPSTREAM
-            return service.notify(body=body, title=title, body_format=text, overflow=whole)
-
-        attempt.run(lambda: observer.over(notify), self.timeout_seconds)
+        observer = self._observer(service, permit)
+        notify = partial(_notify, service, title, body)
+        try:
+            observer.attempt.run(partial(observer.over, notify), self.timeout_seconds)
+        except OutcomeUnknown:
+            if observer.has_not_connected:
+                raise unreachable(observer.whom, "timed out", _FIX) from None
+            raise
         return Receipt("")
+
+    def ping(self, is_thorough: bool, permit: Permit = always) -> None:
+        service = service_at(self.url)
+        # A service that does not use `requests` could not be kept from sending.
+        if "requests" in type(service).send.__globals__:
+            observer = self._observer(service, permit)
+            notify = partial(_notify, service, "", "hotbrief")
+            observer.attempt.run(partial(observer.ping, notify), self.timeout_seconds)
+
+    def _observer(self, service: apprise.NotifyBase, permit: Permit) -> RequestObserver:
+        whom = str(service.service_name)
+        return RequestObserver(whom, self.url, self.proxy, Attempt(whom, _FIX, permit), self.clock)
+
+
+def _notify(service: apprise.NotifyBase, title: str, body: str) -> bool:
+    text, whole = apprise.NotifyFormat.TEXT, apprise.OverflowMode.UPSTREAM
+    return service.notify(body=body, title=title, body_format=text, overflow=whole)

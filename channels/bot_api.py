@@ -4,9 +4,10 @@ import asyncio
 import re
 import warnings
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import httpx
@@ -16,10 +17,11 @@ from tenacity import (
     Retrying,
     retry_if_exception,
     stop_after_attempt,
-    stop_after_delay,
+    stop_before_delay,
     wait_exponential,
 )
 
+from channels.attempt import in_background
 from channels.channel import (
     Moved,
     NotSent,
@@ -35,6 +37,8 @@ from channels.channel import (
 
 # Reading `retry_after` warns that its type will change; both types are handled.
 warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
+# The library's own types insist on fields that an older Bot API server does not send.
+warnings.filterwarnings("ignore", message=".*do_api_request")
 
 _tls_context = cache(httpx.create_ssl_context)
 _BAD_MARKUP = "parse entities|entities_too_long"
@@ -69,12 +73,23 @@ class BadToken(Unusable):
     pass
 
 
+class TurnedAway(NotSent):
+    """By something in front of Telegram."""
+
+
 class _Withheld(Exception):
     pass
 
 
 class BadMarkup(Rejected):
     pass
+
+
+class _Lookups(ThreadPoolExecutor):
+    """The process would wait at its exit for an executor's own threads."""
+
+    def submit(self, call: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        return in_background(partial(call, *arguments, **options))
 
 
 @dataclass
@@ -110,7 +125,7 @@ class BotApi:
         """Retries only what never left. Raises only `SendError`."""
         retrying = Retrying(
             retry=retry_if_exception(lambda fault: getattr(fault, "code", "") == "unreachable"),
-            stop=stop_after_attempt(3) | stop_after_delay(2),
+            stop=stop_after_attempt(3) | stop_before_delay(min(2, self.timeout_seconds / 2)),
             wait=wait_exponential(multiplier=0.25),
             reraise=True,
         )
@@ -119,6 +134,7 @@ class BotApi:
     def _attempt(self, method: Method, permit: Permit) -> Any:
         progress = _Progress(permit)
         loop = asyncio.new_event_loop()  # asyncio.run would wait for a name lookup that hangs
+        loop.set_default_executor(_Lookups())
         try:
             return loop.run_until_complete(self._call(method, progress))
         except Exception as fault:  # the library leaks many kinds, and any may follow a delivery
@@ -175,7 +191,7 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
         return NotSent("Telegram is rate-limiting the bot", code="rate_limited")
     if progress.status in range(300, 500):
         fix = "check `telegram.api_url` and `telegram.proxy`"
-        return NotSent("HTTP {status}", fix=fix, status=progress.status)
+        return TurnedAway("HTTP {status}", fix=fix, status=progress.status)
     return unanswered("Telegram", said or "timed out")
 
 

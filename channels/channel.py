@@ -4,6 +4,8 @@ from typing import Any, Protocol
 
 from channels.message import Message
 
+LONGEST_WAIT_SECONDS = 86_400
+
 
 class ChannelError(Exception):
     """Its message and its fix are templates for the `values`, so that they can be translated."""
@@ -27,7 +29,7 @@ class NotSent(SendError):
 
     def __init__(self, template: str, /, wait: float | None = None, **details: Any) -> None:
         super().__init__(template, **details)
-        self.retry_after_seconds = wait
+        self.retry_after_seconds = wait and min(wait, LONGEST_WAIT_SECONDS)
 
 
 class Unusable(NotSent):
@@ -96,11 +98,21 @@ class Channel(Protocol):
     @property
     def can_edit(self) -> bool: ...
 
+    @property
+    def patience_seconds(self) -> float:
+        """How long a failing `ping` is believed, where a healthy destination might fail it."""
+
     def render(self, message: Message) -> list[str]:
         """The parts to send, the same each time, so that a send can resume."""
 
     def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
         """Deliver one part. Raises only `SendError`."""
+
+    def ping(self, is_thorough: bool, permit: Permit = always) -> None:
+        """Shows nothing. Raises `SendError` unless it is answered, if only by a refusal."""
+
+    def require_findable(self, trail: Trail) -> None:
+        """Raises `CannotTell` if `find` is sure to. It calls no one."""
 
     def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
         """A part that may have arrived; None if it did not. Raises `CannotTell` or `SendError`."""

@@ -3,10 +3,16 @@
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
+from urllib.parse import urlsplit
 
-from channels.channel import NotSent, OutcomeUnknown, Rejected, SendError, Unusable
-
-_LONGEST_WAIT_SECONDS = 86_400
+from channels.channel import (
+    LONGEST_WAIT_SECONDS,
+    NotSent,
+    OutcomeUnknown,
+    Rejected,
+    SendError,
+    Unusable,
+)
 
 
 def refusal(whom: str, status: int, retry_after: str, now: float) -> SendError | None:
@@ -25,9 +31,21 @@ def refusal(whom: str, status: int, retry_after: str, now: float) -> SendError |
     return kind(template, **said)
 
 
+def ping_request(url: str) -> tuple[str, str]:
+    """Its method and address. Some hooks fire on any request, so it has no path and no secret."""
+    parts = urlsplit(url)
+    return "OPTIONS", f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/"
+
+
+def require_alive(whom: str, status: int) -> None:
+    """Of the answer to a ping. 501 comes from a server that only does not know the method."""
+    if status >= 500 and status != 501:
+        raise NotSent("{whom} answers HTTP {status}", whom=whom, status=status)
+
+
 def _seconds(retry_after: str, now: float) -> float | None:
     with suppress(ValueError, OverflowError):
         date = parsedate_tz(retry_after)
         seconds = mktime_tz(date) - now if date else int(retry_after)
-        return min(max(seconds, 0), _LONGEST_WAIT_SECONDS)
+        return min(max(seconds, 0), LONGEST_WAIT_SECONDS)
     return None

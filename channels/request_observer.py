@@ -1,7 +1,8 @@
 """Finds out what became of a send through Apprise, by watching its HTTP requests.
 
 Apprise answers only yes or no, and says yes when DingTalk or WeCom refuse with HTTP 200. It takes
-no session, so `Session.send` is wrapped; outside a watched thread the wrapper does nothing.
+no session, so `Session.send` is wrapped, as is the making of a connection; outside a watched thread
+the wrappers do nothing.
 """
 
 import re
@@ -9,11 +10,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
+from socket import socket
 from ssl import SSLCertVerificationError
 from typing import Any
 
-from requests import PreparedRequest, Response, Session
+from requests import PreparedRequest, Request, Response, Session
 from urllib3.exceptions import ConnectTimeoutError
+from urllib3.util import connection
 
 from channels.attempt import Attempt
 from channels.channel import (
@@ -25,7 +29,7 @@ from channels.channel import (
     unanswered,
     unreachable,
 )
-from channels.http import refusal
+from channels.http import ping_request, refusal, require_alive
 from channels.outline import one_line
 
 _BOTS = re.compile("Feishu|DingTalk|WeCom")
@@ -39,7 +43,11 @@ _NO_BOT = {19001, 19007, 93000, 300001, 300005, 400013, 400101, 400102, 400106}
 _GUARDED = {19021, 19022, 19024, 310000}
 
 
-@dataclass(frozen=True)
+class _Diverted(BaseException):
+    """Ends a send at its first request. Apprise would swallow an `Exception`."""
+
+
+@dataclass
 class RequestObserver:
     whom: str
     url: str = field(repr=False)
@@ -48,6 +56,22 @@ class RequestObserver:
     clock: Callable[[], float]
     _outcomes: list[SendError | None] = field(default_factory=list)
     """Of each request; None for one that was taken."""
+    _is_pinging: bool = False
+    _is_connecting: bool = False
+
+    @property
+    def has_not_connected(self) -> bool:
+        """It still awaits its first connection, as while a name lookup hangs."""
+        return self._is_connecting and not self._outcomes
+
+    def ping(self, notify: Callable[[], bool]) -> None:
+        """Only a send shows which host a service uses. The host gets a ping in its place."""
+        _observer.set(self)
+        self._is_pinging = True
+        try:
+            notify()
+        except _Diverted as diverted:
+            diverted.args[0]()
 
     def over(self, notify: Callable[[], bool]) -> None:
         """Call it on a thread that does nothing else."""
@@ -71,6 +95,8 @@ class RequestObserver:
     def send(self, session: Session, request: PreparedRequest, **options: Any) -> Response:
         options["proxies"] = {"all": self.proxy} if self.proxy else {}  # not the environment's
         options["allow_redirects"] = False
+        if self._is_pinging:
+            raise _Diverted(partial(self._ping, str(request.url), options))
         try:
             self.attempt.leave()
             answer = _unobserved_send(session, request, **options)
@@ -82,6 +108,24 @@ class RequestObserver:
             self._bot_refusal(answer) or refusal(self.whom, answer.status_code, wait, self.clock())
         )
         return answer
+
+    def connect(self, *arguments: Any, **options: Any) -> socket:
+        self._is_connecting = True
+        try:
+            connected = _unobserved_connect(*arguments, **options)
+        finally:
+            self._is_connecting = False
+        try:
+            self.attempt.leave()
+        except NotSent:
+            connected.close()
+            raise
+        return connected
+
+    def _ping(self, url: str, options: dict[str, Any]) -> None:
+        request, options = Request(*ping_request(url)).prepare(), options | {"stream": True}
+        with Session() as session, _unobserved_send(session, request, **options) as answer:
+            require_alive(self.whom, answer.status_code)
 
     def _failure(self, fault: BaseException) -> SendError:
         if isinstance(fault, SendError):
@@ -130,6 +174,13 @@ def _send(session: Session, request: PreparedRequest, **options: Any) -> Respons
     return (observer.send if observer else _unobserved_send)(session, request, **options)
 
 
+def _connect(*arguments: Any, **options: Any) -> socket:
+    observer = _observer.get()
+    return (observer.connect if observer else _unobserved_connect)(*arguments, **options)
+
+
 _observer: ContextVar[RequestObserver | None] = ContextVar("observer", default=None)
 _unobserved_send = Session.send
 Session.send = _send  # type: ignore[method-assign, assignment]
+_unobserved_connect = connection.create_connection
+connection.create_connection = _connect

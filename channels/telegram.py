@@ -1,12 +1,13 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from typing import Any
 
 from telegram import Bot, LinkPreviewOptions, ReplyParameters
 
-from channels.bot_api import BadMarkup, BotApi, Method, Unchanged
-from channels.channel import CannotTell, Permit, Receipt, Trail, always
+from channels.bot_api import BadMarkup, BotApi, Method, TurnedAway, Unchanged
+from channels.channel import CannotTell, Moved, Permit, Receipt, Rejected, Trail, Unusable, always
 from channels.layout import lay_out
 from channels.message import Message
 from channels.telegram_html import to_parts, to_plain
@@ -25,6 +26,7 @@ class Telegram:
     """Where copies may be forwarded, to be read."""
     seconds_between_posts: float
     can_edit = True
+    patience_seconds = inf
 
     @property
     def address(self) -> str:
@@ -46,9 +48,22 @@ class Telegram:
         with suppress(Unchanged):
             self._publish(partial(Bot.edit_message_text, message_id=int(post_id)), part, always)
 
-    def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
+    def ping(self, is_thorough: bool, permit: Permit = always) -> None:
+        methods: list[Method] = [partial(Bot.do_api_request, endpoint="getMe")]
+        if is_thorough:  # it takes a post's way through any gateway, and Telegram always refuses it
+            methods.append(partial(Bot.send_message, chat_id=self.chat, text=""))
+        for method in methods:
+            with suppress(Rejected, Unusable, Moved, TurnedAway):
+                self.api.call(method, permit)
+
+    def require_findable(self, trail: Trail) -> None:
         if self.probe_chat in (None, self.chat):
             raise CannotTell("`alerts.chat` is not set to a chat of its own")
+        if trail.before is None:
+            raise CannotTell("the chat is not a channel, or no earlier post in it is known")
+
+    def find(self, part: str, trail: Trail, permit: Permit = always) -> Receipt | None:
+        self.require_findable(trail)
         found = Probe(self.api, self.chat, str(self.probe_chat), permit).find(part, trail)
         return Receipt(str(found), counts_up=True) if found else None
 

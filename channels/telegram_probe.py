@@ -45,8 +45,7 @@ class Probe:
     permit: Permit
 
     def find(self, part: str, trail: Trail) -> int | None:
-        if trail.before is None:
-            raise CannotTell("the chat is not a channel, or no earlier post in it is known")
+        assert trail.before is not None
         wanted = {_bare(to_shown(part)), _bare(to_plain(part))}
         end, missing, has_unread = trail.after, 0, False
         for message_id in range(trail.before + 1, trail.before + 1 + _MOST_IDS):

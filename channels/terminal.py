@@ -18,6 +18,8 @@ class Terminal(OneWay):
 
     def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
         encoding = self.stream.encoding or "utf-8"  # a GBK console has no emoji
+        if not permit():
+            raise NotSent("the pass ended before the message was sent")
         try:
             self.stream.write(part.encode(encoding, "replace").decode(encoding) + "\n\n")
             self.stream.flush()

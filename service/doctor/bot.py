@@ -1,6 +1,5 @@
 """Questions to Telegram that post nothing and change nothing. All raise `SendError`."""
 
-import warnings
 from functools import partial
 from typing import TypeVar
 
@@ -10,9 +9,6 @@ from telegram import Bot
 from channels.channel import Unusable
 from service.config.channels import TelegramSettings
 from service.context.wiring import bot_api
-
-# The library's own types insist on fields that an older Bot API server does not send.
-warnings.filterwarnings("ignore", message=".*do_api_request")
 
 Shape = TypeVar("Shape")
 

@@ -2,9 +2,11 @@
 
 import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from channels.channel import Channel, Moved, SendError
+from channels.group_bots import mistaken_url
 from channels.message import Message
 from service.common.timing import Deadline
 from service.config.channels import ChannelSettings, TelegramSettings
@@ -48,7 +50,12 @@ def _channel_checks(services: Services, send: bool) -> Iterator[Check]:
         elif channel.kind == "terminal":
             yield Check(subject, lambda _: Finding("ok", "posts are printed, and sent nowhere"))
         else:
-            yield Check(subject, lambda _: _UNTESTED)
+            yield Check(subject, partial(_unsent, channel))
+
+
+def _unsent(channel: ChannelSettings, _: Deadline) -> Finding:
+    mistake = channel.kind == "webhook" and mistaken_url(channel.url.get_secret_value())
+    return replace(failure(mistake, _FIXES), status="warning") if mistake else _UNTESTED
 
 
 def _alert_checks(services: Services, send: bool) -> Iterator[Check]:

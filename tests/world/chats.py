@@ -31,6 +31,8 @@ class Chats(Server):
     def answer(self, call):
         if self.fault:
             return self.fault(call) if callable(self.fault) else self.fault
+        if call.method != "POST":
+            return Answer(status=405)
         body, done = call.json, {"errcode": 0, "errmsg": "ok"}
         match call.path.split("/")[1]:
             case "open.feishu.cn":

@@ -1,9 +1,7 @@
 """The stand-ins, with the read-only calls that `init` and `doctor` make."""
 
 from tests.world.models import MODEL, Models
-from tests.world.telegram import CHANNEL, FORUM, OPERATOR, TOKEN, Telegram, refusal
-
-BOT = {"id": int(TOKEN.partition(":")[0]), "is_bot": True, "username": "news_bot"}
+from tests.world.telegram import BOT, CHANNEL, FORUM, OPERATOR, TOKEN, Telegram, refusal
 
 
 class InquiredTelegram(Telegram):
@@ -36,8 +34,8 @@ class InquiredTelegram(Telegram):
         method, chat = call.path.removeprefix(f"/bot{TOKEN}/"), call.form.get("chat_id")
         if method == "getUpdates" and self.has_webhook:
             return refusal(409, "Conflict: can't use getUpdates method while webhook is active")
-        if method in ("getMe", "getUpdates"):
-            return {"ok": True, "result": BOT if method == "getMe" else self.updates}
+        if method == "getUpdates":
+            return {"ok": True, "result": self.updates}
         if method not in ("getChat", "getChatMember"):
             return super().handle(call)
         if chat not in self.chats:

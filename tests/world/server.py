@@ -88,7 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
             with suppress(ConnectionError):
                 self.reply(answer if isinstance(answer, Answer) else Answer(answer))
 
-    do_GET = do_POST = do_PUT = handle_call  # noqa: N815
+    do_GET = do_POST = do_PUT = do_OPTIONS = handle_call  # noqa: N815
 
     def reply(self, answer):
         body, headers = answer.body, dict(answer.headers)

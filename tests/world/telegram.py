@@ -12,6 +12,7 @@ from tests.world.server import HANG_UP, Answer, Server
 TOKEN = "4242:stand-in_BOT-token"
 CHANNEL, FORUM, OPERATOR = "@news", "-100200", "777"
 TOPIC = 9
+BOT = {"id": int(TOKEN.partition(":")[0]), "is_bot": True, "username": "news_bot"}
 _CHAT_TYPES = {CHANNEL: "channel", FORUM: "supergroup", OPERATOR: "private"}
 
 _TAGS = set("b strong i em u ins s strike del a code pre blockquote tg-spoiler".split())
@@ -79,6 +80,11 @@ def refusal(status, description, **parameters):
     return Answer(body | ({"parameters": parameters} if parameters else {}), status)
 
 
+def is_ping(call):
+    method = call.path.rpartition("/")[2]
+    return method == "getMe" or (method == "sendMessage" and "text" not in call.form)
+
+
 @dataclass
 class Post:
     chat: str
@@ -98,8 +104,8 @@ class Post:
 class Telegram(Server):
     """Each of `faults` meets one call: an answer to give, None, or `fault(call) -> answer`.
 
-    `intercept`, if set, is the fault for every other call. `barred[chat]` is the 400 that every
-    send there gets. `outside` holds the public channels that the bot is not in.
+    They spare pings. `intercept`, if set, is the fault for every other call. `barred[chat]` is the
+    400 that every send there gets. `outside` holds the public channels that the bot is not in.
     """
 
     def __init__(self):
@@ -124,7 +130,7 @@ class Telegram(Server):
     def answer(self, call):
         if len(call.body) < int(call.headers.get("Content-Length", 0)):  # withheld, or it died
             return HANG_UP
-        fault = self.faults.pop(0) if self.faults else self.intercept
+        fault = self.faults.pop(0) if self.faults and not is_ping(call) else self.intercept
         if fault:
             return fault(call) if callable(fault) else fault
         return self.handle(call)
@@ -133,6 +139,8 @@ class Telegram(Server):
         bot, _, method = call.path.rpartition("/")
         if bot != f"/bot{TOKEN}":
             return refusal(401, "Unauthorized")
+        if method == "getMe":
+            return {"ok": True, "result": BOT}
         methods = {
             "sendMessage": self._send,
             "editMessageText": self._edit,

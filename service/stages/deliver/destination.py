@@ -1,15 +1,18 @@
-"""A destination with what is remembered about it: its pace, its last ids and where it has moved."""
+"""A destination with what is remembered about it: its pace, doubts, last ids and new place."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import ceil
 from typing import TypeVar
 
 from channels.channel import Channel, Moved, NotSent, Receipt, Trail
+from channels.message import Message
 from service.common.timing import Deadline, OutOfTime
 from service.config.settings import DAY_SECONDS
 from service.context.run import Pass
-from service.store.protocol import Put, Write
+from service.stages.deliver.calling import as_send_error
+from service.stages.deliver.outage import Outage
+from service.stages.deliver.pace import pause_left, pausing
+from service.store.protocol import Write
 from service.store.table import Table
 
 Result = TypeVar("Result")
@@ -38,11 +41,36 @@ class Destination:
         place = _MOVES.get(run.store, channel.address)
         self.channel = channel.at(place) if place else channel
 
+    @property
+    def outage(self) -> Outage:
+        """Read anew each time, as other channels may share the chat."""
+        return Outage(self._run, self.channel)
+
+    def render(self, message: Message | None) -> list[str]:
+        """Raises only `SendError`."""
+        assert message
+        try:
+            return self.channel.render(message)
+        except Exception as bug:
+            raise as_send_error(bug) from bug
+
+    def if_answering(
+        self, call: Callable[[], Result], on_wait: Callable[[NotSent], None]
+    ) -> Result:
+        """`in_turn`, for a call that readers would see."""
+        outage = self.outage
+        outage.require_open(self.deadline.remaining)
+
+        def once_answered() -> Result:
+            outage.require_answer()
+            return call()
+
+        return self.in_turn(once_answered, on_wait)
+
     def in_turn(self, call: Callable[[], Result], on_wait: Callable[[NotSent], None]) -> Result:
         """Sits out flood waits for as long as the pass has time, and follows a move."""
         for _ in range(_MAX_WAITS):
-            [not_before] = self._run.store.values([self._pause_key])
-            self.deadline.sleep(float(not_before or 0) - self._run.services.clock())
+            self.deadline.sleep(pause_left(self._run, self.channel.address))
             try:
                 return call()
             except Moved as move:
@@ -56,9 +84,8 @@ class Destination:
         raise OutOfTime
 
     def pause(self, seconds: float = 0) -> Write:
-        """Stored, so that it also binds the next pass."""
         seconds = max(seconds, self.channel.seconds_between_posts)
-        return Put(self._pause_key, str(self._run.services.clock() + seconds), ceil(seconds) + 1)
+        return pausing(self._run, self.channel.address, seconds)
 
     @property
     def last_id(self) -> int | None:
@@ -86,7 +113,3 @@ class Destination:
         self._run.commit([_MOVES.put(self._configured.address, move.place, _KEPT_SECONDS)])
         self.channel = self._configured.at(move.place)
         self._run.log.news.append(("moved", f"{self._configured.address} → {move.place}"))
-
-    @property
-    def _pause_key(self) -> str:
-        return f"pause:{self.channel.address}"

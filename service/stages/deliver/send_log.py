@@ -15,7 +15,9 @@ from service.context.jobs import Job
 from service.context.log import channel_subject
 from service.context.run import Pass
 from service.stages.deliver.destination import Destination
+from service.stages.deliver.outage import ending_outage
 from service.stages.deliver.refusals import clearing_chat
+from service.stages.deliver.untold import telling
 from service.stages.novelty.stage import note_push
 from service.store.outbox import State, posts_key
 from service.store.protocol import AddMember, RemoveMember, Write
@@ -41,6 +43,7 @@ class SendLog:
             self.show(job)  # first, so that it counts even if the store is gone
         noted = self.destination.noting(receipt, job.work.state == State.DOUBTED)
         writes = [*noted, self.destination.pause(), clearing_chat(job.work)]
+        writes.append(ending_outage(self.destination.channel.address))
         if not is_whole:
             return self.save(job.changed(State.WRITTEN), writes=writes)
         outcome, reason = _as_told(job)
@@ -50,17 +53,17 @@ class SendLog:
     def held(self, job: Job, cause: Text) -> Job:
         """It has not arrived, so it has cost no budget."""
         outcome = "held" if cause != job.work.reason else ""
-        refund = RemoveMember(posts_key(job.work.channel), job.work.subject)
-        return self.save(job.changed(State.WRITTEN, reason=cause), outcome, [refund])
+        return self.save(job.changed(State.WRITTEN, reason=cause), outcome, [_refunding(job)])
 
     def rejected(self, job: Job, cause: Text) -> Job:
         rejections = job.work.rejections + 1
         state = State.WRITTEN if rejections < _MAX_REJECTIONS else State.FAILED
-        job = job.changed(state, rejections=rejections, reason=cause)
-        if state == State.FAILED:
-            self.notify("failed", job, cause)
-        outcome = "held" if state == State.WRITTEN else "failed"
-        return self.save(job, outcome, [self.destination.pause()])
+        # One that could not be rendered has had its try too.
+        job = job.changed(State.SENDING).changed(state, rejections=rejections, reason=cause)
+        if state == State.WRITTEN:
+            return self.save(job, "held", [self.destination.pause()])
+        writes = [self.destination.pause(), self._telling("failed", job, cause)]
+        return self.save(job, "failed", writes)
 
     def spared(self, job: Job, cause: Text) -> Job:
         """The chat is to blame. Only a first try counts, so that newer posts go before it."""
@@ -68,23 +71,25 @@ class SendLog:
         return self.held(job.changed(rejections=job.work.rejections or 1), cause)
 
     def doubted(self, job: Job, cause: Text) -> Job:
-        """The chat then rests, so that a post which is only late comes before any other."""
         now, doubts = self.run.services.clock(), job.work.doubts + 1
         job = job.changed(State.DOUBTED, reason=cause, doubted_at=now, doubts=doubts)
-        settling = self.destination.pause(self.run.settings.telegram.settle_seconds)
-        return self.save(job, writes=[self._spending(job), settling])
+        return self.save(job, writes=[self._spending(job), *self.destination.outage.doubting()])
 
     def given_up(self, job: Job, why: Text) -> Job:
         work, template = job.work, "{doubt}; it may have arrived, so it is not sent again ({why})"
-        reason = Reason("may_have_arrived", template, doubt=work.reason, why=why)
-        subject = f"{channel_subject(work.channel)}: “{job.event.lead.title}”"
-        self.run.log.problem(about(subject, reason))
-        self.notify("doubt", job, why)
-        assert work.message
-        post_ids, count = (*work.post_ids, ""), len(self.destination.channel.render(work.message))
+        job = job.changed(reason=Reason("may_have_arrived", template, doubt=work.reason, why=why))
+        post_ids, count = (*work.post_ids, ""), len(self.destination.render(work.message))
+        writes = [self._telling("doubt", job, why), *self.destination.outage.losing()]
         if len(post_ids) < count:  # the rest goes on
-            return self.save(job.changed(State.WRITTEN, post_ids=post_ids, reason=reason))
-        return self.save(job.changed(State.UNKNOWN, reason=reason), "unknown")
+            return self.save(job.changed(State.WRITTEN, post_ids=post_ids), "held", writes)
+        return self.save(job.changed(State.UNKNOWN), "unknown", writes)
+
+    def resent(self, job: Job, why: Text) -> Job:
+        template = "{doubt}; it is sent again (telegram.resend_unknown), as {why}"
+        reason = Reason("resend_unknown", template, doubt=job.work.reason, why=why)
+        job = job.changed(State.WRITTEN, reason=reason)
+        writes = [self._telling("resent", job, why), *self.destination.outage.losing()]
+        return self.save(job, "held", [*writes, _refunding(job)])
 
     def edited(self, job: Job, is_shown: bool) -> None:
         """The ledger hears of a new text once the post shows it, and never of a mere footer."""
@@ -93,10 +98,6 @@ class SendLog:
             decisions.append(run.decision(work.channel, job.event, "edited", work.revision))
             work = replace(work, revision="")
         run.commit([*run.saving(work), self.destination.pause()], decisions)
-
-    def notify(self, kind: str, job: Job, why: Text) -> None:
-        post = f"{job.work.channel}: {job.event.lead.title}"
-        self.run.log.news.append((kind, Reason(kind, "{post} ({why})", post=post, why=why)))
 
     def show(self, job: Job) -> None:
         """In the pass's report, under the source's title even if a model wrote the headline."""
@@ -112,9 +113,23 @@ class SendLog:
         run.commit([*run.saving(work), *(writes or ())], decisions)
         return job
 
+    def _telling(self, kind: str, job: Job, why: Text) -> Write:
+        post = f"{job.work.channel}: {job.event.lead.title}"
+        line = Reason(kind, "{post} ({why})", post=post, why=why)
+        problem = about(post_subject(job), job.work.reason)
+        return telling(self.run, self.destination.channel.address, kind, line, problem)
+
     def _spending(self, job: Job) -> Write:
         key, seconds = posts_key(job.work.channel), self.run.settings.retention_seconds
         return AddMember(key, job.work.subject, self.run.now, seconds)
+
+
+def post_subject(job: Job) -> str:
+    return f"{channel_subject(job.work.channel)}: “{job.event.lead.title}”"
+
+
+def _refunding(job: Job) -> Write:
+    return RemoveMember(posts_key(job.work.channel), job.work.subject)
 
 
 def _as_told(job: Job) -> tuple[str, Reason]:

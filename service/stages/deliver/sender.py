@@ -1,6 +1,6 @@
 """Works through one channel's queue. `sending` is recorded before each call."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 
 from channels.channel import (
@@ -11,6 +11,7 @@ from channels.channel import (
     SendError,
     Unexplained,
     Unusable,
+    always,
 )
 from service.common.reasons import (
     Reason,
@@ -22,10 +23,12 @@ from service.config.channels import ChannelSettings
 from service.context.jobs import Job, open_jobs
 from service.context.log import channel_subject
 from service.context.run import Pass
+from service.stages.deliver.calling import attended
 from service.stages.deliver.destination import Destination
 from service.stages.deliver.refusals import blames_chat
-from service.stages.deliver.send_log import SendLog
-from service.stages.deliver.settle import settle
+from service.stages.deliver.send_log import SendLog, post_subject
+from service.stages.deliver.settle import settle, settle_blindly
+from service.stages.deliver.untold import tell_again
 from service.store.outbox import WORK, State, Work, work_id
 
 # No send starts later, so that the last one and an alert still end before curl gives up.
@@ -52,27 +55,33 @@ class Sender:
             for job in self._due():
                 self._send_log.show(job)
             return
+        tell_again(self._run, self._destination.channel.address)
         for job in self._in_state(State.SENDING):
             self._keep(self._send_log.doubted(job, _INTERRUPTED))
+        for job in self._in_state(State.DOUBTED):
+            self._keep(self._settle_blindly(job))
+        yield  # every channel in the chat owns up to its doubts before any of them sends
         try:
             # A later post marks where the search for a doubted one may stop, so sends go first.
             self._settle([job for job in self._in_state(State.DOUBTED) if self._has_parts(job)])
             for _ in range(_ROUNDS):
-                yield from self._send_all()
-                if not self._settle(self._in_state(State.DOUBTED)):
+                is_open = yield from self._send_all()
+                if not (self._settle(self._in_state(State.DOUBTED)) and is_open):
                     break
         except OutOfTime:
             self._problem(Reason("out_of_time", "posts wait for the next pass"))
-        except NotSent:  # the rest would fare no better
-            pass
-        else:
+            is_open = False
+        for job in self._in_state(State.DOUBTED):
+            still = Reason("in_doubt", "a post is still in doubt: {why}", why=job.work.reason)
+            self._run.log.problem(about(post_subject(job), still))
+        if is_open:
             yield from self.edit()
 
     def edit(self) -> Iterator[None]:
         """Yields after each post. What fails or finds no time is left for the next pass."""
         for job in self._in_state(State.STALE):
             try:
-                is_shown = self._destination.in_turn(partial(self._edit, job), lambda error: None)
+                is_shown = self._destination.if_answering(partial(self._edit, job), lambda _: None)
             except Rejected:  # the post was deleted
                 is_shown = False
             except OutOfTime:
@@ -104,44 +113,51 @@ class Sender:
             key=lambda j: (
                 not j.work.post_ids,
                 j.work.doubts + j.work.rejections,
-                j.work.since,
+                j.work.written_at or j.work.since,
                 j.work.place,
             ),
         )
 
-    def _send_all(self) -> Iterator[None]:
+    def _send_all(self) -> Generator[None, None, bool]:
+        """Whether the destination still takes posts."""
         doubts = 0
         while doubts < _DOUBTS_IN_A_ROW and (due := self._due()):
-            job = self._keep(self._send_part(due[0]))
+            try:
+                job = self._keep(self._send_part(due[0]))
+            except NotSent:  # the rest would fare no better
+                return False
             doubts = doubts + 1 if job.work.state == State.DOUBTED else 0
             if doubts and self._has_parts(job):
-                return  # nothing may come between its parts
+                break  # nothing may come between its parts
             if job.work.state != State.WRITTEN:
                 yield
+        return True
 
     def _send_part(self, job: Job) -> Job:
-        send_log, parts = self._send_log, self._parts(job)
+        run, send_log, destination = self._run, self._send_log, self._destination
 
         def send() -> Receipt:
             nonlocal job
             job = send_log.sending(job)
             part, reply_to = parts[len(job.work.post_ids)], self._original(job.work)
-            return self._destination.channel.send(part, reply_to, self._run.holds_lease)
+            sending = partial(destination.channel.send, part, reply_to)
+            return attended(sending, run.holds_lease, run.stop)
 
         def wait(error: NotSent) -> None:
             nonlocal job
-            job = send_log.held(job, self._run.log.safe(error))
-            if (error.retry_after_seconds or 0) >= self._destination.deadline.remaining:
+            job = send_log.held(job, run.log.safe(error))
+            if (error.retry_after_seconds or 0) >= destination.deadline.remaining:
                 self._problem(error)
 
         try:
-            receipt = self._destination.in_turn(send, wait)
+            parts = destination.render(job.work.message)
+            receipt = destination.if_answering(send, wait)
         except Rejected as error:
             return self._refused(job, error)
         except OutcomeUnknown as error:
-            return send_log.doubted(job, self._note(error))
+            return self._settle_blindly(send_log.doubted(job, self.note(error)))
         except NotSent as error:
-            send_log.held(job, self._note(error))
+            self._keep(send_log.held(job, self.note(error)))
             raise
         self._note_success()
         return send_log.arrived(job, receipt, len(parts))
@@ -152,8 +168,12 @@ class Sender:
         if isinstance(error, Unexplained) and blames_chat(self._run, job.work):
             fix = "check the chat and its bot"
             fault = Unusable("{why} to one post after another", fix=fix, why=error)
-            return self._send_log.spared(job, self._note(fault))
-        return self._send_log.rejected(job, self._note(error))
+            return self._send_log.spared(job, self.note(fault))
+        return self._send_log.rejected(job, self.note(error))
+
+    def _settle_blindly(self, job: Job) -> Job:
+        """Not while the pass is stopping, which the alert about it would delay."""
+        return job if self._run.stop.is_set() else settle_blindly(self._send_log, job)
 
     def _settle(self, jobs: list[Job]) -> bool:
         """Whether any was settled."""
@@ -161,7 +181,7 @@ class Sender:
             try:
                 settled = self._keep(settle(self._send_log, job))
             except SendError as error:
-                self._problem(Reason("in_doubt", "a post is still in doubt: {why}", why=error))
+                self._problem(error)
                 self._run.log.checks.setdefault(self._subject, self._run.log.safe(error))
                 return job is not jobs[0]
             if any(settled.work.post_ids[len(job.work.post_ids) :]):
@@ -170,11 +190,12 @@ class Sender:
 
     def _edit(self, job: Job) -> bool:
         """Whether the post now shows its message."""
-        work, parts, channel = job.work, self._parts(job), self._destination.channel
+        work, channel = job.work, self._destination.channel
+        parts = self._destination.render(work.message)
         is_same_post = work.address == channel.address and len(parts) == len(work.post_ids)
         if not (is_same_post and self._run.holds_lease()):
             return False
-        channel.edit(work.post_ids[-1], parts[-1])
+        attended(lambda _: channel.edit(work.post_ids[-1], parts[-1]), always, self._run.stop)
         return True
 
     def _original(self, work: Work) -> str:
@@ -185,12 +206,8 @@ class Sender:
         is_here = told and told.address == self._destination.channel.address
         return next(iter(told.post_ids), "") if told and is_here else ""
 
-    def _parts(self, job: Job) -> list[str]:
-        assert job.work.message
-        return self._destination.channel.render(job.work.message)
-
     def _has_parts(self, job: Job) -> bool:
-        return len(self._parts(job)) > 1
+        return len(self._destination.render(job.work.message)) > 1
 
     def _in_state(self, state: State) -> list[Job]:
         return [job for job in self._jobs.values() if job.work.state == state]
@@ -202,7 +219,7 @@ class Sender:
     def _problem(self, cause: Text | Exception) -> None:
         self._run.log.problem(about(self._subject, cause))
 
-    def _note(self, error: SendError) -> Text:
+    def note(self, error: SendError) -> Text:
         cause = self._run.log.safe(error)
         self._run.log.problem(fault := about(self._subject, cause))
         is_message_at_fault = isinstance(error, Rejected) and self._sends.has_delivered

@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from service.common.reasons import Reason, joined
 from service.context.run import Pass
+from service.stages.deliver.calling import as_send_error
 from service.stages.deliver.sender import Sender
-
-_CHATS_AT_ONCE = 8
+from service.store.protocol import StoreError
 
 
 def deliver(run: Pass) -> None:
@@ -28,11 +28,22 @@ def judge_delivery(run: Pass) -> None:
 
 
 def _in_every_chat(run: Pass, steps: Callable[[Sender], Iterator[None]]) -> None:
+    """Each chat has a thread, so that no number of hanging chats delays another."""
     by_address = defaultdict(list)
     for channel in run.settings.channels:
-        by_address[run.services.channels[channel.name].address].append(steps(Sender(run, channel)))
-    with ThreadPoolExecutor(_CHATS_AT_ONCE) as pool:
+        address = run.services.channels[channel.name].address
+        by_address[address].append(_on_its_own(Sender(run, channel), steps))
+    with ThreadPoolExecutor(len(by_address) or 1) as pool:
         list(pool.map(_take_turns, by_address.values()))
+
+
+def _on_its_own(sender: Sender, steps: Callable[[Sender], Iterator[None]]) -> Iterator[None]:
+    try:
+        yield from steps(sender)
+    except StoreError:
+        raise
+    except Exception as bug:
+        sender.note(as_send_error(bug))
 
 
 def _take_turns(channels: list[Iterator[None]]) -> None:

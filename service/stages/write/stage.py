@@ -1,5 +1,6 @@
 """Turns each selected event into a message: a brief, else a quotation, else the headline."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -30,7 +31,8 @@ def write(run: Pass, jobs: Sequence[Job], findings: Mapping[str, Findings]) -> N
     writings = writings_for(run, jobs, findings)
     if run.stop.is_set():
         return
-    for place, job in enumerate(jobs):
+    places = _places(jobs)
+    for job in jobs:
         if is_late := job.work.id not in writings:
             run.log.problem(_LATE)
         writing = writings.get(job.work.id) or unbriefed(run, job, findings)
@@ -45,8 +47,22 @@ def write(run: Pass, jobs: Sequence[Job], findings: Mapping[str, Findings]) -> N
             _record(run, job.changed(State.FILTERED, reason=reason), "filtered")
         else:
             is_mendable = lacks_search and run.services.channels[job.channel.name].can_edit
-            job = job.changed(place=place, writing=result, revise_after=run.now * is_mendable)
+            job = job.changed(writing=result, revise_after=run.now * is_mendable)
+            job = job.changed(place=places[job.work.id])
             run.commit(run.saving(_written(run, job, writing)))
+
+
+def _places(jobs: Sequence[Job]) -> dict[str, int]:
+    """Who has waited longest, then the best. A feed's entries fill its places oldest first."""
+    places, feeds = {}, defaultdict(list)
+    for place, job in enumerate(sorted(jobs, key=lambda job: job.work.since)):
+        places[job.work.id] = place
+        if entry := next((m for m in job.event.mentions if m.subscription and m.published), None):
+            feeds[job.channel.name, entry.source].append((entry.published, place, job.work.id))
+    for entries in feeds.values():
+        for (_, place, _), (_, _, work) in zip(entries, sorted(entries), strict=True):
+            places[work] = place
+    return places
 
 
 def _should_await_search(run: Pass, job: Job, jobs: Sequence[Job]) -> bool:
