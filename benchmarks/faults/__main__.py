@@ -32,7 +32,7 @@ def main(context: click.Context) -> None:
 @main.command("crashes", help=crashes.__doc__)
 @_store
 @click.option("--faults", default=1000)
-@click.option("--probing/--no-probing", default=True, help="Without it there is no alert chat.")
+@click.option("--probing/--no-probing", default=True, help="Without it alerts go to a URL.")
 @click.option("--resend", is_flag=True, help="Set telegram.resend_unknown.")
 @_lanes
 @_seed
@@ -41,7 +41,7 @@ def run_crashes(**options: Any) -> None:
     _show("Places swept with kill -9", result.swept)
     _show("Faults", {": ".join(fault): count for fault, count in result.faults.items()})
     _show("Counts", {"faults": result.faults.total(), **result.counts})
-    sys.exit(bool(breaches(result.counts)))
+    sys.exit(bool(result.breaches))
 
 
 @main.command("replicas", help=replicas.__doc__)

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from benchmarks.faults.rig import Rig
+from service.common.reasons import code_of
 from service.store.ledger import read_ledger
+from service.store.reports import REPORT_INDEX, REPORTS
 from tests.world.telegram import CHANNEL, Post
 
 BREACHES = ("lost", "doubled", "without an outcome", "unfinished", "misplaced")
@@ -16,11 +18,7 @@ _PART_NUMBER = re.compile(r"\(\d+/\d+\)\n")
 
 def audit(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
     """Counts titles, with every one of `BREACHES`. A post that an admin `deleted` did arrive."""
-    posts = [post for post in (*rig.world.telegram.posts_in(CHANNEL), *deleted) if post.form]
-    posts_with = defaultdict(list)
-    for post in posts:
-        for word in _PART_NUMBER.sub("", post.text).partition("\n")[0].split():
-            posts_with[word].append(post)
+    posts_with = _posts_by_word(rig, deleted)
     ended = {d.title for d in read_ledger(rig.store) if d.outcome in _ENDINGS}
     counts = Counter(unfinished=len(rig.backlog()))
     for title in rig.newsroom.titles:
@@ -41,6 +39,33 @@ def audit(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
             }
         )
     return Counter({name: int(count) for name, count in counts.items()})
+
+
+def audit_doubts(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
+    """A title that may be lost must be in the ledger, in a report, and in an alert to /alerts."""
+    posts_with, store = _posts_by_word(rig, deleted), rig.store
+    doubted = {d.title for d in read_ledger(store) if code_of(d.reason) == "may_have_arrived"}
+    reports = REPORTS.load(store, (name for name, _ in store.members(REPORT_INDEX))).values()
+    problems = " ".join(line for report in reports for line in report.outputs.get("problems", ()))
+    alerts = " ".join(call.json["body"] for call in rig.world.sites.calls if call.path == "/alerts")
+    lost = {t for t in rig.newsroom.titles if not all(posts_with[word] for word in t.split())}
+    names = (title.split()[0].lstrip("@") for title in doubted)
+    return Counter(
+        {
+            "left in doubt": len(doubted),
+            "lost unnoticed": len(lost - doubted),
+            "untold": sum(name not in problems or name not in alerts for name in names),
+        }
+    )
+
+
+def _posts_by_word(rig: Rig, deleted: Iterable[Post]) -> defaultdict[str, list[Post]]:
+    posts = [post for post in (*rig.world.telegram.posts_in(CHANNEL), *deleted) if post.form]
+    posts_with = defaultdict(list)
+    for post in posts:
+        for word in _PART_NUMBER.sub("", post.text).partition("\n")[0].split():
+            posts_with[word].append(post)
+    return posts_with
 
 
 def breaches(counts: Counter[str], names: Iterable[str] = BREACHES) -> dict[str, int]:

@@ -1,14 +1,15 @@
-"""Passes under kills, lost messages, refusals and restarts, while other admins meddle."""
+"""Passes under kills, lost messages, refusals, outages and restarts, while other admins meddle."""
 
 from collections import Counter
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 from random import Random
 from signal import SIGKILL
 
-from benchmarks.faults.audit import audit
+from benchmarks.faults.audit import BREACHES, audit, audit_doubts, breaches
 from benchmarks.faults.child import Child, Verdict, drain
 from benchmarks.faults.lanes import Places, in_lanes
+from benchmarks.faults.outages import BAD_GATEWAY, Outage
 from benchmarks.faults.rig import Rig, rigged
 from service.store.reports import Status
 from tests.world.server import HANG_UP, Call
@@ -21,19 +22,21 @@ _CHANCE_AT_A_CALL = {
     "editMessageText": 0.3,
     "forwardMessage": 0.025,
     "deleteMessage": 0.1,
+    "getMe": 0.15,
 }
+_CHANCE_OF_AN_OUTAGE = 0.06
+_TOO_MANY_DOUBTS = "outages with too many posts in doubt"
 _CHANCE_OF_MEDDLING = 0.2
 _FAULTS_FOR_EACH_SWEEP = 200
 # Few passes end, so without this the queue would only grow, and edits would never have a turn.
 _MOST_BACKLOG = 4
-_BAD_GATEWAY = refusal(502, "Bad Gateway")
 # Whether Telegram carries the call out, and what it answers. With None, the caller is killed.
 _CALL_FAULTS = {
     "request dropped": (False, HANG_UP),
     "reply dropped": (True, HANG_UP),
     "429": (False, refusal(429, "Too Many Requests: retry after 1", retry_after=1)),
-    "5xx, not carried out": (False, _BAD_GATEWAY),
-    "5xx, carried out": (True, _BAD_GATEWAY),
+    "5xx, not carried out": (False, BAD_GATEWAY),
+    "5xx, carried out": (True, BAD_GATEWAY),
     "kill -9, not carried out": (False, None),
     "kill -9, carried out": (True, None),
 }
@@ -46,6 +49,13 @@ class Result:
     """Those that fired, by what they struck and how."""
     swept: Counter[str]
     """The kills that were owed to each place, before or after a commit."""
+    probing: bool
+
+    @property
+    def breaches(self) -> dict[str, int]:
+        """With no alert chat to look through, a post may be lost if the operator is told."""
+        names = [name for name in BREACHES if self.probing or name != "lost"]
+        return breaches(self.counts, [*names, "lost unnoticed", "untold", _TOO_MANY_DOUBTS])
 
 
 def run(
@@ -58,7 +68,7 @@ def run(
         with rigged(store, seed) as rig:
             rig.world.settings["telegram"]["resend_unknown"] = resend
             if not probing:
-                del rig.world.settings["alerts"]
+                rig.world.settings["alerts"] = {"url": rig.world.sites.serve("/alerts", "ok")}
             drain(rig)  # a store's very first send cannot be looked for
             saboteur = _Saboteur(rig, Random(f"faults {seed}"), places, fired)
             while len(fired) < faults:
@@ -66,9 +76,24 @@ def run(
             drain(rig)
             counts = audit(rig, saboteur.deleted)
             counts.update(saboteur.counts)
+            if not probing:
+                counts.update(audit_doubts(rig, saboteur.deleted))
+            for outage in saboteur.outages:
+                counts.update(_judged(outage, probing))
             return counts
 
-    return Result(in_lanes(lane, lanes, seed), Counter(fired), places.struck)
+    return Result(in_lanes(lane, lanes, seed), Counter(fired), places.struck, probing)
+
+
+def _judged(outage: Outage, probing: bool) -> dict[str, int]:
+    """Only a second doubt unmasks a gateway that answers getMe. A search makes up for any more."""
+    most = (inf if probing else 2) if outage.is_of_sends_only else 1
+    kind = "outages of sends only" if outage.is_of_sends_only else "outages of every call"
+    return {
+        f"{kind}, with {outage.doubts} in doubt": 1,
+        "outages over several passes": int(len(outage.passes) > 1),
+        _TOO_MANY_DOUBTS: int(outage.doubts > most),
+    }
 
 
 class _Saboteur:
@@ -83,6 +108,7 @@ class _Saboteur:
         self._fired = fired
         self.counts: Counter[str] = Counter()
         self.deleted: list[Post] = []
+        self.outages: list[Outage] = []
 
     def disturb_a_pass(self) -> None:
         self._telegram.intercept = self._at_call
@@ -132,6 +158,8 @@ class _Saboteur:
 
     def _at_call(self, call: Call) -> object:
         method = call.path.rpartition("/")[2]
+        if outage := self._outage(may_begin=method in ("sendMessage", "editMessageText")):
+            return outage.answer(self._telegram, call, self.counts["passes"])
         if method == "sendMessage" and self._random.random() < _CHANCE_OF_MEDDLING:
             self._meddle()
         if self._random.random() >= _CHANCE_AT_A_CALL[method]:
@@ -144,6 +172,16 @@ class _Saboteur:
         if answer is None:
             self._child.signal(SIGKILL)
         return answer or HANG_UP
+
+    def _outage(self, may_begin: bool) -> Outage | None:
+        """However long it lasts, it counts as one fault."""
+        if self.outages and self.outages[-1].calls_left:
+            return self.outages[-1]
+        if not may_begin or self._random.random() >= _CHANCE_OF_AN_OUTAGE:
+            return None
+        self.outages.append(Outage.at_random(self._random))
+        self._fired.append(("outage", self.outages[-1].kind))
+        return self.outages[-1]
 
     def _meddle(self) -> None:
         """A few notes and pins, of which some are deleted at once."""

@@ -172,3 +172,11 @@ def test_other_users_of_requests_are_not_watched(chats):
     send("wecom", permit=lambda: not chats.calls)
     chats.fault = "hello"
     assert requests.get(chats.url, timeout=20).text == "hello"
+
+
+def test_a_service_that_does_not_use_http_is_not_pinged(monkeypatch):
+    sent = []
+    to = channel("mailto://me:password@127.0.0.1?from=a@b.example")
+    monkeypatch.setattr("channels.apprise._notify", lambda *arguments: sent.append(arguments))
+    to.ping(is_thorough=True)
+    assert sent == []

@@ -145,3 +145,40 @@ def test_only_the_configured_proxy_is_used(hook, sites, monkeypatch):
         assert (len(sites.calls), len(proxy.calls)) == (1, 0)
         send(replace(hook, proxy=proxy.url))
         assert (len(sites.calls), len(proxy.calls)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "scheme"),
+    [
+        ("/robot/send", {"errcode": 300001, "errmsg": "bad token"}, "dingtalk://"),
+        ("/robot/send", Answer('{"errcode": "7"}'), "dingtalk://"),
+        ("/open-apis/bot/v2/hook/x", {"code": 19002, "msg": "no msg_type"}, "feishu://"),
+        ("/open-apis/bot/v2/hook/x", Answer({"code": 9499}, 400), "feishu://"),
+        ("/cgi-bin/webhook/send", {"errcode": 300001}, "wecombot://"),
+        ("/relay", {"errcode": 40008, "errmsg": "invalid message type"}, "wecombot://"),
+        ("/relay", Answer(iter([b'{"code":', b"19002}"])), "feishu://"),
+    ],
+)
+def test_a_group_bots_refusal_names_the_kind_to_use(hook, sites, path, answer, scheme):
+    error = failure(replace(hook, url=sites.serve(path, answer)))
+    assert type(error) is Unusable
+    assert f'kind = "apprise", url = "{scheme}' in str(error)
+
+
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [
+        (PATH, {"code": 200, "msg": "ok"}),
+        (PATH, {"code": 1, "msg": "success"}),
+        (PATH, {"errcode": None}),
+        (PATH, "{" * 5000),
+        ("/robot/send", {"errcode": 0}),
+    ],
+)
+def test_another_receivers_code_is_no_refusal(hook, sites, path, answer):
+    assert send(replace(hook, url=sites.serve(path, answer))).post_id
+
+
+def test_a_body_that_breaks_off_does_not_undo_a_2xx(hook, sites):
+    sites.serve(PATH, Answer(iter([b"{"]), headers={"Content-Length": 100}))
+    assert send(hook).post_id

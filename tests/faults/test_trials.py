@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.faults import crashes, freezes, replicas, year
-from benchmarks.faults.audit import BREACHES, audit, breaches
+from benchmarks.faults.audit import BREACHES, audit, audit_doubts, breaches
 from benchmarks.faults.child import drain
 from benchmarks.faults.rig import STORES, rigged
 from tests.world.server import HANG_UP
@@ -12,9 +12,15 @@ from tests.world.server import HANG_UP
 @pytest.mark.parametrize("store", STORES)
 def test_no_fault_loses_or_doubles_a_post(store):
     result = crashes.run(store, faults=45, lanes=5, seed=1)
-    assert breaches(result.counts) == {}
+    assert result.breaches == {}
     for place in ("after merge:", "after SendLog.sending:", "before SendLog.arrived:"):
         assert any(swept.startswith(place) for swept in result.swept)
+
+
+def test_without_an_alert_chat_no_fault_doubles_a_post_or_loses_one_untold():
+    result = crashes.run("sqlite", faults=45, lanes=5, seed=1, probing=False)
+    assert result.breaches == {}
+    assert result.counts["left in doubt"]
 
 
 @pytest.mark.parametrize(("resend", "breach"), [(True, "doubled"), (False, "lost")])
@@ -27,6 +33,7 @@ def test_the_audit_sees_what_goes_wrong_without_an_alert_chat(resend, breach):
         telegram.faults = [(lambda call: telegram.handle(call) and HANG_UP) if resend else HANG_UP]
         drain(rig)
         assert breaches(audit(rig)) == {breach: 1}
+        assert audit_doubts(rig)["untold"] == (not resend)
 
 
 def test_replicas_under_200_triggers_double_nothing_and_stay_healthy():
