@@ -47,7 +47,7 @@ class Child:
             self._process.start()
 
     def follow(self, at: Callable[[str], Verdict] = lambda place: Verdict.GO_ON) -> Report | None:
-        """To the end of the process, which waits while `at` gets a place like `after merge:9`."""
+        """To the end of the process, which waits while `at` gets a place like `after select:9`."""
         report = None
         with self._pipe, suppress(EOFError, ConnectionError):
             while True:

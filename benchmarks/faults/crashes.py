@@ -126,7 +126,7 @@ class _Saboteur:
             self.counts["admins' actions"] += 1
 
     def _at_commit(self, place: str) -> Verdict:
-        if place.startswith("after merge:") and self._has_room:
+        if place.startswith("after _merge_batch:") and self._has_room:
             self._rig.newsroom.turn()  # from here on, only the store knows the old titles
         is_before = place.startswith("before")
         if self._places.claim(place):

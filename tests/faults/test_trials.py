@@ -13,7 +13,7 @@ from tests.world.server import HANG_UP
 def test_no_fault_loses_or_doubles_a_post(store):
     result = crashes.run(store, faults=45, lanes=5, seed=1)
     assert result.breaches == {}
-    for place in ("after merge:", "after SendLog.sending:", "before SendLog.arrived:"):
+    for place in ("after _merge_batch:", "after SendLog.sending:", "before SendLog.arrived:"):
         assert any(swept.startswith(place) for swept in result.swept)
 
 
@@ -43,7 +43,7 @@ def test_replicas_under_200_triggers_double_nothing_and_stay_healthy():
 
 
 def test_a_holder_that_was_frozen_sends_and_commits_nothing():
-    only = ("before merge:", "after SendLog.sending:", "during forwardMessage")
+    only = ("before _merge_batch:", "after SendLog.sending:", "during forwardMessage")
     counts, _ = freezes.run(lanes=3, seed=1, only=only)
     assert breaches(counts, BREACHES + freezes.BREACHES) == {}
     assert counts["freezes"] >= len(only)
