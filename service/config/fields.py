@@ -1,6 +1,7 @@
 """The kinds of value that settings have. A validator's message states the fix."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from functools import cache
@@ -51,7 +52,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def one_of(known: Iterable[str]) -> Callable[[str], str]:
     def check(word: str) -> str:
-        if (word := word.lower()) not in known:
+        if (word := _folded(word)) not in known:
             raise ValueError(f"`{word}` is not known; {suggestion(word, known)}")
         return word
 
@@ -99,11 +100,15 @@ def _zone_name(name: str) -> str:
     return zones[name.lower()]
 
 
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).lower()
+
+
 def _listed(value: Any) -> Any:
     return entries_of(value) if isinstance(value, str) else value
 
 
-Folded = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Folded = BeforeValidator(lambda value: _folded(value) if isinstance(value, str) else value)
 Listed = BeforeValidator(_listed)
 _Optional = BeforeValidator(lambda value: value if value != "" else None)
 

@@ -71,8 +71,10 @@ class FilterSettings(Section):
 
     @property
     def file_doubts(self) -> list[str]:
-        doubts = read_lines(self._keyword_text).doubts.items()
-        return [f"{self.keyword_file}: line {number}: {doubt}" for number, doubt in doubts]
+        path, file = self.keyword_file, read_lines(self._keyword_text)
+        if path and not (file.groups or file.exclusions):
+            return [f"{path} has no words, so it filters nothing; add some, or drop `keyword_file`"]
+        return [f"{path}: line {number}: {doubt}" for number, doubt in file.doubts.items()]
 
     @cached_property
     def _keyword_text(self) -> str:

@@ -128,9 +128,13 @@ def _syntax_fix(text: str, error: tomllib.TOMLDecodeError) -> str:
     if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
         return ""
     rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
+    if rest.startswith("```"):
+        return "; delete the lines of ```, which only frame an example"
     mark = unicodedata.normalize("NFKC", rest[:1]).translate(_ASCII_MARKS)
     if mark == rest[:1] or not mark.isascii():
         return ""
+    if mark.isspace():
+        return "; a wide or non-breaking space is there; type a plain one"
     return f"; type `{mark}` on an English keyboard, in place of `{rest[0]}`"
 
 

@@ -38,6 +38,7 @@ def test_no_configuration_is_sqlite_and_the_terminal():
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "  \r\n\r\n"),
         CLEAN.replace('= "', '= " '),
+        CLEAN.replace("tech", "ｔｅｃｈ").replace('"telegram"', '"ｔｅｌｅｇｒａｍ"'),
         CLEAN.title().replace("Abc", "abc").replace("News", "news"),
     ],
 )
@@ -226,6 +227,8 @@ def test_an_entry_that_looks_like_several_is_kept_and_named(load, text, named):
         ("\nlexicon.tech = ['hunter2'，'b']", "line 2, .*type `,` .* in place of `，`"),
         ("【server】", r"line 1, .*type `\[`"),
         ("server.token = “hunter2”", 'line 1, .*type `"`'),
+        ("language =\u3000'en'", "line 1, .*type a plain one"),
+        ("```toml\nlanguage = 'en'\n```", "line 1, .*delete the lines of ```"),
         ("language ＝ 'en'", "line 1, .*type `=`"),
     ],
 )
@@ -249,3 +252,9 @@ def test_backslashes_and_line_breaks_that_are_meant_stay(load):
     """).channels
     assert channel.include == (r"/\bAI\b|\t/", r"/a\tb/", "港")
     assert channel.interests == "Ports\nRice"
+
+
+def test_an_empty_keyword_file_is_named(load, tmp_path):
+    (tmp_path / "words.txt").write_text("")
+    [doubt] = doubts_about(load("channels = [{keyword_file = 'words.txt'}]"))
+    assert "words.txt has no words" in doubt
