@@ -74,8 +74,14 @@ def recognise(
                 found[entry] = old
             else:
                 doubtful[entry] = old
-    is_wholesale = len(doubtful) > max(1, sum(map(bool, found.values())))
-    return found | doubtful if is_wholesale else found
+    churned = _churned([(entry, old) for entry, old in (found | doubtful).items() if old])
+    return found | {e: old for e, old in doubtful.items() if _differing(e, old.traits) <= churned}
+
+
+def _churned(pairs: Sequence[tuple[Traits, Known]]) -> set[str]:
+    """The fields that most entries have changed at once, and which therefore prove nothing."""
+    votes = Counter((name, a != b) for e, old in pairs for name, a, b in _testimony(e, old.traits))
+    return {name for name in _WITNESSES if votes[name, True] > max(1, votes[name, False])}
 
 
 def _distinct(entries: Iterable[Traits]) -> Iterator[Traits]:
@@ -116,7 +122,8 @@ def _pairs(
         rivals = (old for clue in _clues(entry) for old in holders[clue][-_RIVALS_PER_CLUE:])
         for old in dict.fromkeys(rivals):
             is_namesake = entry.wording == old.traits.wording
-            agree, differ = _compared(entry, old.traits, shared, (entry.wording,) * is_namesake)
+            agree = _agreeing(entry, old.traits, shared, (entry.wording,) * is_namesake)
+            differ = _differing(entry, old.traits)
             if is_namesake:
                 verdict = _under_one_title(entry, old, agree, differ, shared)
             else:
@@ -125,16 +132,19 @@ def _pairs(
                 yield (verdict, is_namesake, len(agree) - len(differ), old.left_at), entry, old
 
 
-def _compared(
-    entry: Traits, old: Traits, shared: set[Clue], scope: Clue
-) -> tuple[set[str], set[str]]:
-    """The witnesses for and against. One that is missing on either side says nothing."""
+def _testimony(entry: Traits, old: Traits) -> Iterator[tuple[str, str, str]]:
+    """A field that is missing on either side says nothing."""
     values = ((name, getattr(entry, name), getattr(old, name)) for name in _WITNESSES)
-    present = [(name, ours, theirs) for name, ours, theirs in values if ours and theirs]
-    return (
-        {name for name, a, b in present if a == b and (name, a, *scope) not in shared},
-        {name for name, a, b in present if a != b},
-    )
+    return filter(all, values)
+
+
+def _agreeing(entry: Traits, old: Traits, shared: set[Clue], scope: Clue) -> set[str]:
+    alike = ((name, ours) for name, ours, theirs in _testimony(entry, old) if ours == theirs)
+    return {name for name, value in alike if (name, value, *scope) not in shared}
+
+
+def _differing(entry: Traits, old: Traits) -> set[str]:
+    return {name for name, ours, theirs in _testimony(entry, old) if ours != theirs}
 
 
 def _under_one_title(
@@ -143,13 +153,14 @@ def _under_one_title(
     is_only_one = ("wording", entry.wording) not in shared
     if agree & {"guid", "link", "page"} or (is_only_one and not (entry.link or old.traits.link)):
         is_recast = "date" in differ and ("text" in differ or not old.is_listed)
-        if not (is_recast and differ & {"guid", "page"}):
+        is_front_page = ("link", entry.link) in shared and "guid" not in agree
+        if not (is_recast and (differ & {"guid", "page"} or is_front_page)):
             return _Verdict.SAME
     elif agree and not differ & {"date", "text"}:
         return _Verdict.SAME
     elif differ >= {"date", "text"}:
         return _Verdict.OTHER
-    return _Verdict.DOUBTFUL if is_only_one and old.is_listed else _Verdict.OTHER
+    return _Verdict.DOUBTFUL if old.is_listed and (agree or is_only_one) else _Verdict.OTHER
 
 
 def _under_two_titles(entry: Traits, old: Traits, agree: set[str], differ: set[str]) -> _Verdict:

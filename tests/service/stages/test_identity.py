@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scrapers.item import Item
+from scrapers import Item, Page
+from scrapers.parsing import read_items
+from scrapers.registry import SCRAPERS
 from service.stages.novelty.identity import recognise, traits_of
 from service.store.entries import Known
 
@@ -182,3 +185,24 @@ def test_any_listing_is_known_once_read_and_no_two_are_one_known_entry(before, i
     assert len(set(matches)) == len(matches)
     random.shuffle(listed)
     assert all(recognise(listed, list(map(Known, found))).values())
+
+
+def real_feeds(real_data):
+    for file in sorted((real_data / "captures/feeds").iterdir()):
+        items = read_items(SCRAPERS["feed"], Page(file.read_bytes()))
+        yield new_in([item for item in items if item.title], [])
+
+
+@pytest.mark.parametrize("length", [2, 5])
+def test_no_real_entry_is_taken_for_an_earlier_one(real_data, length):
+    for items in real_feeds(real_data):
+        for n, item in enumerate(items):
+            before, gone = items[n + 1 : n + 1 + length], items[n + 1 + length :]
+            assert new_in(items[n : n + length], before, gone) == [item]
+
+
+# Without date and text, nothing tells apart the entries that share a title and a link.
+@pytest.mark.parametrize("fields", [f for f in combinations(CHURN, 2) if {"guid", "url"} & set(f)])
+def test_no_real_entry_is_new_for_a_change_of_two_fields(real_data, fields):
+    for items in real_feeds(real_data):
+        assert new_in([churned(item, fields) for item in items], items) == []
