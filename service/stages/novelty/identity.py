@@ -75,7 +75,8 @@ def recognise(
             else:
                 doubtful[entry] = old
     churned = _churned([(entry, old) for entry, old in (found | doubtful).items() if old])
-    return found | {e: old for e, old in doubtful.items() if _differing(e, old.traits) <= churned}
+    excused = {*churned, "text"}  # which any entry may have edited
+    return found | {e: old for e, old in doubtful.items() if _differing(e, old.traits) <= excused}
 
 
 def _churned(pairs: Sequence[tuple[Traits, Known]]) -> set[str]:
