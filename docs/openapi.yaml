@@ -141,3 +141,7 @@ components:
         calls: {type: array, items: {type: object, required: [task, model, prompt, tokens, seconds]}}
         problems: {type: array, items: {type: string}}
         warnings: {type: array, items: {type: string}}
+        left_out:
+          description: For each list above that was cut short, how many entries it lacks.
+          type: object
+          additionalProperties: {type: integer}

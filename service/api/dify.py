@@ -72,7 +72,7 @@ def _envelope(report: Report, data: Json) -> Json:
 
 
 def _data(report: Report) -> Json:
-    running = report.status == Status.RUNNING
+    running, left_out = report.status == Status.RUNNING, report.outputs.get("left_out", {})
     return {
         "id": report.id,
         "workflow_id": _WORKFLOW_ID,
@@ -82,7 +82,7 @@ def _data(report: Report) -> Json:
         "elapsed_time": round(float(report.seconds), 3),
         "total_tokens": report.tokens,
         "total_steps": len(report.stages),
-        "exceptions_count": len(report.outputs.get("problems", ())),
+        "exceptions_count": len(report.outputs.get("problems", ())) + left_out.get("problems", 0),
         "created_at": int(report.started),
         "finished_at": None if running else int(report.started + report.seconds),
     }

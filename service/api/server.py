@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from flask import Flask
 from waitress.channel import HTTPChannel
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 from waitress.task import ErrorTask
 
 from service.api.app import MAX_BODY_BYTES
@@ -17,6 +17,9 @@ from service.pipeline.runner import Runner
 from service.stages.alert.scheduler_monitor import SchedulerMonitor
 
 _FLUSH_SECONDS = 0.2
+_IDLE_SECONDS = 20
+# Below waitress's limit of 100, at which it stops accepting.
+_MOST_CONNECTIONS = 64
 
 _log = logging.getLogger(__name__)
 
@@ -33,15 +36,29 @@ class _DifyErrorTask(ErrorTask):
         super().execute()
 
 
+class _Connection(HTTPChannel):
+    """Makes room for itself, so that those who send or read nothing cannot keep a trigger out."""
+
+    error_task_class = _DifyErrorTask
+
+    def add_channel(self, map: Any = None) -> None:
+        others = list(cast(Any, self.server).active_channels.values())
+        if len(others) >= _MOST_CONNECTIONS and (idle := [c for c in others if not c.requests]):
+            min(idle, key=lambda channel: channel.last_activity).handle_close()
+        super().add_channel(map)
+
+
 def serve(app: Flask, runner: Runner) -> None:
     """Answer until `runner.stop` is set, and then until the pass in hand has answered."""
     settings = runner.services.settings.server
-    HTTPChannel.error_task_class = _DifyErrorTask
+    BaseWSGIServer.channel_class = _Connection
     server: Any = create_server(
         app,
         host=settings.host,
         port=settings.port,
         threads=8,
+        channel_timeout=_IDLE_SECONDS,
+        cleanup_interval=_IDLE_SECONDS // 4,
         max_request_body_size=MAX_BODY_BYTES + 1,
         ident="hotbrief",
     )

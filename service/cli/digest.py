@@ -10,7 +10,8 @@ from pydantic_core import to_jsonable_python
 from channels.html import to_page
 from channels.layout import as_text, lay_out
 from channels.markdown import to_markdown
-from service.cli.shared import configure, json_option, print_json, stop_on_signals
+from service.cli.ending import stop_on_signals
+from service.cli.shared import configure, json_option, print_json
 from service.config.digests import DigestSettings
 from service.context.run import Pass
 from service.context.wiring import wire

@@ -1,11 +1,15 @@
 """The `hotbrief` command. Each subcommand is in the module of its name, loaded only to run it."""
 
+import sys
 from collections import UserDict
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
+
+from service.cli.ending import exit_soon
 
 _SUMMARIES = {
     "init": "Set up a channel, and write the configuration file.",
@@ -35,6 +39,16 @@ class _Commands(UserDict[str, Any]):
 
 
 class _LazyGroup(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """As the process's entry point."""
+        try:
+            return super().__call__(*args, **kwargs)
+        except SystemExit as end:
+            with suppress(OSError, AttributeError):  # full, or closed
+                sys.stdout.flush()  # first, as its reader may be slow
+            exit_soon(end.code if isinstance(end.code, int) else 1)
+            raise
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(_SUMMARIES.items())

@@ -1,11 +1,16 @@
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import click
 from rich.console import Console
 from rich.text import Text
 
 from service.api.dify import blocking_body, error_body
-from service.cli.shared import configure, json_option, print_json, stop_on_signals
+from service.cli.ending import stop_on_signals
+from service.cli.shared import configure, json_option, print_json
+from service.cli.streams import harden_streams, strict_stderr
 from service.context.wiring import wire
 from service.pipeline.execution import Busy, Execution, PassRequest
 from service.pipeline.runner import Runner
@@ -19,24 +24,29 @@ _MARKS = {"succeeded": ("✓", "green"), "partial-succeeded": ("!", "yellow"), "
 @click.option("--source", "sources", multiple=True, metavar="NAME", help="Read only this source.")
 @json_option
 def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
-
+    harden_streams()
     settings = configure()
     request = PassRequest(dry_run, sources, {"dry_run": dry_run, "sources": list(sources)})
     if complaint := request.complaint(settings):
         raise click.BadParameter(complaint, param_hint="--source")
-    runner = Runner(wire(settings, sys.stderr if as_json else sys.stdout))
+    # A post that could not be shown must wait, so it does not share the log's forgiving stream.
+    services = wire(settings, strict_stderr() if as_json else sys.stdout)
+    runner = Runner(replace(services, is_one_off=True))
     stop_on_signals(runner.stop)
     try:
-        report = _follow(runner.start(request))
+        with closing(services.store):
+            report = _follow(runner.start(request))
     except Busy as error:
         if as_json:
-            print_json(error_body(429, str(error)))
+            with _printing():
+                print_json(error_body(429, str(error)))
         raise click.ClickException(str(error)) from None
-    if as_json:
-        print_json(blocking_body(report))
-    elif dry_run:
-        for post in report.outputs["posts"]:
-            click.echo(f"Would post to {post['channel']}:\n{post['text']}\n")
+    with _printing():
+        if as_json:
+            print_json(blocking_body(report))
+        elif dry_run:
+            for post in report.outputs["posts"]:
+                click.echo(f"Would post to {post['channel']}:\n{post['text']}\n")
     for warning in report.outputs["warnings"]:
         click.echo(f"Warning: {warning}", err=True)
     click.echo(summary(report), err=True)
@@ -51,6 +61,15 @@ def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
 def summary(report: Report) -> str:
     counts = ", ".join(f"{report.outputs[name]} {name}" for name in ("scraped", "new", "posted"))
     return f"{report.status} in {report.seconds:.1f} s: {counts}"
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """The exit status stays that of the pass."""
+    try:
+        yield
+    except OSError as error:
+        click.echo(f"Warning: the result was not printed: {error}", err=True)
 
 
 def _follow(execution: Execution) -> Report:

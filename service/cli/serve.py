@@ -5,7 +5,9 @@ import click
 
 from service.api import server
 from service.api.app import create_app
-from service.cli.shared import BadConfiguration, configure, stop_on_signals
+from service.cli.ending import stop_on_signals
+from service.cli.shared import BadConfiguration, configure
+from service.cli.streams import harden_streams
 from service.console.routes import with_console
 from service.context.wiring import wire
 from service.pipeline.runner import Runner
@@ -17,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 @click.command()
 def serve() -> None:
-
+    harden_streams()
     settings = configure(logging.INFO)
     if not settings.server.token:
         raise BadConfiguration(
@@ -38,3 +40,4 @@ def serve() -> None:
         address = f"{settings.server.host}:{settings.server.port}"
         fix = "check `server.host` and `server.port`"
         raise click.ClickException(f"cannot listen on {address} ({error}): {fix}") from None
+    runner.services.store.close()

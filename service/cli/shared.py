@@ -6,9 +6,7 @@ import json
 import logging
 import os
 import platform
-import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -58,10 +56,10 @@ def _economise() -> None:
 
 
 @contextmanager
-def reading_store(settings: Settings) -> Iterator[Store]:
+def reading_store(settings: Settings, importing: bool = False) -> Iterator[Store]:
 
     with store_faults(settings), closing(open_store(settings, wall_clock)) as store:
-        check_format(store)
+        check_format(store, importing)
         yield store
 
 
@@ -73,17 +71,6 @@ def store_faults(settings: Settings) -> Iterator[None]:
         yield
     except StoreError as error:
         raise click.ClickException(Redactor(settings)(str(error))) from None
-
-
-def stop_on_signals(stop: threading.Event) -> None:
-    """Ask for a clean stop. A second signal of the same kind ends the process at once."""
-
-    def handle(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        stop.set()
-
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, handle)
 
 
 def print_json(value: object) -> None:

@@ -37,11 +37,16 @@ def import_store(file: TextIO, replace: bool) -> None:
     """Fill the store from an exported FILE."""
 
     settings = configure()
-    with reading_store(settings) as opened:
+    if replace and settings.store.is_redis and not settings.store.prefix:
+        raise click.ClickException(
+            "--replace could delete another program's keys while `store.prefix` is empty: "
+            'set it, such as to "hotbrief:", and import there'
+        )
+    with reading_store(settings, importing=True) as opened:
         try:
             keys = read_backup(file, wall_clock())
         except UnicodeDecodeError:
             raise click.ClickException(f"{file.name} is not UTF-8 text") from None
         with between_passes(opened, settings.lease_seconds, settings.pass_seconds) as lease:
-            restore(opened, keys, lease, replace)
+            restore(opened, keys, lease, replace, in_pages=settings.store.is_redis)
     click.echo(f"Imported {len(keys)} keys.", err=True)

@@ -35,3 +35,8 @@ class AlertSettings(Section):
     backlog_hours: _Hours = 2
     silent_hours: _Hours = 24
     no_trigger_minutes: Annotated[float, Field(ge=0)] | None = None
+
+    @property
+    def routes(self) -> tuple[str, ...]:
+        """The names of those that are set."""
+        return tuple(name for name in ("chat", "url") if getattr(self, name))

@@ -73,6 +73,10 @@ class StoreSettings(Section):
     # At least as long as an item is remembered, so that a known item's event is still there.
     retention_days: Annotated[int, Field(ge=7, le=3000)] = 14
 
+    @property
+    def is_redis(self) -> bool:
+        return bool(self.url) and not self.url.startswith("sqlite:")
+
 
 class TimelineSettings(Section):
     record: bool = False

@@ -19,7 +19,8 @@ from service.config.settings import Settings
 from service.editorial.lexicon import Lexicon
 from service.events.title_index import TitleIndex
 from service.search.chain import Engine, engine_for
-from service.store.protocol import Store
+from service.store.protocol import Backend, Store
+from service.store.salvage import Salvager
 from service.store.sqlite import SqliteStore
 from service.store.table import fingerprint
 
@@ -40,6 +41,8 @@ class Services:
     alert_channel: Channel | None
     outage_file: Path
     """Counts failed passes while the store cannot."""
+    is_one_off: bool = False
+    """The process ends with its pass, so its memory counts nothing."""
     titles: TitleIndex = field(default_factory=TitleIndex)
 
 
@@ -61,8 +64,12 @@ def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Ser
 
 
 def open_store(settings: Settings, clock: Clock) -> Store:
+    return Salvager(backend_of(settings, clock))
+
+
+def backend_of(settings: Settings, clock: Clock) -> Backend:
     url, prefix = settings.store.url, settings.store.prefix
-    if url and not url.startswith("sqlite:"):
+    if settings.store.is_redis:
         from service.store.redis import RedisStore
 
         return RedisStore(url, prefix)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from service.common.timing import Deadline
 from service.config.secrets import masked_address
-from service.context.wiring import Services
+from service.context.wiring import Services, backend_of
 from service.doctor.finding import Finding, failure
 from service.store.format import check_format
 from service.store.protocol import Renew, StoreError
@@ -20,7 +20,8 @@ _FIXES = {
 
 def check_store(services: Services, deadline: Deadline) -> Finding:
     store, url = services.store, services.settings.store.url
-    file = store.path if isinstance(store, SqliteStore) else None
+    backend = backend_of(services.settings, services.clock)
+    file = backend.path if isinstance(backend, SqliteStore) else None
     if file and not _is_writable(file):
         return failure(f"{file} cannot be written", _FIXES)
     if file and not file.exists():  # opening it would create it

@@ -19,7 +19,7 @@ def after(outage: Outage, error: CallError, cause: Text, event: str | None, now:
     """Once the host has failed a call. `now` is the same for all the calls of a pass."""
     match error:
         case RateLimited() if error.retry_after > _SHORT_WAIT_SECONDS:
-            return replace(outage, cause=cause, rests_until=now + error.retry_after)
+            return replace(outage, cause=cause, rests_from=now, rests_until=now + error.retry_after)
         case RateLimited() if error.retry_after or outage.limited_at == now:
             return outage  # it counts once in a pass, and not if the host says that it ends soon
         case Declined():
@@ -31,7 +31,7 @@ def after(outage: Outage, error: CallError, cause: Text, event: str | None, now:
             outage = replace(outage, failures=outage.failures + 1, limited_at=limited_at)
             is_lasting = isinstance(error, Dead) or outage.failures >= _PASSING_FAILURES
     outage = replace(outage, cause=cause)
-    if outage.rests_until > now or not is_lasting:
+    if outage.is_resting(now) or not is_lasting:
         return outage
     rest = rest_seconds(outage.rests, _LONGEST_REST_HOURS)
-    return replace(outage, rests=outage.rests + 1, rests_until=now + rest)
+    return replace(outage, rests=outage.rests + 1, rests_from=now, rests_until=now + rest)

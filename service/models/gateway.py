@@ -107,7 +107,7 @@ class Gateway:
                 for m in self._models
                 if m.settings.tier in (tier, "both") and not m.client.is_down
             ]
-        if not (awake := [m for m in models if m.outage.rests_until <= self._run.now]):
+        if not (awake := [m for m in models if not m.outage.is_resting(self._run.now)]):
             return models
         for model in models:
             if model not in awake:
@@ -234,7 +234,7 @@ class Gateway:
                 model.outage, model.client.is_down = Outage(), False
             elif error and not (is_excused or isinstance(error, BadAnswer | ModerationRefusal)):
                 model.outage = backoff.after(model.outage, error, cause, event, run.now)
-                model.client.is_down = model.outage.rests_until > run.now
+                model.client.is_down = model.outage.is_resting(run.now)
             run.commit(
                 [
                     call_entry(made, run.now, run.settings.retention_seconds),

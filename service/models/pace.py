@@ -62,4 +62,4 @@ def doubted(pace: Pace, kind: str) -> Pace:
 
 def _recent(pace: Pace, kind: str, now: float) -> tuple[float, ...]:
     timing = pace.get(kind)
-    return timing.seconds if timing and now - timing.at < _TRUSTED_SECONDS else ()
+    return timing.seconds if timing and 0 <= now - timing.at < _TRUSTED_SECONDS else ()

@@ -20,6 +20,14 @@ from service.context.run import Pass
 from service.context.wiring import Services
 from service.operator.actions import carry_out_actions
 from service.operator.renames import follow_renames
+from service.pipeline.abridging import (
+    abridged_inputs,
+    abridged_lines,
+    error_of,
+    for_answer,
+    for_store,
+)
+from service.pipeline.interruption import END_MARK, begin
 from service.sources.timeline import record
 from service.stages.alert.stage import alert
 from service.stages.deliver.stage import deliver, edit_posts, judge_delivery
@@ -80,7 +88,8 @@ class Execution:
         self._request = request
         self._run = Pass(services, store, self._claim, request.dry_run, stop)
         self._stages: list[StageReport] = []
-        self.report = Report(id=self._run.id, inputs=request.inputs, started=self._run.now)
+        inputs = abridged_inputs(request.inputs)
+        self.report = Report(id=self._run.id, inputs=inputs, started=self._run.now)
         self.progress: queue.SimpleQueue[StageReport | Report] = queue.SimpleQueue()
 
     def take_lease(self, cleanup: ExitStack) -> None:
@@ -113,16 +122,16 @@ class Execution:
         run = self._run
         if run.took_lease:
             with self._failing_softly():
-                run.commit([FORMAT_MARK, *self._saving_report(), *self._trimming()])
+                begin(run, [FORMAT_MARK, *self._saving_report(), *self._trimming()])
                 run.log.warnings += run.store.cautions()
                 self._pipeline()
         if run.stop.is_set():
             run.log.problem(_STOPPED)
         with self._failing_softly(), self._stage("alert"):
             alert(run)
-        self.report = self._final_report()
+        self.report = for_answer(self._final_report())
         with suppress(StoreError):
-            run.commit([*self._saving_report(), counting(run.store, self.report)])
+            run.commit([*self._saving_report(), counting(run.store, self.report), END_MARK])
 
     def _pipeline(self) -> None:
         run = self._run
@@ -171,8 +180,9 @@ class Execution:
                 status = Status.PARTIAL if run.log.problems[known:] else Status.SUCCEEDED
         finally:
             problems, seconds = tuple(map(line, run.log.problems[known:])), run.elapsed - started
-            self._stages.append(replace(stage, status=status, seconds=seconds, problems=problems))
-            self.progress.put(self._stages[-1])
+            stage = replace(stage, status=status, seconds=seconds, problems=problems)
+            self._stages.append(replace(stage, problems=abridged_lines(problems)))
+            self.progress.put(stage)
 
     @contextmanager
     def _failing_softly(self) -> Iterator[None]:
@@ -191,10 +201,11 @@ class Execution:
         degraded = Status.PARTIAL if problems else Status.SUCCEEDED
         details = {"dry_run": run.dry_run, "posts": log.posts, "problems": problems}
         details |= {"warnings": log.warnings, "calls": [asdict(c) for c, _ in run.models.calls]}
+        details["left_out"] = {}
         return replace(
             self.report,
             status=Status.FAILED if log.failure else degraded,
-            error=line(log.failure or "") or "; ".join(problems) or None,
+            error=line(log.failure or "") or error_of(problems) or None,
             seconds=run.elapsed,
             outputs=self._counts() | details,
             tokens=run.models.tokens,
@@ -207,7 +218,7 @@ class Execution:
         return {**{name: run.log.counts[name] for name in _COUNTS}, "posted": posted}
 
     def _saving_report(self) -> list[Write]:
-        report, seconds = self.report, self._run.settings.retention_seconds
+        report, seconds = for_store(self.report), self._run.settings.retention_seconds
         return [
             REPORTS.put(report.id, report, seconds),
             AddMember(REPORT_INDEX, report.id, report.started, seconds),

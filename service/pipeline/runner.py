@@ -3,10 +3,10 @@
 import logging
 import threading
 from contextlib import ExitStack
-from dataclasses import replace
 
 from service.context.wiring import Services
 from service.pipeline.execution import Busy, Execution, PassRequest
+from service.pipeline.interruption import interrupted
 from service.store.lease import LEASE_KEY
 from service.store.reports import REPORTS, Report, Status
 
@@ -50,7 +50,7 @@ class Runner:
         [holder] = store.values([LEASE_KEY])
         report = REPORTS.get(store, pass_id)
         if report and report.status == Status.RUNNING and holder != pass_id:
-            return replace(report, status=Status.FAILED, error="the pass was interrupted")
+            return interrupted(report)
         return report
 
     def _finish(self, execution: Execution, cleanup: ExitStack) -> None:

@@ -16,6 +16,11 @@ class Health:
     """Passes in a row in which it answered no query, or refused the account."""
     error: Text = ""
     rests_until: float = 0
+    rests_from: float = 0
+
+    def is_resting(self, now: float) -> bool:
+        """A rest that has yet to begin shows that the clock went back, and is over."""
+        return self.rests_from <= now < self.rests_until
 
 
 def after_failure(health: Health, error: Text, now: float, is_refusal: bool) -> Health:
@@ -23,4 +28,4 @@ def after_failure(health: Health, error: Text, now: float, is_refusal: bool) -> 
     if (rests := failures - (1 if is_refusal else _FAILURES_BEFORE_A_REST)) < 0:
         return Health(failures, error)
     seconds = rest_seconds(rests, _LONGEST_REST_HOURS)
-    return Health(failures, error, now + seconds)
+    return Health(failures, error, rests_from=now, rests_until=now + seconds)

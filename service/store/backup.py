@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from math import ceil
+from math import ceil, isfinite
 from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from service.store.format import FORMAT_MARK, check_version
+from service.store.format import FORMAT_MARK, IMPORT_MARK, check_version
 from service.store.lease import LEASE_KEY
 from service.store.protocol import (
     AddMember,
@@ -20,9 +20,14 @@ from service.store.protocol import (
     StoreError,
     Write,
 )
+from service.store.salvage import legible
 from service.store.totals import TOTALS_KEY
 
 Model = TypeVar("Model", bound=BaseModel)
+
+# Redis answers no one while it commits, so each commit stays far below its five seconds.
+_PAGE_WRITES = 5000
+_PAGE_CHARACTERS = 2_000_000
 
 
 class _Header(BaseModel, coerce_numbers_to_str=True):
@@ -47,7 +52,7 @@ def export(store: Store, now: float) -> Iterator[str]:
     entries = _own_entries(store)
     for entry in entries:
         expires = int(now) + entry.seconds
-        yield _Line(key=entry.key, content=entry.content, expires=expires).model_dump_json()
+        yield _Line(key=entry.key, content=_exportable(entry), expires=expires).model_dump_json()
     yield _Footer(keys=len(entries)).model_dump_json()
 
 
@@ -64,12 +69,40 @@ def read_backup(text: Iterable[str], now: float) -> list[list[Write]]:
     return [_writes(entry, ceil(entry.expires - now)) for entry in entries if entry.expires > now]
 
 
-def restore(store: Store, keys: list[list[Write]], lease: Claim, replace: bool) -> None:
-    """All or nothing."""
+def restore(
+    store: Store, keys: list[list[Write]], lease: Claim, replace: bool, in_pages: bool = True
+) -> None:
+    """All or nothing; but if it stops between pages, nothing uses the store until it is rerun."""
     present = [Delete(entry.key) for entry in _own_entries(store)]
-    if present and not replace:
+    if present and not replace and store.values([IMPORT_MARK.key]) == [None]:
         raise StoreError("the store is not empty; give --replace to discard what it holds")
-    store.commit([*present, FORMAT_MARK, *(write for writes in keys for write in writes)], lease)
+    content = (write for writes in keys for write in writes)
+    writes = [IMPORT_MARK, *present, FORMAT_MARK, *content, Delete(IMPORT_MARK.key)]
+    for page in _pages(writes) if in_pages else [writes]:
+        store.commit(page, lease)
+
+
+def _pages(writes: list[Write]) -> Iterator[list[Write]]:
+    page: list[Write] = []
+    size = 0
+    for write in writes:
+        if len(page) == _PAGE_WRITES or size > _PAGE_CHARACTERS:
+            yield page
+            page, size = [], 0
+        page.append(write)
+        size += len(repr(write))
+    yield page
+
+
+def _exportable(entry: Entry) -> str | dict[str, str] | list[tuple[str, float]]:
+    """Damage must not stop a backup."""
+    match entry.content:
+        case str(value):
+            return legible(value)
+        case dict(fields):
+            return {legible(name): legible(value) for name, value in fields.items()}
+        case members:
+            return [(legible(member), score if isfinite(score) else 0) for member, score in members]
 
 
 def _own_entries(store: Store) -> list[Entry]:
@@ -78,7 +111,8 @@ def _own_entries(store: Store) -> list[Entry]:
     keys = {entry.key for entry in entries}
     marked = (key.removesuffix(FORMAT_MARK.key) for key in keys if key.endswith(FORMAT_MARK.key))
     others = tuple(prefix for prefix in marked if prefix and prefix + TOTALS_KEY in keys)
-    return [e for e in entries if e.key != LEASE_KEY and not e.key.startswith(others)]
+    marks = (LEASE_KEY, IMPORT_MARK.key)
+    return [e for e in entries if e.key not in marks and not e.key.startswith(others)]
 
 
 def _parsed(kind: type[Model], line: tuple[int, str], complaint: str) -> Model:

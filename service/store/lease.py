@@ -11,6 +11,7 @@ from service.store.protocol import Claim, Conflict, Delete, Renew, Store, StoreE
 
 LEASE_KEY = "lease"
 _POLL_SECONDS = 0.5
+_LONGEST_RENEWAL_SECONDS = 10
 
 _log = logging.getLogger(__name__)
 
@@ -25,15 +26,16 @@ class Lease:
         self._claim = claim
         self._store = store
         self._released = threading.Event()
-        self._renewed_at = time.time()
+        self._renewed_at = _moment()
+        self._is_lost = False
         store.commit([self._claim])
         self._renewer = threading.Thread(target=self._renew, name="lease", daemon=True)
         self._renewer.start()
 
     def is_held(self) -> bool:
         """Without asking the store, so that nothing comes between the answer and a send."""
-        # Not the monotonic clock, which stands still while the machine sleeps.
-        return time.time() - self._renewed_at < self._claim.seconds
+        age = max(now - then for now, then in zip(_moment(), self._renewed_at, strict=True))
+        return age < self._claim.seconds and not self._is_lost
 
     def release(self) -> None:
         self._released.set()
@@ -42,16 +44,21 @@ class Lease:
             self._store.commit([Delete(LEASE_KEY)], self._claim)
 
     def _renew(self) -> None:
-        while not self._released.wait(self._claim.seconds / 3):
-            asked_at = time.time()
+        while not self._released.wait(min(self._claim.seconds / 3, _LONGEST_RENEWAL_SECONDS)):
+            asked_at = _moment()
             try:
                 self._store.commit([Renew(LEASE_KEY, self._claim.seconds)], self._claim)
                 self._renewed_at = asked_at
             except Conflict:
-                self._renewed_at = 0
+                self._is_lost = True
                 return
             except StoreError as error:
                 _log.warning("the lease was not renewed: %s", error)
+
+
+def _moment() -> tuple[float, float]:
+    """On both clocks: one can be set back, and the other stands still while the machine sleeps."""
+    return time.time(), time.monotonic()
 
 
 @contextmanager

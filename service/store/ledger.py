@@ -11,6 +11,7 @@ from service.common.reasons import (
     code_of,
 )
 from service.store.protocol import AddMember, Store
+from service.store.table import records_in
 
 LEDGER_KEY = "ledger"
 
@@ -39,6 +40,4 @@ def ledger_entry(decision: Decision, now: float, serial: str, seconds: int) -> A
 
 
 def read_ledger(store: Store, since: float = -inf, holding: str = "") -> Iterator[Decision]:
-    """`holding` is a quick sieve, such as an event's id: only entries with that text are read."""
-    entries = (entry for entry, _ in store.members(LEDGER_KEY, since) if holding in entry)
-    return (_JSON.validate_json(entry)[1] for entry in entries)
+    return (entry[1] for _, entry in records_in(store, LEDGER_KEY, _JSON, since, holding))

@@ -13,6 +13,7 @@ from service.store.protocol import (
     Put,
     PutFields,
     RemoveMember,
+    Rename,
     Renew,
     TrimMembers,
     Write,
@@ -45,6 +46,12 @@ class MemoryStore:
             inside = [member for member in scores.items() if low <= member[1] <= high]
         return sorted(inside, key=itemgetter(1, 0))
 
+    def reject(self, key: str, text: str) -> str | None:
+        return None
+
+    def reject_member(self, key: str, member: str) -> None:
+        pass
+
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
         with self._lock:
             now = self._clock()
@@ -76,7 +83,7 @@ class MemoryStore:
         entry = self._entries.get(key)
         return entry[0] if entry and entry[1] > now else None
 
-    def _apply(self, write: Write, now: float) -> None:
+    def _apply(self, write: Write, now: float) -> None:  # noqa: C901 (a case for each write)
         entries, key = self._entries, write.key
         content = self._content(key, now)
         match write:
@@ -94,6 +101,8 @@ class MemoryStore:
                 entries[key] = write.token, now + write.seconds
             case Delete():
                 entries.pop(key, None)
+            case Rename() if content is not None and self._content(write.to, now) is None:
+                entries[write.to] = entries.pop(key)[0], now + write.seconds
             case RemoveMember() if content:
                 content.pop(write.member, None)
             case TrimMembers() if content:

@@ -54,6 +54,12 @@ class Overlay:
                 self._copy.commit([AddMember(key, *member, _COPY_SECONDS) for member in found])
             return self._copy.members(key, low, high)
 
+    def reject(self, key: str, text: str) -> str | None:
+        return self._base.reject(key, text)
+
+    def reject_member(self, key: str, member: str) -> None:
+        self._base.reject_member(key, member)
+
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
         with self._lock:
             self.values([w.key for w in (*writes, guard) if isinstance(w, Claim)])

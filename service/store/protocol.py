@@ -20,9 +20,24 @@ class Conflict(StoreError):
     """A batch wrote nothing, because its guard or one of its claims belongs to someone else."""
 
 
+class WrongKind(StoreError):
+    """Nothing was read or written, because these keys hold what hotbrief never put there."""
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        super().__init__("the record `{key}` cannot be read", key=keys[0])
+        self.keys = keys
+
+
+CLAIM_SLACK_SECONDS = 60
+
+
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """`SET key token NX EX seconds`"""
+    """`SET key token NX EX seconds`
+
+    If another's has over `CLAIM_SLACK_SECONDS` more left, a clock has gone back, and it is cut
+    to `seconds`.
+    """
 
     key: str
     token: str
@@ -57,6 +72,15 @@ class Delete:
 
 
 @dataclass(frozen=True, slots=True)
+class Rename:
+    """Whatever the key holds. Nothing moves if it is missing, or if `to` exists."""
+
+    key: str
+    to: str
+    seconds: int
+
+
+@dataclass(frozen=True, slots=True)
 class AddMember:
     key: str
     member: str
@@ -78,7 +102,7 @@ class TrimMembers:
     up_to: float
 
 
-Write = Claim | Put | PutFields | Renew | Delete | AddMember | RemoveMember | TrimMembers
+Write = Claim | Put | PutFields | Renew | Delete | Rename | AddMember | RemoveMember | TrimMembers
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +115,12 @@ class Entry:
     """Until it expires."""
 
 
-class Store(Protocol):
-    """Each call is one round trip, may come from any thread, and raises only `StoreError`."""
+class Backend(Protocol):
+    """Each call may come from any thread, and raises only `StoreError`.
+
+    It is one round trip, unless it reads thousands of keys. Bytes that are not UTF-8 come as
+    surrogates.
+    """
 
     def values(self, keys: Sequence[str]) -> list[str | None]: ...
 
@@ -105,9 +133,18 @@ class Store(Protocol):
         """Apply all the writes, in order, or none. `guard` must still be held."""
 
     def entries(self) -> Iterator[Entry]:
-        """Everything under the prefix. Unlike the others, this takes many round trips."""
+        """Everything of hotbrief's under the prefix, in many round trips."""
 
     def cautions(self) -> list[str]:
         """Ways in which the server is set up to forget, each with its fix."""
 
     def close(self) -> None: ...
+
+
+class Store(Backend, Protocol):
+    """Gives only text, no value that is empty, and never raises `WrongKind`."""
+
+    def reject(self, key: str, text: str) -> str | None:
+        """Report a value that cannot be parsed. Gives what to read instead."""
+
+    def reject_member(self, key: str, member: str) -> None: ...

@@ -2,12 +2,13 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from math import ceil, inf
 from pathlib import Path
 
 from service.store.protocol import (
+    CLAIM_SLACK_SECONDS,
     AddMember,
     Claim,
     Conflict,
@@ -16,11 +17,14 @@ from service.store.protocol import (
     Put,
     PutFields,
     RemoveMember,
+    Rename,
     Renew,
     StoreError,
     TrimMembers,
     Write,
+    WrongKind,
 )
+from service.store.sqlite_file import SqliteFile
 
 # Every key is a row of `entries`; a hash is held as JSON, and an index's members beside it.
 _SCHEMA = """
@@ -34,12 +38,19 @@ CREATE TABLE IF NOT EXISTS members (
     member TEXT NOT NULL, score REAL NOT NULL, PRIMARY KEY (key, member)
 ) WITHOUT ROWID;
 """
+_CLOCK_SCHEMA = "CREATE TABLE IF NOT EXISTS clock (id INTEGER PRIMARY KEY, last_write REAL)"
 _UPSERT = "INSERT INTO entries VALUES (?, ?, ?, ?) ON CONFLICT (key) DO "
-_REPLACE = _UPSERT + "UPDATE SET value = excluded.value, expires = excluded.expires"
+_UPDATE = _UPSERT + "UPDATE SET expires = excluded.expires"
+_PUT = _UPDATE + ", kind = 'value', value = excluded.value"
 _PATCH = (
-    _UPSERT + "UPDATE SET value = json_patch(value, excluded.value), expires = excluded.expires"
+    _UPDATE + ", value = json_patch(value, excluded.value)"
+    " WHERE kind = 'hash' AND typeof(value) = 'text' AND json_valid(value)"
 )
+_COPY = "INSERT OR IGNORE INTO entries SELECT ?, kind, value, ? FROM entries WHERE key = ?"
 _RENEW = "UPDATE entries SET expires = ? WHERE key IN (SELECT value FROM json_each(?))"
+# Leases, pauses, rests and caches last no longer than this. Other keys do no harm by staying.
+_SHORT_LIVED_SECONDS = 86_400
+_CLOCK_SLACK_SECONDS = 5
 
 
 class SqliteStore:
@@ -50,55 +61,52 @@ class SqliteStore:
         self._prefix = prefix
         self._clock = clock
         self._lock = threading.Lock()
-        self._connection: sqlite3.Connection | None = None
+        self._file = SqliteFile(path, _SCHEMA)
 
     def values(self, keys: Sequence[str]) -> list[str | None]:
-        full_keys = [self._prefix + key for key in keys]
-        with self._database() as database:
-            rows = database.execute(
-                "SELECT key, value FROM entries"
-                " WHERE key IN (SELECT value FROM json_each(?)) AND expires > ?",
-                (json.dumps(full_keys), self._clock()),
-            )
-            found = dict(rows)
-        return [found.get(key) for key in full_keys]
+        return self._texts(keys, "value")
 
     def hashes(self, keys: Sequence[str]) -> list[dict[str, str]]:
-        return [json.loads(value) if value else {} for value in self.values(keys)]
+        found = [{} if text is None else _fields(text) for text in self._texts(keys, "hash")]
+        if wrong := [key for key, fields in zip(keys, found, strict=True) if fields is None]:
+            raise WrongKind(wrong)
+        return [fields or {} for fields in found]
 
     def members(self, key: str, low: float = -inf, high: float = inf) -> list[tuple[str, float]]:
         with self._database() as database:
+            other = "SELECT 1 FROM entries WHERE key = ? AND expires > ? AND kind != 'index'"
+            if database.execute(other, (self._prefix + key, self._clock())).fetchone():
+                raise WrongKind([key])
             return database.execute(
-                "SELECT member, score FROM members JOIN entries USING (key)"
+                "SELECT CAST(member AS TEXT), score FROM members JOIN entries USING (key)"
                 " WHERE key = ? AND expires > ? AND score BETWEEN ? AND ? ORDER BY score, member",
                 (self._prefix + key, self._clock(), low, high),
             ).fetchall()
 
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
-        with self._database() as database, database:
-            database.execute("BEGIN IMMEDIATE")
-            now = self._clock()
-            database.execute("DELETE FROM entries WHERE expires <= ?", (now,))
-            if guard:
-                _require(database, self._prefix + guard.key, guard.token)
-            for seconds, run in groupby(writes, _renewed_for):
-                if seconds is None:
-                    for write in run:
-                        _apply(database, write, self._prefix + write.key, now)
-                else:  # in one statement, as a quiet pass is thousands of these and little else
-                    keys = [self._prefix + write.key for write in run]
-                    database.execute(_RENEW, (now + seconds, json.dumps(keys)))
+        with self._database(for_writing=True) as database:
+            try:
+                with database:
+                    self._write(database, writes, guard)
+            except Conflict:
+                for claim in (write for write in writes if isinstance(write, Claim)):
+                    self._cut_short(database, claim)
+                raise
+            finally:
+                self._file.after_writing(database)
 
     def entries(self) -> Iterator[Entry]:
         with self._database() as database:
             rows = database.execute(
-                "SELECT substr(key, length(:prefix) + 1), kind, value, expires - :now FROM entries"
-                " WHERE substr(key, 1, length(:prefix)) = :prefix AND expires > :now ORDER BY key",
+                "SELECT substr(key, length(:prefix) + 1), kind, CAST(value AS TEXT), expires - :now"
+                " FROM entries WHERE substr(key, 1, length(:prefix)) = :prefix"
+                " AND expires > :now ORDER BY key",
                 {"prefix": self._prefix, "now": self._clock()},
             ).fetchall()
         for key, kind, value, seconds in rows:
             if kind != "index":
-                yield Entry(key, json.loads(value) if kind == "hash" else value, ceil(seconds))
+                fields = _fields(value) if kind == "hash" else None
+                yield Entry(key, value if fields is None else fields, ceil(seconds))
             elif members := self.members(key):
                 yield Entry(key, members, ceil(seconds))
 
@@ -107,27 +115,78 @@ class SqliteStore:
 
     def close(self) -> None:
         with self._lock:
-            if self._connection:
-                self._connection.close()
-                self._connection = None
+            self._file.close()
 
     @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
+    def _database(self, for_writing: bool = False) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock:
-                self._connection = self._connection or self._connect()
-                yield self._connection
+                try:
+                    yield self._file.connection(for_writing)
+                finally:
+                    self._file.after_use()
         except (sqlite3.Error, OSError) as error:
             template = "the SQLite file {path} cannot be used: {cause}"
             raise StoreError(template, path=str(self.path), cause=str(error)) from error
 
-    def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(
-            self.path, timeout=10, isolation_level=None, check_same_thread=False
+    def _texts(self, keys: Sequence[str], kind: str) -> list[str | None]:
+        full_keys = [self._prefix + key for key in keys]
+        with self._database() as database:
+            rows = database.execute(
+                "SELECT key, CASE kind WHEN ? THEN CAST(value AS TEXT) END FROM entries"
+                " WHERE key IN (SELECT value FROM json_each(?)) AND expires > ?",
+                (kind, json.dumps(full_keys), self._clock()),
+            )
+            found = dict(rows)
+        if wrong := [key.removeprefix(self._prefix) for key, text in found.items() if text is None]:
+            raise WrongKind(wrong)
+        return [found.get(key) for key in full_keys]
+
+    def _write(
+        self, database: sqlite3.Connection, writes: Sequence[Write], guard: Claim | None
+    ) -> None:
+        database.execute("BEGIN IMMEDIATE")
+        now = self._clock()
+        database.execute("DELETE FROM entries WHERE expires <= ?", (now,))
+        if guard:
+            _require(database, self._prefix + guard.key, guard.token)
+        if _follow_clock(database, now) and guard:  # its holder is alive, and keeps it
+            _apply(database, guard, self._prefix, now)
+        for seconds, run in groupby(writes, _renewed_for):
+            if seconds is None:
+                for write in run:
+                    _apply(database, write, self._prefix, now)
+            else:  # in one statement, as there may be thousands
+                keys = [self._prefix + write.key for write in run]
+                database.execute(_RENEW, (now + seconds, json.dumps(keys)))
+
+    def _cut_short(self, database: sqlite3.Connection, claim: Claim) -> None:
+        end = self._clock() + claim.seconds
+        database.execute(
+            "UPDATE entries SET expires = ? WHERE key = ? AND expires > ?",
+            (end, self._prefix + claim.key, end + CLAIM_SLACK_SECONDS),
         )
-        connection.executescript(_SCHEMA)
-        return connection
+
+
+def _follow_clock(database: sqlite3.Connection, now: float) -> bool:
+    """Whether it has gone back. That ends the short-lived keys, whose age no one can tell."""
+    database.execute(_CLOCK_SCHEMA)
+    [last] = database.execute("SELECT total(last_write) FROM clock").fetchone()
+    if abs(now - last) <= _CLOCK_SLACK_SECONDS:
+        return False
+    database.execute("REPLACE INTO clock VALUES (1, ?)", (now,))
+    if went_back := bool(now < last):
+        horizon = last + _CLOCK_SLACK_SECONDS + _SHORT_LIVED_SECONDS
+        database.execute("DELETE FROM entries WHERE expires <= ?", (horizon,))
+    return went_back
+
+
+def _fields(text: str) -> dict[str, str] | None:
+    with suppress(ValueError, RecursionError):
+        fields = json.loads(text)
+        if isinstance(fields, dict) and all(isinstance(value, str) for value in fields.values()):
+            return fields
+    return None
 
 
 def _require(database: sqlite3.Connection, key: str, token: str) -> None:
@@ -139,22 +198,33 @@ def _renewed_for(write: Write) -> int | None:
     return write.seconds if isinstance(write, Renew) else None
 
 
-def _apply(database: sqlite3.Connection, write: Write, key: str, now: float) -> None:
-    run = database.execute
+def _apply(database: sqlite3.Connection, write: Write, prefix: str, now: float) -> None:  # noqa: C901 (a case for each write)
+    run, key = database.execute, prefix + write.key
     match write:
         case Claim():
             run(_UPSERT + "NOTHING", (key, "value", write.token, now + write.seconds))
             _require(database, key, write.token)
         case Put():
-            run(_REPLACE, (key, "value", write.value, now + write.seconds))
+            run(_PUT, (key, "value", write.value, now + write.seconds))
         case PutFields():
-            run(_PATCH, (key, "hash", json.dumps(dict(write.fields)), now + write.seconds))
+            row = (key, "hash", json.dumps(dict(write.fields)), now + write.seconds)
+            if not run(_PATCH, row).rowcount:
+                raise WrongKind([write.key])
         case Delete():
             run("DELETE FROM entries WHERE key = ?", (key,))
+        case Rename():
+            if run(_COPY, (prefix + write.to, now + write.seconds, key)).rowcount:
+                run("UPDATE members SET key = ? WHERE key = ?", (prefix + write.to, key))
+                run("DELETE FROM entries WHERE key = ?", (key,))
         case AddMember():
-            run(_REPLACE, (key, "index", "", now + write.seconds))
+            row = (key, "index", "", now + write.seconds)
+            if not run(_UPDATE + " WHERE kind = 'index'", row).rowcount:
+                raise WrongKind([write.key])
             run("REPLACE INTO members VALUES (?, ?, ?)", (key, write.member, write.score))
-        case RemoveMember():
-            run("DELETE FROM members WHERE key = ? AND member = ?", (key, write.member))
+        case RemoveMember():  # as bytes, since a damaged one may not be text
+            run(
+                "DELETE FROM members WHERE key = :key AND member IN (CAST(:raw AS TEXT), :raw)",
+                {"key": key, "raw": write.member.encode(errors="surrogateescape")},
+            )
         case TrimMembers():
             run("DELETE FROM members WHERE key = ? AND score <= ?", (key, write.up_to))

@@ -1,6 +1,7 @@
 import hashlib
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from math import inf
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -13,6 +14,7 @@ Record = TypeVar("Record")
 class Table(Generic[Record]):
     """Records of one type, each stored as JSON under `name:id`.
 
+    One that cannot be read is reported to the store, and counts as missing.
     The latest `cached` records are not parsed again while their text is the same.
     """
 
@@ -28,7 +30,14 @@ class Table(Generic[Record]):
     def load(self, store: Store, record_ids: Iterable[str]) -> dict[str, Record]:
         ids = list(dict.fromkeys(record_ids))
         found = zip(ids, store.values([self.key(record_id) for record_id in ids]), strict=True)
-        return {record_id: self._parse(record_id, text) for record_id, text in found if text}
+        records = {}
+        for record_id, text in found:
+            while text is not None and record_id not in records:
+                try:
+                    records[record_id] = self._parse(record_id, text)
+                except ValueError:
+                    text = store.reject(self.key(record_id), text)
+        return records
 
     def get(self, store: Store, record_id: str) -> Record | None:
         return self.load(store, [record_id]).get(record_id)
@@ -50,6 +59,21 @@ class Table(Generic[Record]):
             self._latest[record_id] = hash(text), record
             if len(self._latest) > self._cached:
                 self._latest.popitem(last=False)
+
+
+def records_in(
+    store: Store, key: str, adapter: TypeAdapter[Record], since: float = -inf, holding: str = ""
+) -> Iterator[tuple[str, Record]]:
+    """Each member of an index of JSON, with its record. One that cannot be read is reported.
+
+    `holding` is a quick sieve, such as an event's id: only members with that text are read.
+    """
+    for member, _ in store.members(key, since):
+        if holding in member:
+            try:
+                yield member, adapter.validate_json(member)
+            except ValueError:
+                store.reject_member(key, member)
 
 
 def fingerprint(*parts: str) -> str:

@@ -33,9 +33,10 @@ def read_totals(store: Store) -> Totals:
 
 def counting(store: Store, report: Report) -> Put:
     before, ended = read_totals(store), report.started + report.seconds
+    posts = report.outputs.get("posts", ())
     totals = Totals(
         passes=Counter(before.passes) + Counter([report.status.value]),
-        posts=Counter(before.posts) + Counter(post["channel"] for post in report.outputs["posts"]),
+        posts=Counter(before.posts) + Counter(post["channel"] for post in posts),
         tokens=before.tokens + report.tokens,
         last_pass=ended,
         last_success=before.last_success if report.status == Status.FAILED else ended,

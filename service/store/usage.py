@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from service.common.reasons import Text
 from service.store.protocol import AddMember, Store
-from service.store.table import Table
+from service.store.table import Table, records_in
 
 CALLS_KEY = "calls"
 
@@ -18,12 +18,17 @@ class Outage:
     failures: int = 0
     """In a row."""
     rests: int = 0
+    rests_from: float = 0
     rests_until: float = 0
     cause: Text = ""
     limited_at: float = 0
     """The last pass in which a rate limit counted as a failure."""
     declined: tuple[str, ...] = ()
     """The events in a row whose requests the host refused, for no reason that we know."""
+
+    def is_resting(self, now: float) -> bool:
+        """A rest that has yet to begin shows that the clock went back, and is over."""
+        return self.rests_from <= now < self.rests_until
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,8 +82,7 @@ def call_entry(call: Call, now: float, seconds: int) -> AddMember:
 
 
 def read_calls(store: Store, since: float = -inf, holding: str = "") -> Iterator[Call]:
-    entries = (entry for entry, _ in store.members(CALLS_KEY, since) if holding in entry)
-    return map(_JSON.validate_json, entries)
+    return (call for _, call in records_in(store, CALLS_KEY, _JSON, since, holding))
 
 
 def describe(call: Call) -> str:

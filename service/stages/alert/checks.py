@@ -51,8 +51,9 @@ def _sources(run: Pass) -> Iterator[Check]:
 
 
 def _last_post(run: Pass, state: AlertState, channel: ChannelSettings) -> float:
-    known = state.last_posts.get(channel.name, run.now)
-    return max((at for _, at in run.store.members(posts_key(channel.name), known)), default=known)
+    known = min(state.last_posts.get(channel.name, run.now), run.now)  # if the clock went back
+    posts = run.store.members(posts_key(channel.name), known, run.services.clock())
+    return max((at for _, at in posts), default=known)
 
 
 def _backlog(run: Pass, channel: ChannelSettings) -> Check:

@@ -8,6 +8,7 @@ _TEMPLATES = {
     "doubt": "❓ hotbrief: these posts may not have arrived, and will not be sent again",
     "resent": "❓ hotbrief: these posts are sent again, and may appear twice",
     "failed": "🚫 hotbrief: these posts were refused",
+    "unreadable": "🧩 hotbrief has set aside records that it could not read, and goes on",
     "draft": "📝 hotbrief: a digest awaits approval",
     "moved": "↪️ hotbrief: a chat has moved and posts follow it; please update `chat`",
 }

@@ -14,7 +14,7 @@ from service.context.wiring import Services
 from service.stages.alert.headlines import headline_of
 from service.stages.alert.overdue import is_overdue
 from service.stages.alert.routes import routes_of
-from service.stages.alert.sending import NOTICES_KEPT, send_owed
+from service.stages.alert.sending import NOTICES_KEPT, is_resting, send_owed
 from service.stages.alert.state import Notice
 from service.store.format import check_format
 from service.store.protocol import Claim, Conflict, Delete, StoreError
@@ -25,6 +25,7 @@ _LONGEST_PAUSE_SECONDS = 30
 _LOOKS_PER_LIMIT = 10
 # So long between two looks means that the machine was asleep.
 _ABSENT_SECONDS = 600
+_SKEW_SECONDS = 300
 _KEPT_SECONDS = 365 * DAY_SECONDS
 # Not the passes' lease, which would turn a trigger away.
 _TURN_KEY = "alert:scheduler-turn"
@@ -64,12 +65,12 @@ class SchedulerMonitor:
         """Writes nothing while all is well, so an unused store stays empty for an import."""
         now = self._services.clock()
         # The scheduler is not blamed for a time when its calls could have left no trace.
-        if now - self._looked_at > _ABSENT_SECONDS:
+        if not 0 <= now - self._looked_at <= _ABSENT_SECONDS:
             self._watching_since = now
         self._looked_at = now
         try:
             told = self._stored()
-            if self._updated(told, now) != told or any(n.not_before <= now for n in told.owed):
+            if self._updated(told, now) != told or not all(is_resting(n, now) for n in told.owed):
                 with suppress(Conflict), self._turn() as turn:  # else a replica is telling it
                     self._tell(turn, now)
         except StoreError as error:
@@ -90,7 +91,11 @@ class SchedulerMonitor:
         return _TOLD.get(self._services.store, "scheduler") or _Told()
 
     def _updated(self, told: _Told, now: float) -> _Told:
-        starts = [at for _, at in self._services.store.members(REPORT_INDEX)]
+        # Passes from a time that is yet to come ran before the clock went back.
+        latest = now + _SKEW_SECONDS
+        starts = [at for _, at in self._services.store.members(REPORT_INDEX, high=latest)]
+        if (told.silent_after or 0) > latest:
+            told = replace(told, silent_after=now)
         last = max(starts, default=0)
         since = max(last, self._watching_since)
         if told.silent_after is None and is_overdue(starts, since, now, self._minutes):

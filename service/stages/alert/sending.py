@@ -29,8 +29,8 @@ def send_owed(
     """
     is_failing = False
     for notice in owed:
-        is_resting = notice.not_before > now and not (has_news or is_up)
-        if is_failing or is_resting or name not in notice.routes:
+        rests = is_resting(notice, now) and not (has_news or is_up)
+        if is_failing or rests or name not in notice.routes:
             yield notice
             continue
         done = replace(notice, routes=tuple(other for other in notice.routes if other != name))
@@ -51,8 +51,18 @@ def send_owed(
             yield done
 
 
+def is_resting(notice: Notice, now: float) -> bool:
+    """A rest with more than its length left shows that the clock went back, and is over."""
+    return now < notice.not_before <= now + _rest_seconds(notice.doubtful_sends)
+
+
 def _rested(notice: Notice, now: float) -> Notice:
     """It may have arrived, or the route may be down: so it is tried again, ever more rarely."""
     sends = notice.doubtful_sends + 1
-    hours = min(2 ** min(sends - _PROMPT_TRIES, 10), _LONGEST_REST_HOURS) * (sends >= _PROMPT_TRIES)
-    return replace(notice, doubtful_sends=sends, not_before=now + hours * 3600)
+    return replace(notice, doubtful_sends=sends, not_before=now + _rest_seconds(sends))
+
+
+def _rest_seconds(sends: int) -> int:
+    if sends < _PROMPT_TRIES:
+        return 0
+    return 3600 * min(1 << min(sends - _PROMPT_TRIES, 10), _LONGEST_REST_HOURS)

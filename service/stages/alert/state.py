@@ -1,6 +1,6 @@
 """Which troubles are worth a notice now. Pure."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from service.common.reasons import Text, about
@@ -45,6 +45,14 @@ class AlertState:
     capped_on: str = ""
     last_posts: dict[str, float] = field(default_factory=dict)
     """By channel; until its first post, when it was first seen."""
+    last_pass: str = ""
+    """The id of the last that was counted, of those that held the lease."""
+
+    def is_unheard(self, routes: Collection[str]) -> bool:
+        """Something is to be told, and no route has taken it."""
+        if not routes:
+            return any(incident.told_at is not None for incident in self.troubles.values())
+        return any(set(routes) <= set(notice.routes) for notice in self.owed)
 
     def take(self, checks: Iterable[Check], now: float) -> list[tuple[str, Text]]:
         """The kind of notice and a line, for each subject that has begun, goes on or is over."""
@@ -53,11 +61,22 @@ class AlertState:
         self.troubles = {name: t for name, t in self.troubles.items() if t.seen_at > recent}
         return lines
 
+    def hasten(self, subject: str, now: float) -> list[tuple[str, Text]]:
+        """As `take`, for a fault that cannot wait for its threshold."""
+        incident = self.troubles.get(subject)
+        return self.take([Check(subject, incident.fault)], now) if incident else []
+
     def _take(self, check: Check, now: float) -> tuple[str, Text] | None:
         incident = self.troubles.pop(check.subject, Incident(now, now))
         if not check.fault:
             return None if incident.told_at is None else ("recovered", check.subject)
-        incident = replace(incident, seen_at=now, passes=incident.passes + 1, fault=check.fault)
+        incident = Incident(
+            since=min(incident.since, now),  # the clock may have gone back
+            seen_at=now,
+            passes=incident.passes + 1,
+            fault=check.fault,
+            told_at=incident.told_at and min(incident.told_at, now),
+        )
         if incident.told_at is None:
             kind = "trouble"
             is_due = incident.passes >= check.passes and now - incident.since >= check.hours * 3600

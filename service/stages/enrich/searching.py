@@ -51,7 +51,7 @@ def search(
     if not (missing := [name for name in queries if name not in found]):
         return found
     health = _HEALTH.load(run.store, (engine.id for engine in run.services.engines))
-    resting = {name: _rest(run, h) for name, h in health.items() if h.rests_until > run.now}
+    resting = {name: _rest(run, h) for name, h in health.items() if h.is_resting(run.now)}
     chain = Chain(run.services.engines, resting)
 
     def find(name: str) -> list[Snippet] | None:
@@ -74,9 +74,7 @@ def search(
 def awake_engines(run: Pass) -> set[str]:
     """The ids of those that do not rest. One that is down rests anew whenever it is tried."""
     ids = {engine.id for engine in run.services.engines}
-    return ids - {
-        name for name, h in _HEALTH.load(run.store, ids).items() if h.rests_until > run.now
-    }
+    return ids - {name for name, h in _HEALTH.load(run.store, ids).items() if h.is_resting(run.now)}
 
 
 def _cached(run: Pass, queries: Mapping[str, Query]) -> dict[str, Findings]:

@@ -3,6 +3,10 @@ import time
 
 import pytest
 
+from service.store.backup import restore
+from service.store.lease import between_passes
+from service.store.protocol import AddMember, Put, StoreError
+
 METRO, QUAKE = "青岚市地铁5号线开通", "澄川县发生4.8级地震"
 
 
@@ -98,3 +102,43 @@ def test_another_installation_under_a_longer_prefix_is_left_alone(world, backup)
     assert world.cli("store", "import", backup, "--replace").returncode == 0
     store["prefix"] = "hotbrief:en:"
     assert world.outcomes(METRO) == ["posted"]
+
+
+@pytest.mark.parametrize("prefix", ["", "shop:"])
+def test_another_program_under_the_same_prefix_is_left_alone(world, backup, redis_server, prefix):
+    theirs = [prefix + key for key in ("shop:session:1", "item:42", "cart")]
+    for key in theirs:
+        redis_server.client.set(key, "theirs", ex=600)
+    world.settings["store"] = {"url": redis_server.url, "prefix": prefix}
+    assert world.cli("store", "import", backup).returncode == 0
+    world.runner().services.store.commit([Put("newer:kind", "ours", 600)])
+    exported = world.cli("store", "export").stdout
+    assert ("theirs" in exported, "newer:kind" in exported) == (False, True)
+    replaced = world.cli("store", "import", backup, "--replace")
+    assert ("store.prefix" in replaced.stderr, replaced.returncode) == (not prefix, not prefix)
+    assert ("newer:kind" in contents(world)) == (not prefix)
+    assert redis_server.client.mget(theirs) == ["theirs"] * 3
+
+
+def test_a_large_import_that_stops_holds_passes_until_it_is_run_again(
+    world, backup, redis_server, monkeypatch
+):
+    world.settings["store"]["url"] = redis_server.url
+    store, sizes = world.runner().services.store, []
+    commit = store.commit
+
+    def failing(writes, guard):
+        sizes.append(len(writes))
+        if len(sizes) == 2:
+            raise StoreError("stopped")
+        commit(writes, guard)
+
+    keys = [[AddMember("bare", str(number), 1, 600) for number in range(12_000)]]
+    with between_passes(store, 30, 1) as lease, monkeypatch.context() as patch:
+        patch.setattr(store, "commit", failing)
+        with pytest.raises(StoreError):
+            restore(store, keys, lease, replace=False)
+    assert sizes == [5000, 5000]
+    assert "store import" in world.run().error
+    assert world.cli("store", "import", backup).returncode == 0
+    assert (world.run().status, world.telegram.headlines()) == ("succeeded", [METRO, QUAKE])

@@ -4,7 +4,7 @@ import pytest
 
 from service.store.lease import LEASE_KEY, Lease
 from service.store.memory import MemoryStore
-from service.store.protocol import Claim, Conflict, Put
+from service.store.protocol import AddMember, Claim, Conflict, Put
 from service.store.redis import RedisStore
 from tests.world.programs import RedisServer, eventually, free_port
 
@@ -14,6 +14,13 @@ def test_a_claim_is_a_literal_set_nx_ex(redis_server):
         RedisStore(redis_server.url, "p:").commit([Claim("seen", "token", 604_800)])
         commands = (entry["command"] for entry in monitor.listen())
         assert next(c for c in commands if c.startswith("SET")) == "SET p:seen token NX EX 604800"
+
+
+def test_an_index_gets_its_expiry_once_a_batch(redis_server):
+    store, client = RedisStore(redis_server.url, "p:"), redis_server.client
+    store.commit([AddMember("ledger", str(number), number, 60) for number in range(3000)])
+    assert client.info("commandstats")["cmdstat_expire"]["calls"] == 1
+    assert (client.zcard("p:ledger"), client.ttl("p:ledger") > 0) == (3000, True)
 
 
 def test_a_lease_is_renewed_until_it_is_released():
