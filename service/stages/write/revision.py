@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from service.common.reasons import Reason
+from channels.message import Message
+from service.common.reasons import Reason, about
 from service.context.jobs import Job, job_for
-from service.context.log import SEARCH
+from service.context.log import SEARCH, channel_subject
 from service.context.run import Pass
 from service.stages.enrich.searching import Findings, awake_engines
 from service.stages.enrich.stage import enrich
@@ -73,14 +74,22 @@ def _is_final(run: Pass, job: Job, findings: Mapping[str, Findings], writing: Wr
 
 def _rewritten(run: Pass, job: Job, writing: Writing) -> Work:
     """A post cannot grow a second part, so a brief that is too long gives way to a quotation."""
-    work, old, channel = job.work, job.work.message, run.services.channels[job.channel.name]
+    work, old = job.work, job.work.message
     assert old
     for version in (writing, Writing(writing.evidence)) if writing.evidence else ():
         new = compose(run, job.event, version, old.language)
         new = replace(
             new, id=old.id, kind=old.kind, follows=old.follows, listings=old.listings, tag=old.tag
         )
-        if new != old and len(channel.render(new)) == 1:
+        if new != old and _is_one_part(run, work.channel, new):
             reason = Reason("searched_again", "it was searched again; {how}", how=version.result)
             return run.outdated(replace(work, message=new, writing=version.result, revision=reason))
     return work
+
+
+def _is_one_part(run: Pass, channel: str, message: Message) -> bool:
+    try:
+        return len(run.services.channels[channel].render(message)) == 1
+    except Exception as bug:  # it costs only this edit
+        run.log.problem(about(channel_subject(channel), bug))
+        return False

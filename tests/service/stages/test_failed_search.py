@@ -348,3 +348,10 @@ def test_a_replay_has_no_search_and_so_skips_nothing(world):
     line = {"at": "2030-03-04T20:00:00+08:00", "source": "weibo", "items": [{"title": METRO}]}
     (file := world.folder / "day.jsonl").write_text(json.dumps(line))
     assert json.loads(world.cli("replay", file, "--json").stdout)["outcome"] == "posted"
+
+
+def test_a_bug_in_rendering_the_new_text_costs_only_the_edit(world, bare, monkeypatch):
+    monkeypatch.setattr("channels.telegram.to_parts", lambda *_: 1 / 0)
+    report = world.run(5 * MINUTES)
+    assert (report.status, bare.edits) == ("partial-succeeded", 0)
+    assert "channel main: internal error" in report.error
