@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import pickle
 import threading
 import traceback
 from collections.abc import Callable, Sequence
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.faults.rig import Rig
+from scrapers import visit
 from service.config.settings import Settings
 from service.context.wiring import wire
 from service.pipeline.execution import Busy, PassRequest
@@ -76,6 +78,8 @@ def drain(rig: Rig) -> None:
 
 def _run_pass(settings: dict[str, Any], folder: Path, parent: Connection) -> None:
     logging.disable()
+    # To start a parser's process for each of these passes would take most of a trial's time.
+    vars(visit)["isolated"] = lambda job, *_: pickle.loads(pickle.dumps(job))()
     services = wire(Settings.model_validate(settings), io.StringIO())
     store: Any = _Asking(services.store, parent)
     runner = Runner(replace(services, store=store, outage_file=folder / "outage.json"))
