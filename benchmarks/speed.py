@@ -29,6 +29,7 @@ STORES = ("sqlite", "redis")
 FIRST_HOST = ip_address("127.1.0.1")
 DELAY_SECONDS = 0.2
 PASSES = 5
+PAUSE_SECONDS = 1.5  # so that each pass starts its own worker, as real ones do
 LEAST_SPEED, MOST_MEGABYTES, MOST_GROWTH, MOST_FOR_RESTAMPED = 40, 130, 11, 1.5
 # On a slow core, the first pass over 1,000 feeds outlasts the default budgets.
 BUDGETS = {"pass_seconds": 600, "fetch": {"timeout_seconds": 60}}
@@ -128,6 +129,7 @@ def in_service(sources: list[dict[str, str]], store: str) -> tuple[float, float,
     with serving(sources, store, **BUDGETS) as service, Peak(service.process.pid) as peak:
         seconds = []
         for number in range(1 + PASSES):
+            time.sleep(PAUSE_SECONDS)
             started = time.perf_counter()
             data = service.trigger()
             seconds.append(time.perf_counter() - started)

@@ -26,7 +26,8 @@ Result = TypeVar("Result")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from scrapers.worker import main; main()"
 _START_SECONDS = 30
-_IDLE_SECONDS = 10
+# Short, so that its memory is free again for the stages after scraping.
+_IDLE_SECONDS = 1
 _CHECK_SECONDS = 0.05
 _MEGABYTE = 2**20
 # Several times what an ordinary job takes, to which each megabyte adds a second.
@@ -79,7 +80,7 @@ class _Worker:
 
     @property
     def has_died(self) -> bool:
-        return self._process.result().poll() is not None
+        return self._process.done() and self._process.result().poll() is not None
 
     def end(self) -> None:
         self.jobs.put(None)
@@ -212,6 +213,11 @@ _pool = _Pool()
 
 if hasattr(os, "register_at_fork"):  # the workers stay with the parent
     os.register_at_fork(after_in_child=lambda: vars(_pool).update(vars(_Pool())))
+
+
+def warm_up() -> None:
+    """Start a worker now, while the first answers are on their way."""
+    _pool.give_back(_pool.take(), is_reusable=True)
 
 
 def isolated(

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from math import ceil
 from typing import BinaryIO
 
@@ -50,6 +51,7 @@ def main() -> None:
     # A scraper that prints or reads must not disturb the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    import_module("scrapers.visit")  # while no job waits
     log = _Log()
     logging.basicConfig(handlers=[log])
     with suppress(OSError):

@@ -25,6 +25,7 @@ def _isolated(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
+    monkeypatch.setattr("scrapers.isolation._IDLE_SECONDS", 60)  # one worker serves many tests
 
 
 @pytest.fixture(scope="session")

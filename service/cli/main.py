@@ -5,11 +5,14 @@ from collections import UserDict
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from service.cli.ending import exit_soon
+
+# httpx would load a command line of its own, with rich and pygments.
+sys.modules.setdefault("httpx._main", cast(Any, None))
 
 _SUMMARIES = {
     "init": "Set up a channel, and write the configuration file.",

@@ -10,11 +10,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
+from typing import Any, cast
 
 import click
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
 
 from service.common.logs import start_logging
 from service.common.timing import wall_clock
@@ -50,6 +48,7 @@ def configure(log_level: int = logging.ERROR) -> Settings:
 def _economise() -> None:
     """Spare the memory and time that Python's and glibc's defaults would cost every pass."""
     gc.freeze()  # what is imported stays, so the collector need not walk it again and again
+    sys.modules.setdefault("trio", cast(Any, None))  # httpcore would load it if it is installed
     if platform.libc_ver()[0] == "glibc":
         # Threads take turns in Python, so a heap for each only keeps freed memory from the rest.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
@@ -79,6 +78,10 @@ def print_json(value: object) -> None:
 
 def print_table(rows: Iterable[dict[str, object]]) -> None:
     """Columns that are empty throughout are left out. Cells are text, never markup."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
 
     rows = list(rows)
     headings = [heading for heading in (rows or [{}])[0] if any(row[heading] for row in rows)]

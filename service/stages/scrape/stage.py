@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from scrapers.aggregators.addresses import SCHEMES
 from scrapers.errors import ScrapeError
 from scrapers.fetcher import host_of
+from scrapers.isolation import warm_up
 from scrapers.item import Item
 from service.common.parallel import affordable, in_parallel
 from service.common.reasons import Reason, Text, about, joined
@@ -43,6 +44,8 @@ class Reading:
 
 def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
     """A reading for each source, whether or not it listed anything."""
+    if not all(source.scraper.subscription for source in sources):
+        warm_up()  # a list is parsed in every pass
     stored = HEALTH.load(run.store, map(health_id, sources))
     healths = {source.name: stored.get(health_id(source), Health()) for source in sources}
     kept = CHECKPOINTS.load(run.store, map(checkpoint_id, sources))
