@@ -1,3 +1,6 @@
+import json
+
+
 class ScrapeError(Exception):
     """A source could not be read. The message is plain words, or a template for the `values`."""
 
@@ -82,4 +85,7 @@ def unexpected(error: BaseException) -> ScrapeError:
         return error
     if isinstance(error, MemoryError):
         return TooLarge("parsing it takes too much memory")
+    if isinstance(error, json.JSONDecodeError) and error.pos:
+        template = "its JSON is damaged at line {line}, column {column}"
+        return ScrapeError(template, line=error.lineno, column=error.colno)
     return ScrapeError("the layout has changed ({how})", how=type(error).__name__)

@@ -30,12 +30,14 @@ _START_SECONDS = 30
 _IDLE_SECONDS = 1
 _CHECK_SECONDS = 0.05
 _MEGABYTE = 2**20
-# Several times what an ordinary job takes, to which each megabyte adds a second.
 _QUICK_SECONDS = 0.5
+"""Several times what an ordinary job takes. Each megabyte may take a second more."""
 # With the slow lane taken, a job must start again there, so it is given longer first.
 _PATIENCE = 3
+_MOST_PATIENT_SECONDS = 6
 # Hot lists overtake large feeds, which still have their turn.
 _YIELDS_SECONDS_PER_MEGABYTE = 10
+_BYTES_FOR_TWICE_THE_TIME = 5 * _MEGABYTE
 # A process keeps much of the memory that a larger job took.
 _LARGEST_FOR_REUSE = 8 * _MEGABYTE
 
@@ -143,7 +145,7 @@ class _Passage:
 
     def __init__(self, pool: _Pool, job: Job, until: float) -> None:
         self._pool, self._job, self._until = pool, job, until
-        self._quick_seconds = _QUICK_SECONDS + job.size / _MEGABYTE
+        self._usual_seconds = _QUICK_SECONDS + job.size / _MEGABYTE
         self._lane = pool.quick
         self._ran = 0.0
 
@@ -192,16 +194,16 @@ class _Passage:
 
     def _must_start_again(self) -> bool:
         quick, slow = self._pool.quick, self._pool.slow
-        if self._ran < self._quick_seconds or not quick.waiting:
+        if self._ran < _QUICK_SECONDS or not quick.waiting:
             return False
         if slow.enter(0, until=0):
             self._lane = slow
             quick.leave()
             return False
-        return self._ran > _PATIENCE * self._quick_seconds
+        return self._ran > min(_PATIENCE * self._usual_seconds, _MOST_PATIENT_SECONDS)
 
     def _late(self) -> ScrapeError:
-        is_to_blame = self._ran >= min(self._quick_seconds, self._job.seconds)
+        is_to_blame = self._ran >= min(self._usual_seconds, self._job.seconds)
         return TooSlow(self._ran) if is_to_blame else Crowded("timed out behind other sources")
 
 
@@ -225,9 +227,10 @@ def isolated(
 ) -> Result:
     """The result within `seconds` of work, and by the monotonic time `until`.
 
-    `function` and its result must pickle; `size` is the bytes that it reads. Raises only
-    `ScrapeError`.
+    `function` and its result must pickle. `size` is the bytes that it reads, for which it gets
+    more time. Raises only `ScrapeError`.
     """
+    seconds *= 1 + size / _BYTES_FOR_TWICE_THE_TIME
     outcome = _Passage(_pool, Job(function, seconds, size), until).outcome()
     for name, level, message in outcome.logged:
         logging.getLogger(name).log(level, "%s", message)

@@ -82,7 +82,6 @@ def print_table(rows: Iterable[dict[str, object]]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-
     rows = list(rows)
     headings = [heading for heading in (rows or [{}])[0] if any(row[heading] for row in rows)]
     table = Table(*(Column(h, overflow="fold") for h in headings), box=None, pad_edge=False)

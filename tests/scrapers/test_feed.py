@@ -122,6 +122,11 @@ def test_anything_else_is_not_a_feed(body):
         read(body)
 
 
+def test_damaged_json_is_named_with_its_place():
+    with pytest.raises(ScrapeError, match="damaged at line 2"):
+        read(b'{"version": "jsonfeed.org",\n"items": [],}')
+
+
 def test_links_resolve_against_the_feed_without_its_key():
     body = rss(*({"title": "a", "link": link} for link in ("/1", "2", "#3", "javascript:x()")))
     links = [item.url for item in read(body, url="https://a.example/blog/rss?key=secret")]

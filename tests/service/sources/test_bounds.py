@@ -162,12 +162,25 @@ def run_after(world, code):
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
 
 
-def test_run_exits_though_a_name_lookup_never_ends(world):
-    world.settings |= {"fetch": {"timeout_seconds": 0.3}, "search": [], "models": []}
-    world.settings["sources"] = [{"kind": "feed", "url": "http://hanging.example/"}]
-    hang = "import socket, time; socket.getaddrinfo = lambda *_, **__: time.sleep(600)"
-    del world.settings["alerts"]
-    assert "source feed: timed out" in run_after(world, hang).stderr
+HANGING_LOOKUPS = """
+import socket, time
+real = socket.getaddrinfo
+def look_up(host, *rest, **options):
+    return real(host, *rest, **options) if "127.0.0.1" in str(host) else time.sleep(600)
+socket.getaddrinfo = look_up
+"""
+
+
+def test_each_timeout_holds_and_run_exits_though_name_lookups_never_end(world):
+    limit, url = {"timeout_seconds": 0.3}, "http://hanging.example"
+    world.settings |= {"fetch": limit, "articles": limit}
+    world.settings["sources"] = [{"name": "feed", "kind": "feed", "url": url}]
+    world.feed({"title": METRO, "link": f"{url}/1"})
+    for hosts in (world.settings["search"], world.settings["models"]):
+        hosts.insert(0, hosts[0] | limit | {"url": url})
+    assert "source feed: timed out" in run_after(world, HANGING_LOOKUPS).stderr
+    assert world.telegram.headlines() == [METRO]
+    assert world.models.calls
 
 
 def test_with_few_descriptors_every_feed_is_read(world):
