@@ -51,6 +51,7 @@ _RENEW = "UPDATE entries SET expires = ? WHERE key IN (SELECT value FROM json_ea
 # Leases, pauses, rests and caches last no longer than this. Other keys do no harm by staying.
 _SHORT_LIVED_SECONDS = 86_400
 _CLOCK_SLACK_SECONDS = 5
+_DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR")
 
 
 class SqliteStore:
@@ -127,7 +128,9 @@ class SqliteStore:
                     self._file.after_use()
         except (sqlite3.Error, OSError) as error:
             template = "the SQLite file {path} cannot be used: {cause}"
-            raise StoreError(template, path=str(self.path), cause=str(error)) from error
+            is_disk = getattr(error, "sqlite_errorname", "").startswith(_DISK_FAULTS)
+            fix = "check that its disk works and is not full" if is_disk else ""
+            raise StoreError(template, fix, path=str(self.path), cause=str(error)) from error
 
     def _texts(self, keys: Sequence[str], kind: str) -> list[str | None]:
         full_keys = [self._prefix + key for key in keys]

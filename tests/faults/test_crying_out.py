@@ -97,7 +97,7 @@ def test_a_full_disk_is_told_once_and_so_is_its_end(world):
     assert status_of(start(world)) == 0
     world.telegram.faults = [refusal(429, "Too Many Requests", retry_after=1)]
     counts = [status_of(start(world, full_disk)) and len(alerts(world)) for _ in range(5)]
-    assert (counts, "store.db" in alerts(world)[0]) == ([0, 0, 0, 1, 1], True)
+    assert (counts, "not full" in alerts(world)[0]) == ([0, 0, 0, 1, 1], True)
     assert status_of(start(world, full_disk, "events")) == 0
     assert [status_of(start(world)) for _ in range(2)] == [0, 0]
     assert ["recovered" in alert for alert in alerts(world)] == [False, True]
