@@ -7,6 +7,8 @@ from tests.world.telegram import BOT, CHANNEL, FORUM, OPERATOR, TOKEN, Telegram,
 class InquiredTelegram(Telegram):
     """`members[chat]` is the bot's standing there. With `has_webhook`, getUpdates is refused."""
 
+    spares_pings = False  # getMe is one of the inquiries
+
     def __init__(self):
         super().__init__()
         self.chats = {

@@ -108,6 +108,8 @@ class Telegram(Server):
     400 that every send there gets. `outside` holds the public channels that the bot is not in.
     """
 
+    spares_pings = True
+
     def __init__(self):
         super().__init__()
         self.posts = []
@@ -130,7 +132,8 @@ class Telegram(Server):
     def answer(self, call):
         if len(call.body) < int(call.headers.get("Content-Length", 0)):  # withheld, or it died
             return HANG_UP
-        fault = self.faults.pop(0) if self.faults and not is_ping(call) else self.intercept
+        is_spared = self.spares_pings and is_ping(call)
+        fault = self.faults.pop(0) if self.faults and not is_spared else self.intercept
         if fault:
             return fault(call) if callable(fault) else fault
         return self.handle(call)

@@ -154,7 +154,8 @@ def test_a_short_pause_is_no_longer_for_a_clock_that_went_back(world, pause):
     assert world.run(hours_later=-1).outputs["posted"] == 1
 
 
-def test_a_flood_wait_is_no_longer_for_a_clock_that_went_back(world):
+def test_a_flood_wait_is_no_longer_for_a_clock_that_went_back(world, redis_server):
+    world.settings["store"]["url"] = redis_server.url  # SQLite would end the wait by itself
     world.telegram.faults = [refusal(429, "Too Many Requests", retry_after=600)]
     world.hot_list(METRO)
     assert [world.run(hours).outputs["posted"] for hours in (5, -5, 0.1, 0.1)] == [0, 0, 0, 1]
