@@ -18,6 +18,7 @@ FEW, MANY = 60, 600
 ENTRIES, ENTRY_BYTES = 50, 40_000
 MOST_MEGABYTES = 300
 MOST_PASSES = 20
+PASS_SECONDS = 400
 WORDS = "harbour ferry tide pier cargo anchor pilot crane channel beacon quay storm berth".split()
 
 
@@ -58,7 +59,11 @@ def measure(port: int, store: str, feeds: int, hosts: int) -> float:
         for n in range(feeds)
     ]
     started, news = time.perf_counter(), []
-    with serving(sources, store) as service, Peak(service.process.pid) as peak:
+    # With ample time, so that no slow machine passes by reading less at once.
+    with (
+        serving(sources, store, pass_seconds=PASS_SECONDS) as service,
+        Peak(service.process.pid) as peak,
+    ):
         while sum(news[:-1]) < feeds * ENTRIES:
             outputs = service.trigger()["outputs"]
             news.append(outputs["new"])

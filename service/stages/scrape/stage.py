@@ -31,6 +31,8 @@ _SHARE_FOR_MARKING = 0.4
 _WORKERS = 128
 # A socket, and a name lookup's or a temporary file.
 _DESCRIPTORS_EACH = 3
+# A pass holds all that it has read, so with this much it begins no further source.
+_MOST_CHARACTERS = 15_000_000
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,17 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
     kept = CHECKPOINTS.load(run.store, map(checkpoint_id, sources))
     checkpoints = {source.name: kept.get(checkpoint_id(source)) for source in sources}
     reader = _reader(run, _SHARE_FOR_READS)
-    begun: set[str] = set()
+    begun: dict[str, int] = {}  # with the characters that each has brought
 
     def read(source: SourceSettings) -> Result:
-        if time.monotonic() >= reader.until:
+        if time.monotonic() >= reader.until or sum(list(begun.values())) > _MOST_CHARACTERS:
             raise OutOfTime
-        begun.add(source.name)
-        return reader.read(source, healths[source.name], checkpoints[source.name] or Checkpoint())
+        name = source.name
+        begun[name] = 0
+        result = reader.read(source, healths[name], checkpoints[name] or Checkpoint())
+        items = result.harvest and result.harvest.items
+        begun[name] = sum(len(item.title) + len(item.description) for item in items or ())
+        return result
 
     queue, workers = _fairly(sources, healths, run.now), affordable(_WORKERS, _DESCRIPTORS_EACH)
     finished = in_parallel(read, queue, workers, run.deadline(_SHARE_OF_PASS))
@@ -131,7 +137,7 @@ def _report(run: Pass, results: Mapping[str, Result]) -> None:
     failing = {name: r.health.last_error for name, r in results.items() if r.health.failures}
     causes: list[Text] = [about(f"source {name}", error) for name, error in failing.items()]
     if waiting := {name for name, result in results.items() if result.waits}:
-        template = "no time was left for {n} of the sources, which go first in the next pass"
+        template = "{n} of the sources had no turn, and go first in the next pass"
         fix = "if this goes on, raise `pass_seconds`"
         causes.insert(0, Reason("sources_wait", template, fix, n=len(waiting)))
     for cause in causes:

@@ -147,12 +147,20 @@ def test_sources_that_only_waited_are_not_blamed_and_go_first_next_time(world, m
     world.source("hangs", "feed", lambda call: Answer(world.sites.drip()))
     world.feed({"title": "Tides"})
     waits, hangs = world.run().outputs["problems"]
-    assert waits.startswith("no time was left for 1 of the sources")
+    assert waits.startswith("1 of the sources had no turn")
     assert hangs.startswith("source hangs: timed out")
     world.settings |= {"pass_seconds": 150, "fetch": {"timeout_seconds": 0.5}}
     world.sites.calls.clear()
     assert world.run().outputs["posted"] == 1
     assert world.sites.calls[0].path == "/blog"
+
+
+def test_a_pass_that_holds_much_text_leaves_the_rest_to_the_next(world, monkeypatch):
+    monkeypatch.setattr("service.stages.scrape.stage._WORKERS", 1)
+    monkeypatch.setattr("service.stages.scrape.stage._MOST_CHARACTERS", 1)
+    for title in ("Tides", "Winds", "Ferries"):
+        world.feed({"title": title}, name=title)
+    assert [world.run().outputs["new"] for _ in range(4)] == [1, 1, 1, 0]
 
 
 def run_after(world, code):
