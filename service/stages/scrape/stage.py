@@ -8,6 +8,7 @@ from scrapers.errors import ScrapeError
 from scrapers.fetcher import host_of
 from scrapers.isolation import warm_up
 from scrapers.item import Item
+from service.common.memory import release_free_memory
 from service.common.parallel import affordable, in_parallel
 from service.common.reasons import Reason, Text, about, joined
 from service.common.timing import OutOfTime
@@ -32,7 +33,7 @@ _WORKERS = 128
 # A socket, and a name lookup's or a temporary file.
 _DESCRIPTORS_EACH = 3
 # A pass holds all that it has read, so with this much it begins no further source.
-_MOST_CHARACTERS = 15_000_000
+_MOST_CHARACTERS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Reading:
 
 def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
     """A reading for each source, whether or not it listed anything."""
+    release_free_memory()  # before a worker adds its own
     if not all(source.scraper.subscription for source in sources):
         warm_up()  # a list is parsed in every pass
     stored = HEALTH.load(run.store, map(health_id, sources))
