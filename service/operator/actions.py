@@ -15,6 +15,7 @@ from service.stages.digest.release import release
 from service.store.digests import EDITIONS, Stage
 from service.store.events import EVENTS
 from service.store.protocol import AddMember, Conflict, RemoveMember
+from service.store.table import records_in
 
 _KEY = "orders"
 
@@ -47,10 +48,9 @@ def submit(services: Services, asked: OperatorAction) -> bool:
 
 
 def carry_out_actions(run: Pass) -> None:
-    for entry, _ in run.store.members(_KEY):
+    for entry, asked in records_in(run.store, _KEY, ACTION):
         # Taken off first: a lost action can be asked for again, but a split must not repeat.
         run.commit([RemoveMember(_KEY, entry)])
-        asked = ACTION.validate_json(entry)
         try:
             _carry_out(run, asked)
         except CorrectionError as error:

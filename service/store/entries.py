@@ -42,8 +42,8 @@ class Known(NamedTuple):
 
 def known_entries(store: Store, feeds: Sequence[str]) -> dict[str, list[Known]]:
     """By feed, in the order in which they left it."""
-    found = [store.members(_key(feed)) for feed in feeds]
-    return {feed: list(_parsed(members)) for feed, members in zip(feeds, found, strict=True)}
+    found = zip(feeds, store.indexes(list(map(_key, feeds))), strict=True)
+    return {feed: list(_parsed(store, feed, members)) for feed, members in found}
 
 
 def relisting(
@@ -76,8 +76,10 @@ def _member(entry: Known) -> str:
     return " ".join((entry.event, *entry.traits))
 
 
-def _parsed(members: Iterable[tuple[str, float]]) -> Iterator[Known]:
+def _parsed(store: Store, feed: str, members: Iterable[tuple[str, float]]) -> Iterator[Known]:
     for member, left_at in members:
         event, *traits = member.split(" ", len(Traits._fields))
         if len(traits) == len(Traits._fields):
             yield Known(Traits(*traits), event, left_at)
+        else:
+            store.reject_member(_key(feed), member)

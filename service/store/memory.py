@@ -46,6 +46,9 @@ class MemoryStore:
             inside = [member for member in scores.items() if low <= member[1] <= high]
         return sorted(inside, key=itemgetter(1, 0))
 
+    def indexes(self, keys: Sequence[str]) -> list[list[tuple[str, float]]]:
+        return list(map(self.members, keys))
+
     def reject(self, key: str, text: str) -> str | None:
         return None
 

@@ -54,6 +54,9 @@ class Overlay:
                 self._copy.commit([AddMember(key, *member, _COPY_SECONDS) for member in found])
             return self._copy.members(key, low, high)
 
+    def indexes(self, keys: Sequence[str]) -> list[list[tuple[str, float]]]:
+        return list(map(self.members, keys))
+
     def reject(self, key: str, text: str) -> str | None:
         return self._base.reject(key, text)
 

@@ -129,6 +129,9 @@ class Backend(Protocol):
     def members(self, key: str, low: float = -inf, high: float = inf) -> list[tuple[str, float]]:
         """Members with scores from `low` to `high` inclusive, by score and then by text."""
 
+    def indexes(self, keys: Sequence[str]) -> list[list[tuple[str, float]]]:
+        """All the members of each."""
+
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
         """Apply all the writes, in order, or none. `guard` must still be held."""
 

@@ -108,6 +108,10 @@ class RedisStore:
         with _as_store_error():
             return list(self._ask("zrangebyscore", [key], min=low, max=high, withscores=True)[0])
 
+    def indexes(self, keys: Sequence[str]) -> list[list[tuple[str, float]]]:
+        with _as_store_error():
+            return self._ask("zrange", keys, start=0, end=-1, withscores=True)
+
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
         keys, token = ([self._prefix + guard.key], guard.token) if guard else ([], "")
         # A page at a time: as Python lists, a first pass's commands take tens of megabytes.

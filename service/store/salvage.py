@@ -73,13 +73,10 @@ class Salvager:
         def read(keys: Sequence[str]) -> list[list[tuple[str, float]]]:
             return [self.backend.members(name, low, high) for name in keys]
 
-        sound = []
-        for member, score in self._each(read, [key], lambda key: [])[0]:
-            if isfinite(score) and _is_text(member):
-                sound.append((member, score))
-            else:
-                self.reject_member(key, member)
-        return sound
+        return self._sound(key, self._each(read, [key], lambda key: [])[0])
+
+    def indexes(self, keys: Sequence[str]) -> list[list[tuple[str, float]]]:
+        return list(map(self._sound, keys, self._each(self.backend.indexes, keys, lambda key: [])))
 
     def reject(self, key: str, text: str) -> str | None:
         self._meet(_Damage(key), partial(_holds, self.backend.values, key, text))
@@ -108,6 +105,15 @@ class Salvager:
 
     def close(self) -> None:
         self.backend.close()
+
+    def _sound(self, key: str, members: list[tuple[str, float]]) -> list[tuple[str, float]]:
+        sound = []
+        for member, score in members:
+            if isfinite(score) and _is_text(member):
+                sound.append((member, score))
+            else:
+                self.reject_member(key, member)
+        return sound
 
     def _each(
         self,

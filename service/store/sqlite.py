@@ -74,15 +74,21 @@ class SqliteStore:
         return [fields or {} for fields in found]
 
     def members(self, key: str, low: float = -inf, high: float = inf) -> list[tuple[str, float]]:
+        return self.indexes([key], low, high)[0]
+
+    def indexes(
+        self, keys: Sequence[str], low: float = -inf, high: float = inf
+    ) -> list[list[tuple[str, float]]]:
+        other = "SELECT 1 FROM entries WHERE key = ? AND expires > ? AND kind != 'index'"
+        members = (
+            "SELECT CAST(member AS TEXT), score FROM members JOIN entries USING (key)"
+            " WHERE key = ? AND expires > ? AND score BETWEEN ? AND ? ORDER BY score, member"
+        )
         with self._database() as database:
-            other = "SELECT 1 FROM entries WHERE key = ? AND expires > ? AND kind != 'index'"
-            if database.execute(other, (self._prefix + key, self._clock())).fetchone():
-                raise WrongKind([key])
-            return database.execute(
-                "SELECT CAST(member AS TEXT), score FROM members JOIN entries USING (key)"
-                " WHERE key = ? AND expires > ? AND score BETWEEN ? AND ? ORDER BY score, member",
-                (self._prefix + key, self._clock(), low, high),
-            ).fetchall()
+            run, now = database.execute, self._clock()
+            if wrong := [key for key in keys if run(other, (self._prefix + key, now)).fetchone()]:
+                raise WrongKind(wrong)
+            return [run(members, (self._prefix + key, now, low, high)).fetchall() for key in keys]
 
     def commit(self, writes: Sequence[Write], guard: Claim | None = None) -> None:
         with self._database(for_writing=True) as database:

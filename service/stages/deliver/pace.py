@@ -17,7 +17,8 @@ def pause_left(run: Pass, address: str) -> float:
     try:
         end, _, length = (stored or "0").partition(" ")  # earlier releases stored no length
         left, seconds = float(end) - run.services.clock(), float(length or LONGEST_WAIT_SECONDS)
-    except ValueError:  # the next send replaces it
+    except ValueError:
+        run.store.reject(_key(address), stored or "")
         return 0
     if left > seconds + 1:
         run.commit([pausing(run, address, seconds)])

@@ -18,7 +18,7 @@ from service.stages.deliver.destination import Destination
 from service.stages.deliver.outage import ending_outage
 from service.stages.deliver.refusals import clearing_chat
 from service.stages.deliver.untold import telling
-from service.stages.novelty.stage import note_push
+from service.stages.novelty.hashes import note_push
 from service.store.outbox import State, posts_key
 from service.store.protocol import AddMember, RemoveMember, Write
 

@@ -140,7 +140,8 @@ def _owner(
 ) -> str | None:
     """The event that has its title or link. That may be gone from the store."""
     found = [owners[key] for key in sighting.keys if key in owners]
-    if sighting.traits and not is_retitled:  # whatever it shares, it is none of its feed's others
+    # Whatever a new entry shares, it is none of its feed's others, unless those are forgotten.
+    if sighting.traits and not (is_retitled or sighting.first_read):
         found = [e for e in found if e in events and sighting.source.name not in events[e].sources]
     return next(iter(found), sighting.event if is_retitled else None)
 

@@ -7,7 +7,6 @@ from itertools import chain
 from service.context.run import Pass
 from service.stages.novelty.feeds import sort_entries, with_format_1
 from service.stages.novelty.hashes import load_hashes, source_field
-from service.stages.novelty.hashes import note_push as note_push
 from service.stages.novelty.lists import rows_of, sort_rows
 from service.stages.novelty.sightings import Changes
 from service.stages.scrape.stage import Reading

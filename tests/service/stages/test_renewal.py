@@ -63,11 +63,12 @@ def test_after_a_break_a_row_that_is_still_listed_keeps_its_event(world):
     assert world.outcomes(f"{PORT}了") == ["merged"]
 
 
-def test_a_feed_whose_entries_were_evicted_is_read_as_for_the_first_time(world):
+def test_a_feed_whose_entries_were_evicted_still_knows_the_last_weeks(world):
     entries = [{"title": f"Note {n}"} for n in range(20)]
     world.feed(*entries[1:])
     world.run()
     store = world.runner().services.store
     store.commit([Delete(e.key) for e in store.entries() if e.key.startswith("entries:")])
     world.feed(*entries)
-    assert [world.run().outputs["posted"] for _ in range(2)] == [3, 0]
+    assert [world.run().outputs["posted"] for _ in range(2)] == [1, 0]
+    assert world.telegram.headlines()[-1] == "Note 0"

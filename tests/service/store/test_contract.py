@@ -68,6 +68,7 @@ def test_an_index_sorts_by_score_and_then_by_text(store):
     store.commit([AddMember("z", "a", now + 2, HOUR), TrimMembers("z", now)])
     store.commit([RemoveMember("z", "d")])
     assert store.members("z") == [("a", now + 2)]
+    assert store.indexes(["none", "z"]) == [[], [("a", now + 2)]]
 
 
 def test_a_lost_claim_writes_nothing_of_its_batch(store):
