@@ -16,7 +16,7 @@ _LONGEST_REST_HOURS = 6
 # Real top tens stand still for up to 12 hours.
 _FROZEN_AFTER_SECONDS = 24 * 3600
 # A longer gap between two attempts is a break or a jump of the clock, in which nothing was seen.
-_LONGEST_WATCHED_SECONDS = 13 * 3600
+_LONGEST_WATCHED_SECONDS = 2 * 24 * 3600
 # Time servers set a clock back by this much.
 _SLIP_SECONDS = 2
 _TRUST_IN_VALIDATORS_SECONDS = 24 * 3600

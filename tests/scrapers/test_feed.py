@@ -213,6 +213,7 @@ def test_an_enclosure_does_not_replace_a_link():
                 "</yaml>",
                 "a<b",
                 "a<b and c>d",
+                "a<b, so write <b>x</b>",
                 "Vec<T> or <b> or <img>",
                 "An empty <span></span>",
                 "Why <br> is enough",
