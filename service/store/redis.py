@@ -8,9 +8,7 @@ from math import inf
 from typing import Any, TypeVar
 
 import redis
-from redis.backoff import ConstantBackoff
 from redis.exceptions import AskError, ClusterCrossSlotError, ClusterDownError
-from redis.retry import Retry
 
 from service.store.protocol import (
     CLAIM_SLACK_SECONDS,
@@ -30,6 +28,7 @@ from service.store.protocol import (
     Write,
     WrongKind,
 )
+from service.store.redis_client import client_for
 from service.store.shapes import SHAPES_KEY, UNRECORDED_SHAPES, shape_of
 
 Item = TypeVar("Item")
@@ -86,15 +85,7 @@ class RedisStore:
 
     def __init__(self, url: str, prefix: str) -> None:
         self._prefix = prefix
-        self._redis: Any = redis.Redis.from_url(
-            url,
-            decode_responses=True,
-            encoding_errors="surrogateescape",
-            protocol=2,
-            socket_connect_timeout=2,
-            socket_timeout=5,
-            retry=Retry(ConstantBackoff(0.1), retries=1),
-        )
+        self._redis: Any = client_for(url)
 
     def values(self, keys: Sequence[str]) -> list[str | None]:
         with _as_store_error():

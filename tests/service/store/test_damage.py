@@ -152,3 +152,14 @@ def test_a_record_that_was_mended_meanwhile_stays(world, store):
     client.get("/metrics", headers=headers)
     store.commit([Put(key, good, HOUR)])
     assert client.post("/v1/workflows/run", headers=headers).json["data"]["status"] == "succeeded"
+
+
+@pytest.mark.parametrize("kind", ["orders", "entries:", "pause:"])
+def test_a_bad_order_entry_or_pause_is_told_and_costs_no_post(world, store, kind):
+    world.feed({"title": ROCKET})
+    world.run()
+    [key] = contents(store, kind) or [kind]
+    store.commit([Put(key, "{", HOUR) if kind == "pause:" else AddMember(key, "{", 1, HOUR)])
+    world.feed({"title": ROCKET}, {"title": "北渡大桥夜间封闭"})
+    report = world.run()
+    assert (report.outputs["posted"], f"`{key}`" in report.error) == (1, True)
