@@ -11,6 +11,8 @@ from service.store.format import check_format
 from service.store.outbox import posts_key
 from service.store.protocol import Store
 
+_LONGEST_DAY = 25 * 3600
+
 
 class View:
     def __init__(self, services: Services, store: Store) -> None:
@@ -36,7 +38,8 @@ class View:
 
     def posted_today(self, channel: str) -> int:
         """What counts against its budget, which a digest does not."""
-        sent = self.store.members(posts_key(channel), self.midnight)
+        # Not what a clock that was ahead has dated to a later day.
+        sent = self.store.members(posts_key(channel), self.midnight, self.midnight + _LONGEST_DAY)
         return sum(not subject.startswith(DIGEST_PREFIX) for subject, _ in sent)
 
     @property

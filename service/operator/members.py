@@ -16,8 +16,8 @@ def configured_roster(view: View) -> Roster:
     channels = view.services.channels
     return Roster(
         channels=tuple(
-            _member(channel, fingerprint(channels[channel.name].address))
-            for channel in view.settings.channels
+            _member(c, fingerprint(f"{channels[c.name].address}{f'/{c.topic}' if c.topic else ''}"))
+            for c in view.settings.channels
         ),
         sources=tuple(_member(source, _place(source)) for source in view.settings.sources),
     )

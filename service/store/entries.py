@@ -1,5 +1,6 @@
 """What each feed has listed: an index with a member for each entry, so a write is one change."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,18 +9,20 @@ from service.store.sources import SEEN_SECONDS, SOURCE_SECONDS
 from service.store.table import fingerprint
 
 _LISTED = 9e9
+_MEMBER = re.compile(r"(\S* ){4}(-?\d+)? (\S* ){2}")
 # Of the entries that have left a feed: a week's, within these bounds.
 _LEAST_KEPT, _MOST_KEPT = 200, 10_000
 
 
 class Traits(NamedTuple):
-    """What may tell one entry from another. All but the last are fingerprints, or "" if missing."""
+    """What may tell one entry from another. Mostly fingerprints, and "" where missing."""
 
     guid: str
     link: str
     page: str
-    """The link without its host and fragment."""
+    """The link without its host, signature and fragment."""
     date: str
+    """Unix seconds."""
     text: str
     wording: str
     """The title, however it is spelled."""
@@ -79,7 +82,7 @@ def _member(entry: Known) -> str:
 def _parsed(store: Store, feed: str, members: Iterable[tuple[str, float]]) -> Iterator[Known]:
     for member, left_at in members:
         event, *traits = member.split(" ", len(Traits._fields))
-        if len(traits) == len(Traits._fields):
+        if _MEMBER.match(member):
             yield Known(Traits(*traits), event, left_at)
         else:
             store.reject_member(_key(feed), member)

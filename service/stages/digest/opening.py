@@ -71,4 +71,5 @@ def begin(run: Pass, digest: DigestSettings, day: date, is_due: bool = False) ->
 
 
 def _passes(run: Pass) -> _Passes:
-    return _PASSES.get(run.store, "span") or _Passes(run.now, run.now)
+    passes = _PASSES.get(run.store, "span") or _Passes(run.now, run.now)
+    return replace(passes, first=min(passes.first, run.now))  # the clock may have been ahead

@@ -92,13 +92,15 @@ class _Intake:
                 )
         if work is None:
             if sightings or is_new_channel:
-                first = is_new_channel or all(sighting.first_read for sighting in sightings)
+                first = is_new_channel or _are_first(sightings)
                 self._queue(channel, event, sightings, first)
         elif work.state in _UNTOLD:
             is_backlog = bool(sightings) and all(sighting.backlog for sighting in sightings)
             if not is_backlog and self._has_grown(channel, event, work):
-                first = bool(sightings) and all(sighting.first_read for sighting in sightings)
+                first = bool(sightings) and _are_first(sightings)
                 self._queue(channel, event, sightings, first)
+        elif work.first_sighting and not is_new_channel and not _are_first(sightings):
+            self.writes += self.run.saving(replace(work, first_sighting=False))
         elif work.message:
             self._refresh(channel, event, work, work.message)
 
@@ -173,6 +175,10 @@ class _Intake:
                 listings=post.message.listings,
             ),
         )
+
+
+def _are_first(sightings: Sequence[Sighting]) -> bool:
+    return all(sighting.first_read for sighting in sightings)
 
 
 def _has_soared(mention: Mention) -> bool:

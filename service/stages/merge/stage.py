@@ -94,19 +94,21 @@ def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
     """The events of the sightings; and, if there is anything to place, the recent ones."""
     arriving = [sighting for c in novelty.changes for sighting in (*c.new, *c.retitled)]
     ranked = (sighting for c in novelty.changes for sighting in c.repeated if sighting.item.rank)
-    ids = _remembered(run) if arriving else []
+    is_first = any(sighting.first_read for sighting in arriving)
+    seconds = run.settings.retention_seconds if is_first else POST_MEMORY_SECONDS
+    ids = _remembered(run, seconds) if arriving else []
     ids += filter(None, (sighting.event_in(novelty.hashes) for sighting in (*arriving, *ranked)))
     events = EVENTS.load(run.store, ids)
     relatives = (other for event in events.values() for other in event.story if other not in events)
     return events | EVENTS.load(run.store, relatives)
 
 
-def _remembered(run: Pass) -> list[str]:
-    """The events of two days, and those that were posted within a week."""
+def _remembered(run: Pass, seconds: float) -> list[str]:
+    """The events of two days, and those that were posted within `seconds`."""
     posts = (
         post
         for channel in run.settings.channels
-        for post in run.store.members(posts_key(channel.name), run.now - POST_MEMORY_SECONDS)
+        for post in run.store.members(posts_key(channel.name), run.now - seconds)
     )
     recent = run.store.members(EVENT_INDEX, run.now - MEMORY_SECONDS)
     return [event_id for event_id, _ in (*posts, *recent[-_EVENTS_REMEMBERED:])]
@@ -120,7 +122,11 @@ def _gather(
     titles = [sighting.item.title for sighting in arriving]
     # A dry run may overlap a pass.
     merger = Merger(events, titles, TitleIndex() if run.dry_run else run.services.titles, run.now)
-    owners = {key: hashes[key]["event"] for s in arriving for key in s.keys if key in hashes}
+    # A first reading may list what was posted before the hashes' week.
+    first = {key for sighting in arriving if sighting.first_read for key in sighting.keys}
+    mentions = ((m, event) for event in (events.values() if first else ()) for m in event.mentions)
+    owners = {key: event.id for m, event in mentions for key in first.intersection(m.keys)}
+    owners |= {key: hashes[key]["event"] for s in arriving for key in s.keys if key in hashes}
     arrived: Placed = []
     for number, sighting in enumerate(arriving):
         mention = _mention(sighting, run.now)
@@ -148,8 +154,7 @@ def _owner(
 
 def _is_told_in(event: Event, mention: Mention) -> bool:
     """As when a feed goes back and forth between two titles."""
-    own = (other for other in event.mentions if other.source == mention.source)
-    return mention.subscription and any(other.title == mention.title for other in own)
+    return any((m.source, m.title) == (mention.source, mention.title) for m in event.mentions)
 
 
 def _mention(sighting: Sighting, now: float) -> Mention:

@@ -5,22 +5,23 @@ from dataclasses import replace
 from math import inf
 
 from scrapers.item import Item
-from service.stages.novelty.identity import recognise, traits_of
+from service.stages.novelty.identity import recognise
 from service.stages.novelty.keys import entry_keys
 from service.stages.novelty.sightings import Changes, Hashes, Sighting
+from service.stages.novelty.traits import traits_of
 from service.stages.scrape.stage import Reading
 from service.store.entries import Known, Traits
 
 
 def sort_entries(
-    reading: Reading, feed: str, remembered: Sequence[Known], most_at_first: int
+    reading: Reading, feed: str, remembered: Sequence[Known], most_at_first: int, now: float
 ) -> Changes:
     source = reading.source
     if reading.checkpoint and reading.checkpoint.has_entries and not remembered:  # evicted
         reading = replace(reading, first_read=True)
     within_top = (i for i in reading.items or () if (i.rank or 0) <= (source.top or inf))
     items = {traits_of(item): item for item in within_top if item.title}
-    entries = recognise(list(items), remembered, all(i.guid_decides for i in items.values()))
+    entries = recognise(list(items), remembered, now, all(i.guid_decides for i in items.values()))
     changes = Changes(reading, remembered=remembered, entries=entries)
     unknown = {traits: items[traits] for traits, old in entries.items() if not old}
     for traits in _newest_first(unknown)[most_at_first:] if reading.first_read else ():

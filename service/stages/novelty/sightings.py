@@ -58,4 +58,6 @@ class Changes:
 
     @property
     def size(self) -> int:
-        return len(self.new) + len(self.retitled) + len(self.skipped)
+        """How many of its items cause writes, apart from a list's renewals."""
+        changed = sum(not old or old.traits != traits for traits, old in self.entries.items())
+        return changed or len(self.new) + len(self.retitled)

@@ -60,6 +60,6 @@ def _feeds(run: Pass, readings: Sequence[Reading]) -> dict[str, Changes]:
     most = min(max(share, _LEAST_OF_A_FEED), _MOST_OF_A_FEED)
     remembered = known_entries(run.store, list(changed))
     return {reading.source.name: Changes(reading) for reading in readings} | {
-        reading.source.name: sort_entries(reading, feed, remembered[feed], most)
+        reading.source.name: sort_entries(reading, feed, remembered[feed], most, run.now)
         for feed, reading in changed.items()
     }

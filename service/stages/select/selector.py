@@ -18,6 +18,7 @@ Appraised = tuple[Job, Appraisal]
 
 # A title of less value is chatter around the reaction, not its news.
 _NEWS_FROM = 1.3
+_UNREAD = Reason("sources", "the channel no longer reads any of its sources (sources)")
 
 
 class Selector:
@@ -71,8 +72,9 @@ class Selector:
             if work.reason:
                 reason = Reason(reason.code, "{why}; last held: {by}", why=reason, by=work.reason)
             return job.changed(State.EXPIRED, reason=reason, message=None)
-        if appraisal.veto and not (work.is_digest or work.forced):
-            return job.changed(State.FILTERED, reason=appraisal.veto, message=None)
+        veto = appraisal.veto if any(map(job.channel.reads, job.event.sources)) else _UNREAD
+        if veto and not (work.is_digest or work.forced):
+            return job.changed(State.FILTERED, reason=veto, message=None)
         return None
 
     def _consider(self, job: Job, appraisal: Appraisal) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from service.operator import renames
 from service.store.protocol import Delete, StoreError
+from tests.world.server import Answer
 from tests.world.telegram import CHANNEL
 
 pytestmark = pytest.mark.usefixtures("on_each_store", "plain")
@@ -110,3 +111,37 @@ def test_a_swap_of_names_that_is_cut_short_is_finished_once(world, monkeypatch):
     monkeypatch.setattr(renames, "_work", fail_midway)
     assert posted(world, 5) == [0, 1, 1, 1, 0]
     assert world.telegram.headlines(CHANNEL) == TITLES
+
+
+def test_a_trouble_does_not_outlive_its_sources_name(world):
+    world.settings["alerts"] = {"heartbeat_url": world.sites.serve("/beat", "OK")}
+    world.hot_list(TITLES[0])
+    world.source("blog", "feed", Answer(status=404))
+    for number in range(4):
+        world.hot_list(TITLES[number])
+        world.run(hours_later=5)
+    assert world.sites.calls[-1].path == "/beat/fail"
+    world.feed()
+    world.settings["sources"][1]["name"] = "diary"
+    world.run()
+    assert world.sites.calls[-1].path == "/beat"
+
+
+def test_a_channel_that_takes_anothers_chat_posts_only_its_own_sources(world):
+    world.hot_list(*TITLES[:2])
+    world.feed()
+    world.run()
+    world.channel |= {"name": "diary", "sources": ["blog"]}
+    assert posted(world, 1) == [0]
+    assert world.outcomes(TITLES[1]) == ["held", "filtered"]
+
+
+def test_channels_in_one_chat_are_told_apart_by_their_settings(world):
+    world.channel["include"] = ["青岚", "松川"]
+    other = world.channel | {"name": "other", "include": ["澄川", "星槎"]}
+    world.settings["channels"].append(other)
+    world.hot_list(*TITLES)
+    world.run()
+    world.settings["channels"] = [other | {"name": "b"}, world.channel | {"name": "a"}]
+    assert posted(world, 2) == [2, 0]
+    assert sorted(world.telegram.headlines()) == sorted(TITLES)

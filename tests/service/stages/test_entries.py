@@ -99,6 +99,39 @@ def test_a_blog_that_moves_posts_nothing_old(world, entry, new_address):
     assert passes(world, blog("b.example"), [entry(), *blog("b.example")]) == [0, 1]
 
 
+@pytest.mark.parametrize("change", [{"url": "?moved", "name": "diary"}, {"ranked": True}])
+def test_a_first_reading_knows_the_posts_of_over_a_week_ago(world, entry, change):
+    assert passes(world, [entry()]) == [1]
+    source = world.settings["sources"][0]
+    source |= change | {"url": source["url"] + change.get("url", "")}
+    assert world.run(hours_later=8 * DAY).outputs["posted"] == 0
+
+
+def test_an_entry_of_a_known_feed_is_no_first_sighting_in_whichever_commit(
+    world, entry, monkeypatch
+):
+    world.channel["max_first_pass"] = 0
+    world.feed(name="known")
+    world.run()
+    for name in ("known", "added"):
+        world.feed(entry(), name=name)
+    world.settings["sources"].reverse()
+    monkeypatch.setattr(merge, "_ITEMS_PER_COMMIT", 1)
+    assert world.run().outputs["posted"] == 1
+
+
+def test_feeds_that_move_are_committed_in_batches_too(world, entry, monkeypatch):
+    batches, commit = [], merge._merge_batch
+    monkeypatch.setattr(merge, "_ITEMS_PER_COMMIT", 1)
+    monkeypatch.setattr(merge, "_merge_batch", lambda *given: batches.append(1) or commit(*given))
+    for host in ("a", "b"):
+        for name in ("one", "two"):
+            world.feed(entry(link=f"https://{host}.example/{name}"), name=name)
+        batches.clear()
+        report = world.run()
+    assert (report.outputs["new"], len(batches)) == (0, 2)
+
+
 def test_a_long_first_reading_makes_events_of_its_newest_entries(world, entry, monkeypatch):
     monkeypatch.setattr("service.stages.novelty.stage._FIRST_ENTRIES", 10)
     oldest_first = [entry(f"Note {n}", hours=30 - n) for n in range(30)]
@@ -135,7 +168,7 @@ def test_a_pass_that_stops_between_commits_doubles_and_loses_nothing(world, entr
 def test_a_feed_remembers_a_weeks_past_entries_and_at_least_200(per_day, kept):
     store = MemoryStore(lambda: 0)
     for day in range(20):
-        listed = (Known(Traits(*[f"{day}-{n}"] * 6, "A title")) for n in range(per_day))
+        listed = (Known(Traits(f"{day}-{n}", *[""] * 5, "A title")) for n in range(per_day))
         before = known_entries(store, ["blog"])["blog"]
         store.commit(list(relisting("blog", before, ((None, e) for e in listed), day * 86_400)))
     known = known_entries(store, ["blog"])["blog"]

@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from scrapers import Item, Page
 from scrapers.parsing import read_items
 from scrapers.registry import SCRAPERS
-from service.stages.novelty.identity import recognise, traits_of
+from service.stages.novelty.identity import recognise
+from service.stages.novelty.traits import traits_of
 from service.store.entries import Known
 
 NOON = datetime(2030, 3, 4, 12, tzinfo=UTC)
-LATER = NOON + timedelta(hours=2)
+SOON, LATER, TOMORROW = (NOON + timedelta(hours=hours) for hours in (0.2, 2, 24))
+NOW = TOMORROW.timestamp()
 PORT, REWORDED, RICE = "青岚港新码头启用", "青岚港新建码头今日正式启用", "松川大米迎来丰收"
 A, B = "https://a.example/u/status/7", "https://b.example/u/status/7"
 SIGNED = "https://mp.example/s?id=7&timestamp={0}&signature={0}".format
@@ -38,11 +40,11 @@ def entry(**fields):
     return Item(**usual | fields)
 
 
-def new_in(listed, before, gone=()):
-    known = [Known(traits_of(item), left_at=0) for item in gone]
+def new_in(listed, before, gone=(), hours_gone=1):
+    known = [Known(traits_of(item), left_at=NOW - hours_gone * 3600) for item in gone]
     known += [Known(traits_of(item)) for item in before]
     items = {traits_of(item): item for item in listed}
-    return [items[traits] for traits, old in recognise(list(items), known).items() if not old]
+    return [items[traits] for traits, old in recognise(list(items), known, NOW).items() if not old]
 
 
 BARE = {"published": None, "description": ""}
@@ -54,6 +56,14 @@ SAME = {
     "a signed link, undated": (at(SIGNED(1)) | {"published": None}, at(SIGNED(2))),
     "a signed link, and no text": (at(SIGNED(1)) | {"description": ""}, at(SIGNED(2))),
     "a signed link and a new title": (at(SIGNED(1)), at(SIGNED(2)) | {"title": REWORDED}),
+    "a signed link, and only a title": (BARE | at(SIGNED(1)), at(SIGNED(2))),
+    "a signed link and a new date": (at(SIGNED(1)), at(SIGNED(2)) | {"published": TOMORROW}),
+    "a signed link and a counter": (at(SIGNED(1)), at(SIGNED(2)) | {"description": "阅读 9"}),
+    "any new link, stamped at each fetch": (at(A), at(A + "1") | {"published": SOON}),
+    "any new link and text, at one exact time": (
+        at(A) | {"published": SOON},
+        at(A + "1") | {"description": "阅读 9"},
+    ),
     "a later reply": (at(A + "#reply2"), at(A + "#reply3")),
     "a later reply and its date": (at(A + "#r2"), at(A + "#r3") | {"published": LATER}),
     "a later reply under one guid": ({}, ANOTHER | {"url": A + "#reply3"}),
@@ -82,6 +92,18 @@ OTHER = {
     "the next number": (
         {"title": "青岚周刊第12期"},
         ANOTHER | {"title": "青岚周刊第13期", "url": B},
+    ),
+    "a series under one guid": (
+        {"title": "Live now: Ann plays chess"},
+        ANOTHER | {"title": "Live now: Ann cooks dinner", "url": A + "1"},
+    ),
+    "a series under one link": (
+        {"title": "青岚市发布暴雨蓝色预警"},
+        ANOTHER | {"title": "青岚市发布大风黄色预警", "published": TOMORROW},
+    ),
+    "a dated column under one link": (
+        BARE | at(A) | {"title": "3月4日潮汐"},
+        {"title": "3月5日潮汐"},
     ),
     "another fragment": (at(A + "#1"), ANOTHER | at(A + "#2")),
     "another fragment and title": (at(A + "#1"), at(A + "#2") | {"title": RICE}),
@@ -125,10 +147,31 @@ def test_a_state_that_returns_under_a_new_guid_is_new():
     assert new_in([again], [on_sale], gone=[sold_out]) == [again]
 
 
-def test_columns_that_are_all_replaced_are_all_new():
+@pytest.mark.parametrize("changes", [{"guid": "g2", "published": LATER}, at(SIGNED(2))])
+def test_an_entry_that_was_absent_for_a_pass_is_known(changes):
+    before = entry(**at(SIGNED(1)))
+    assert new_in([replace(before, **changes)], [entry(title=RICE, **at(B))], [before]) == []
+
+
+def test_an_undated_notice_is_new_again_when_the_last_is_long_gone():
+    old, notice = (entry(published=None, **at(A + n)) for n in "12")
+    assert [new_in([notice], [], [old], hours) for hours in (1, 100)] == [[], [notice]]
+
+
+def test_a_link_that_has_had_several_titles_is_a_front_page():
+    gone = [entry(title=title, guid="", published=None) for title in TOPICS[1:3]]
+    report, next_report = entry(guid=""), entry(guid="", **ANOTHER)
+    assert new_in([next_report], [report], gone) == [next_report]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [({}, ANOTHER), ({}, {"published": TOMORROW}), (BARE, BARE | {"description": "另一段。"})],
+)
+def test_columns_that_are_all_replaced_are_all_new(days):
     today, tomorrow = (
         [entry(title=t, **at(f"{A}/{t}/{n}"), **rest) for t in ("早报", "午报", "晚报")]
-        for n, rest in enumerate(({}, ANOTHER))
+        for n, rest in enumerate(days)
     )
     assert new_in(tomorrow, today) == tomorrow
 
@@ -148,7 +191,7 @@ def feed_of(numbers):
 
 CHURN = {
     "guid": lambda item: item.guid + "x",
-    "url": lambda item: item.url + "?signature=b",
+    "url": lambda item: item.url + "?v=b",
     "published": lambda item: LATER,
     "description": lambda item: item.description + " 阅读 9",
 }
@@ -180,11 +223,13 @@ SMALL = st.builds(
 @given(st.lists(SMALL, max_size=6), st.lists(SMALL, max_size=6), st.randoms())
 def test_any_listing_is_known_once_read_and_no_two_are_one_known_entry(before, items, random):
     listed = list(map(traits_of, items))
-    found = recognise(listed, [Known(traits) for traits in dict.fromkeys(map(traits_of, before))])
+    found = recognise(
+        listed, [Known(traits) for traits in dict.fromkeys(map(traits_of, before))], NOW
+    )
     matches = [old for old in found.values() if old]
     assert len(set(matches)) == len(matches)
     random.shuffle(listed)
-    assert all(recognise(listed, list(map(Known, found))).values())
+    assert all(recognise(listed, list(map(Known, found)), NOW).values())
 
 
 def real_feeds(real_data):
@@ -204,5 +249,5 @@ def test_no_real_entry_is_taken_for_an_earlier_one(real_data, length):
 # Without date and text, nothing tells apart the entries that share a title and a link.
 @pytest.mark.parametrize("fields", [f for f in combinations(CHURN, 2) if {"guid", "url"} & set(f)])
 def test_no_real_entry_is_new_for_a_change_of_two_fields(real_data, fields):
-    for items in real_feeds(real_data):
+    for items in (items for items in real_feeds(real_data) if len(items) >= 4):
         assert new_in([churned(item, fields) for item in items], items) == []

@@ -72,3 +72,14 @@ def test_a_feed_whose_entries_were_evicted_still_knows_the_last_weeks(world):
     world.feed(*entries)
     assert [world.run().outputs["posted"] for _ in range(2)] == [1, 0]
     assert world.telegram.headlines()[-1] == "Note 0"
+
+
+def test_a_pass_with_the_clock_ahead_costs_no_later_day_its_budget_or_digest(world):
+    world.channel["max_per_day"] = 1
+    world.settings["digests"] = [{"name": "daily", "at": "21:00"}]
+    world.hot_list(PORT)
+    assert world.run(hours_later=30 * 24).outputs["posted"] == 1
+    world.hot_list(RICE)
+    assert world.run(hours_later=-30 * 24).outputs["posted"] == 1
+    world.run(hours_later=2)
+    assert RICE in world.telegram.posts[2].text
