@@ -1,6 +1,7 @@
 """One call to Telegram's Bot API, and what its failure means."""
 
 import asyncio
+import logging
 import re
 import warnings
 from collections.abc import Awaitable, Callable
@@ -23,6 +24,7 @@ from tenacity import (
 
 from channels.attempt import in_background
 from channels.channel import (
+    LONGEST_WAIT_SECONDS,
     Moved,
     NotSent,
     Permit,
@@ -31,6 +33,7 @@ from channels.channel import (
     Unexplained,
     Unusable,
     always,
+    long_wait,
     unanswered,
     unreachable,
 )
@@ -39,6 +42,8 @@ from channels.channel import (
 warnings.filterwarnings("ignore", message=".*retry_after.*timedelta")
 # The library's own types insist on fields that an older Bot API server does not send.
 warnings.filterwarnings("ignore", message=".*do_api_request")
+# It logs a traceback for each answer that is not JSON, and then raises what we report anyway.
+logging.getLogger("telegram.request").setLevel(logging.CRITICAL)
 
 _tls_context = cache(httpx.create_ssl_context)
 _BAD_MARKUP = "parse entities|entities_too_long"
@@ -173,8 +178,7 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
         return NotSent("the pass ended before the call was made")
     match fault:
         case error.RetryAfter(retry_after=wait):
-            seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
-            return NotSent("Telegram asks to wait {s:g} s", seconds, code="rate_limited", s=seconds)
+            return _flood_wait(wait.total_seconds() if isinstance(wait, timedelta) else wait)
         case error.InvalidToken():
             fix = "check `telegram.token` and `api_url`"
             return BadToken("Telegram refuses the bot token", fix=fix)
@@ -193,6 +197,12 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
         fix = "check `telegram.api_url` and `telegram.proxy`"
         return TurnedAway("HTTP {status}", fix=fix, status=progress.status)
     return unanswered("Telegram", said or "timed out")
+
+
+def _flood_wait(seconds: float) -> NotSent:
+    if seconds >= LONGEST_WAIT_SECONDS:
+        return long_wait("Telegram", code="rate_limited")
+    return NotSent("Telegram asks to wait {s:g} s", seconds, code="rate_limited", s=seconds)
 
 
 def _refusal(description: str) -> SendError:

@@ -132,5 +132,14 @@ def unreachable(whom: str, cause: str, fix: str) -> NotSent:
     return NotSent(template, code="unreachable", fix=fix, whom=whom, cause=cause)
 
 
+def long_wait(whom: str, code: str = "") -> NotSent:
+    return NotSent(
+        "{whom} asks to wait a day or more; the next try is in a day",
+        LONGEST_WAIT_SECONDS,
+        code=code,
+        whom=whom,
+    )
+
+
 def unanswered(whom: str, cause: str) -> OutcomeUnknown:
     return OutcomeUnknown("no clear answer from {whom} ({cause})", whom=whom, cause=cause)

@@ -12,6 +12,7 @@ from channels.channel import (
     Rejected,
     SendError,
     Unusable,
+    long_wait,
 )
 
 
@@ -24,6 +25,8 @@ def refusal(whom: str, status: int, retry_after: str, now: float) -> SendError |
         return Unusable(template, fix="set `url` to the address that it redirects to", **said)
     if status in (401, 403, 404, 405, 407, 410):
         return Unusable(template, fix="check `url` and its credentials", **said)
+    if wait == LONGEST_WAIT_SECONDS:
+        return long_wait(whom)
     if wait is not None:
         template = "{whom} answers HTTP {status} and asks to wait {seconds:.0f} s"
         return NotSent(template, wait, seconds=wait, **said)

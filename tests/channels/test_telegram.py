@@ -132,6 +132,21 @@ def test_a_flood_wait_is_passed_on(bot, telegram, monkeypatch, as_timedelta):
     assert failure(bot).retry_after_seconds == 35
 
 
+def test_a_wait_of_a_month_is_told_as_the_day_that_it_lasts(bot, telegram):
+    telegram.faults = [refusal(429, "Too Many Requests", retry_after=30 * 86_400)]
+    error = failure(bot)
+    assert str(error) == "Telegram asks to wait a day or more; the next try is in a day"
+    assert (error.code, error.retry_after_seconds) == ("rate_limited", 86_400)
+
+
+def test_a_gateways_page_is_raised_and_not_logged(bot, telegram, caplog):
+    telegram.intercept = Answer("<h1>Bad Gateway</h1>", 502)
+    assert "502" in str(failure(bot))
+    with pytest.raises(SendError):
+        bot.ping(is_thorough=False)
+    assert caplog.text == ""
+
+
 def test_an_endless_answer_is_an_unknown_outcome(bot, telegram):
     telegram.faults = [Answer(telegram.drip())]
     assert isinstance(failure(replace(bot, timeout_seconds=2)), OutcomeUnknown)

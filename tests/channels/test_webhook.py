@@ -119,6 +119,11 @@ def test_retry_after_is_honoured(hook, sites, header, seconds):
     assert failure(hook).retry_after_seconds == seconds
 
 
+def test_a_wait_of_a_month_is_told_as_the_day_that_it_lasts(hook, sites):
+    sites.serve(PATH, Answer(status=429, headers={"Retry-After": "2592000"}))
+    assert "a day or more; the next try is in a day" in str(failure(hook))
+
+
 def test_a_closed_port_is_not_sent(hook):
     assert type(failure(replace(hook, url=f"http://127.0.0.1:{free_port()}{PATH}"))) is NotSent
 
