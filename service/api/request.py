@@ -2,12 +2,12 @@
 
 from datetime import date
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import BadRequest
 
-from service.config.fields import Listed
+from service.config.lists import names_in
 from service.config.settings import Settings
 from service.pipeline.execution import PassRequest
 from service.stages.digest.request import resolve
@@ -22,7 +22,7 @@ class _Body(BaseModel, extra="allow"):
 
 class _Inputs(BaseModel):
     dry_run: bool = False
-    sources: Annotated[list[str], Listed] = []
+    sources: list[str] = []
     digest: bool | str = Field(False, union_mode="left_to_right")
     digest_date: date | None = None
 
@@ -32,7 +32,7 @@ def read_request(raw: bytes, settings: Settings, today: date) -> tuple[PassReque
     try:
         body = _Body.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf").strip() or b"{}")
         given = body.inputs or {}
-        inputs = _Inputs.model_validate(given)
+        inputs = _Inputs.model_validate(_with_names(given, settings))
     except ValidationError as error:
         first = error.errors()[0]
         raise BadRequest(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
@@ -48,6 +48,12 @@ def read_request(raw: bytes, settings: Settings, today: date) -> tuple[PassReque
     if complaint := request.complaint(settings):
         raise BadRequest(f"inputs.sources: {complaint}")
     return request, body.response_mode == "streaming"
+
+
+def _with_names(given: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    if not isinstance(text := given.get("sources"), str):
+        return given
+    return given | {"sources": names_in(text, {source.name for source in settings.sources})}
 
 
 def _digest(inputs: _Inputs, settings: Settings, today: date) -> Asked | None:

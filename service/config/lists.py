@@ -1,6 +1,7 @@
 """A list that was typed as one text, as environment variables give one."""
 
 import re
+from collections.abc import Container
 
 _SEPARATORS = ",，、;；\n"
 _NEXT = rf"[^\S\n]*(?:[{_SEPARATORS}]|\Z)"
@@ -21,6 +22,12 @@ _CLOSED_EARLY = re.compile(r"[^\[［【]*[\]］】]")
 def entries_of(text: str) -> list[str]:
     bracketed = _BRACKETED.fullmatch(text.strip())
     return _split(bracketed[1] if bracketed and _is_list(bracketed[1]) else text)
+
+
+def names_in(text: str, known: Container[str]) -> list[str]:
+    """A name may hold any separator but the plain comma."""
+    names = list(filter(None, map(str.strip, text.split(","))))
+    return names if all(name in known for name in names) else entries_of(text)
 
 
 def _split(text: str) -> list[str]:

@@ -2,12 +2,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from prompts.wording import Wording
 from service.config.alerts import AlertSettings
@@ -29,6 +29,7 @@ from service.config.fields import (
     address,
     suggestion,
 )
+from service.config.lists import names_in
 from service.config.models import ModelSettings, PromptSettings
 from service.config.search import ArticleSettings, SearchSettings
 from service.config.sources import (
@@ -135,6 +136,13 @@ class Settings(Section):
     def source_label(self, name: str, language: str) -> str:
         return next((s.label_in(language) for s in self.sources if s.name == name), name)
 
+    @field_validator("channels", "digests", mode="before")
+    @classmethod
+    def _keep_names_whole(cls, entries: Any, info: ValidationInfo) -> Any:
+        if not isinstance(entries, list):
+            return entries
+        return [_with_names(e, info.data) if isinstance(e, dict) else e for e in entries]
+
     @model_validator(mode="after")
     def _require_distinct_names(self) -> Self:
         for key in ("sources", "channels", "digests"):
@@ -172,6 +180,14 @@ class Settings(Section):
         if self.feeds.key and self.feeds.key == self.server.token:
             raise ValueError("feeds.key: it travels in addresses, so it must not be `server.token`")
         return self
+
+
+def _with_names(entry: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    return entry | {
+        key: names_in(entry[key], {named.name for named in settings.get(key, ())})
+        for key in ("sources", "channels")
+        if isinstance(entry.get(key), str)
+    }
 
 
 def _require_known(

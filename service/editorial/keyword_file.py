@@ -14,6 +14,7 @@ from service.editorial.terms import (
     distinct,
     doubt_about,
     mark_of,
+    plain,
     quoted,
 )
 
@@ -21,7 +22,13 @@ _MAX_BYTES = 1024 * 1024
 _NAMED_TERMS = 3
 _GLOBAL, _GROUPS = "GLOBAL_FILTER", "WORD_GROUPS"
 _SECTIONS = {"globalfilter": _GLOBAL, "wordgroups": _GROUPS}
+_TERM_MARKS = ("!", "+", "/")
 _HEADING = re.compile(r"[\[［].*[\]］]|[\[［【〔〖][^\]］】〕〗]*[\]］】〕〗]")
+_LABELLED = re.compile(r"([^#＃\]］】〕〗」』:：]*[\]］】〕〗」』:：]+|\W?[A-Z]+_[A-Z]+\s)\s*(.*)")
+_EXCLUDING = re.compile(
+    "(全局)?(过滤|排除|屏蔽|黑名单)(关键[词字]|词|列表|名单|区)?"
+    "|(global)?(exclude|exclusion|filter|blacklist|blocklist)(words|s)?"
+)
 _ARROW = re.compile("[=＝][>＞》]")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
 
@@ -84,10 +91,17 @@ class _Reader:
         self._terms, self._section, self._block = TermReader(), _GROUPS, _Block()
 
     def read(self, line: str, number: int) -> None:
-        if (section := _section(line)) or not line:
+        label, rest = _label_and_rest(line)
+        if (section := _section(label)) or not line:
             self._end_block()
             self._section = section or self._section
-        elif mark_of(line) != "#":
+            if _letters(rest):
+                self._read_word(rest, number)
+        else:
+            self._read_word(line, number)
+
+    def _read_word(self, line: str, number: int) -> None:
+        if mark_of(line) != "#":
             try:
                 self._add(line, number)
             except ValueError as error:
@@ -96,10 +110,8 @@ class _Reader:
     def _add(self, line: str, number: int) -> None:
         mark = mark_of(line)
         self._block.first_line = self._block.first_line or number
-        if _HEADING.fullmatch(line) and (
-            meant := get_close_matches(_letters(line), _SECTIONS, 1, 0.8)
-        ):
-            self.doubts[number] = f"{quoted(line)} starts no section; write [{_SECTIONS[meant[0]]}]"
+        if doubt := self._doubt_about_label(line, number):
+            self.doubts[number] = doubt
         if mark == "!":
             self.exclusions.append(self._term(line[1:], number))
         elif self._section == _GROUPS:
@@ -109,6 +121,21 @@ class _Reader:
             raise ValueError(f"{quoted(line)} belongs in a group; {fix}")
         else:
             self.exclusions.append(self._term(line, number))
+
+    def _doubt_about_label(self, line: str, number: int) -> str:
+        label, rest = _label_and_rest(line)
+        if mark_of(line) in _TERM_MARKS:
+            return ""
+        if _HEADING.fullmatch(label) and (
+            meant := get_close_matches(_letters(label), _SECTIONS, 1, 0.8)
+        ):
+            return f"{quoted(label)} starts no section; write [{_SECTIONS[meant[0]]}]"
+        is_label = number == self._block.first_line or not label.isalnum()
+        if is_label and self._section == _GROUPS and _EXCLUDING.fullmatch(plain(_letters(label))):
+            return f"{quoted(label)} excludes nothing, and lets its words in; write [{_GLOBAL}]"
+        if rest and mark_of(line) == "[" and not _ARROW.match(rest):
+            return f"{quoted(line)} is read as one word; put {quoted(label)} on a line of its own"
+        return ""
 
     def _add_to_group(self, line: str, number: int) -> None:
         block, mark, heading = self._block, mark_of(line), _HEADING.fullmatch(line)
@@ -132,7 +159,7 @@ class _Reader:
         text, *label = _ARROW.split(line, maxsplit=1)
         term = self._terms.read(text)
         if doubt := doubt_about(text, "write one word a line, or a phrase as /phrase/"):
-            self.doubts[number] = doubt
+            self.doubts.setdefault(number, doubt)
         return replace(term, name=name) if (name := "".join(label).strip()) else term
 
     def _end_block(self) -> None:
@@ -156,9 +183,15 @@ class _Reader:
             )
 
 
+def _label_and_rest(line: str) -> tuple[str, str]:
+    """A label ends at a bracket or a colon, or looks like a section. Else it is the whole line."""
+    labelled = _LABELLED.fullmatch(line)
+    return (labelled[1].strip(), labelled[2]) if labelled else (line, "")
+
+
 def _section(line: str) -> str:
     """In any brackets, or with one of them missing, and before any comment."""
-    if mark_of(line) in ("!", "+", "/") or re.fullmatch(r"[^\W_]+( \w+)?", line):
+    if mark_of(line) in _TERM_MARKS or re.fullmatch(r"[^\W_]+( \w+)?", line):
         return ""
     return _SECTIONS.get(_letters(line), "")
 

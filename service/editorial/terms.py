@@ -14,7 +14,11 @@ Sought = str | Pattern
 _QUOTED_LENGTH = 60
 _PATTERN = re.compile("[/／](.+)[/／][adgimsuvxy]*", re.IGNORECASE)
 # 1,000 and Vision Pro are phrases, but Chinese has no spaces of its own.
-_SEVERAL_WORDS = re.compile(rf"(?<!\d),|,(?!\d)|[;、|]|[{HAN}] ?[ /+] ?[{HAN}]| [+!@#]")
+_SEVERAL_WORDS = re.compile(rf"(?<!\d),|,(?!\d)|[;、。|]|[{HAN}] ?[ /+.&\\] ?[{HAN}]| [+!@#]")
+# Left from a pasted list. *ST, -5℃ and 3.15 are words.
+_LIST_MARKS = re.compile(
+    rf"""(?:[-–—*·>]|\(?\d{{1,3}}[.)])[ {HAN}]|[•●▪①-⑳]|["'“‘「『`*].+["'”’」』`*]$"""
+)
 _SEVERAL_PATTERNS = re.compile(r"[^\\]/[a-z]?[ ,;、]+/.")
 
 
@@ -63,14 +67,22 @@ class TermReader:
 
 
 def doubt_about(text: str, fix: str) -> str:
-    """If it is more likely several terms, which then never match; or ""."""
+    """If it is more likely several terms, or one with stray marks, and so never matches; or ""."""
     narrow = " ".join(unicodedata.normalize("NFKC", text).split())
     is_pattern = narrow.startswith("/")
     if is_pattern and "|" not in text and re.search(r"(?<![\\\[])｜", text):
         return f"the ｜ in {quoted(text)} is sought as text; write | for “or”, or \\｜ for the mark"
-    if (_SEVERAL_PATTERNS if is_pattern else _SEVERAL_WORDS).search(narrow):
+    if _LIST_MARKS.match(narrow) or _LIST_MARKS.match(text):
+        return f"`{quoted(text)}` is sought with its quotes, bullet or number; remove them"
+    has_columns = not is_pattern and re.search(r"[\t\r\n]", text.strip())
+    if has_columns or (_SEVERAL_PATTERNS if is_pattern else _SEVERAL_WORDS).search(narrow):
         return f"`{quoted(text)}` matches only as a whole; {fix}"
     return ""
+
+
+def is_unended(text: str) -> bool:
+    """It starts a pattern, and does not end it."""
+    return mark_of(text) == "/" and not _PATTERN.fullmatch(text)
 
 
 def distinct(groups: Iterable[Group]) -> tuple[Group, ...]:

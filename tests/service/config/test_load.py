@@ -1,5 +1,9 @@
+import json
+from datetime import date
+
 import pytest
 
+from service.api.request import read_request
 from service.config.doubts import doubts_about
 from service.config.load import ConfigError, load_settings
 from service.config.secrets import Redactor
@@ -203,6 +207,9 @@ def test_every_list_takes_chinese_commas(load):
         ("[[channels]]\ninclude = ['！广告']", "only a `keyword_file` takes +, ! and @"),
         ("digests = [{sections = [{title = 'a', include = ['甲、乙']}]}]", "sections[0].include"),
         ("lexicon.tech = ['光刻胶；晶圆']", "lexicon.tech: "),
+        (r'lexicon.tech = ["a\u0009b"]', "lexicon.tech: "),
+        (r'channels = [{include = ["a\nb"]}]', "channels[0].include: "),
+        ("channels = [{exclude = '彩票。抽奖'}]", "channels[0].exclude: `彩票。抽奖` matches only"),
     ],
 )
 def test_an_entry_that_looks_like_several_is_kept_and_named(load, text, named):
@@ -221,8 +228,10 @@ def test_an_entry_that_looks_like_several_is_kept_and_named(load, text, named):
         (r'channels = [{keyword_file = "\news.txt"}]', "keyword_file: .*single quotes"),
         (r'timeline.folder = "D:\timeline"', "timeline.folder: .*single quotes"),
         (r'timeline.folder = "C:\Users"', "line 1, .*single quotes"),
-        (r'server.token = "hunter2\r"', "server.token: .*single quotes"),
-        (r'lexicon.tech = ["a\u0009b"]', r"lexicon.tech\[0\]: "),
+        (r'server.token = "hunter2\b"', "server.token: .*single quotes"),
+        (r'store.url = "sqlite:///D:\news.db"', "store.url: .*single quotes"),
+        (r'channels = [{include = "a\n/b,c\nd/"}]', "include: .*single quotes"),
+        (r'channels = [{exclude = ["/a\u0009b/"]}]', r"exclude\[0\]: .*single quotes"),
         (r'prompts.tone = "a\fb"', "prompts.tone: "),
         ("\nlexicon.tech = ['hunter2'，'b']", "line 2, .*type `,` .* in place of `，`"),
         ("【server】", r"line 1, .*type `\[`"),
@@ -238,7 +247,7 @@ def test_a_mark_that_toml_reads_otherwise_is_named(load, text, message):
     assert "hunter2" not in str(error.value)
 
 
-@pytest.mark.parametrize("value", [r'["/\bAI\b/"]', r'["a\tb"]', "/\bAI\b/"])
+@pytest.mark.parametrize("value", [r'["/\bAI\b/"]', r'["/a\tb/"]', "/\bAI\b/"])
 def test_an_escape_in_a_variable_is_named(load, value):
     with pytest.raises(ConfigError, match="HOTBRIEF_CHANNELS__0__INCLUDE: a backslash"):
         load("", HOTBRIEF_CHANNELS__0__INCLUDE=value)
@@ -252,6 +261,32 @@ def test_backslashes_and_line_breaks_that_are_meant_stay(load):
     """).channels
     assert channel.include == (r"/\bAI\b|\t/", r"/a\tb/", "港")
     assert channel.interests == "Ports\nRice"
+
+
+def test_escaped_white_space_ends_a_value_or_an_entry(load):
+    settings = load(r"""
+        sources = [{kind = "weibo", cookie = "\ta=b\r\n", url = "\nhttp://127.0.0.1/\n"}]
+        channels = [{include = "华为\n小米\r\n/a,b/\n/c/i\n", exclude = ["/d/\n"]}]
+        timeline.folder = "/days\n"
+    """)
+    [source], [channel] = settings.sources, settings.channels
+    assert (source.cookie.get_secret_value(), source.url) == ("a=b", "http://127.0.0.1/")
+    assert (channel.include, channel.exclude) == (("华为", "小米", "/a,b/", "/c/i"), ("/d/",))
+    assert (settings.timeline.folder, doubts_about(settings)) == ("/days", [])
+
+
+@pytest.mark.parametrize("name", ["科技、生活", "科技，生活", "a;b", "“科技”"])
+def test_a_name_with_a_separator_stays_whole(load, name):
+    settings = load(f"""
+        sources = [{{kind = "weibo", name = "{name}"}}, {{kind = "baidu"}}]
+        channels = [{{name = "{name}", sources = "{name}"}}]
+        digests = [{{channels = "{name}", sources = "{name}, baidu"}}]
+    """)
+    [channel], [digest] = settings.channels, settings.digests
+    assert channel.sources == digest.channels == (name,)
+    assert digest.sources == (name, "baidu")
+    trigger = json.dumps({"inputs": {"sources": name}}).encode()
+    assert read_request(trigger, settings, date(2030, 3, 4))[0].sources == (name,)
 
 
 def test_an_empty_keyword_file_is_named(load, tmp_path):

@@ -190,6 +190,7 @@ def test_an_unreadable_file_is_named_with_the_cause(data, message, tmp_path):
         "GLOBAL_FILTER",
         "［ＧＬＯＢＡＬ＿ＦＩＬＴＥＲ］",
         "[GLOBAL_FILTER]  # no ads",
+        "GLOBAL_FILTER # such as: 某地",
     ],
 )
 def test_a_section_starts_in_any_brackets(heading):
@@ -201,6 +202,24 @@ def test_a_section_starts_in_any_brackets(heading):
 @pytest.mark.parametrize("line", ["# [GLOBAL_FILTER]", "global filter", "/global_filter/"])
 def test_a_mention_of_a_section_starts_none(line):
     assert Keywords.parse(f"{line}\n彩票").judge(["彩票"]).group
+
+
+@pytest.mark.parametrize(
+    "start", ["[GLOBAL_FILTER] ", "【GLOBAL_FILTER】", "GLOBAL_FILTER：", "GLOBAL_FILTER "]
+)
+def test_a_word_may_share_its_sections_line(start):
+    typed = f"{start}彩票\n抽奖\n[WORD_GROUPS] 青禾"
+    assert read_lines(typed) == read_lines("[GLOBAL_FILTER]\n彩票\n抽奖\n[WORD_GROUPS]\n青禾")
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["【全局过滤】", "【全局過濾】", "[排除]", "黑名单", "屏蔽词：", "排除：甲，乙", "[Exclude]"],
+)
+def test_a_label_that_means_to_exclude_is_named(label):
+    doubts = read_lines(f"青禾\n\n{label}\n彩票").doubts
+    assert list(doubts) == [3]
+    assert "write [GLOBAL_FILTER]" in doubts[3]
 
 
 def test_a_name_in_chinese_brackets_is_still_a_word():
@@ -229,6 +248,13 @@ def test_a_name_in_chinese_brackets_is_still_a_word():
         "/码头｜大米/",
         "[Rice]",
         "【GLOBAL_FLITER】",
+        "【GLOBAL_FLITER】彩票",
+        "[Rice] 大米",
+        "青禾\tiPhone\tAI",
+        "彩票。抽奖",
+        "彩票．抽奖",
+        *('"青禾"', "“青禾”", "!'彩票'", "**青禾**"),
+        *("- 青禾", "-青禾", "* Qinghe", "•Qinghe", "1. 大米", "１．大米", "（2）大米", "①大米"),
     ],
 )
 def test_a_doubtful_line_is_named(line):
@@ -240,6 +266,8 @@ def test_a_doubtful_line_is_named(line):
     [
         "Vision Pro",
         "青禾 X7",
+        *("*ST", "-5℃", "3.15晚会", "58.com", "“青禾”号", "【独家】青禾", "黑名单", "青禾：归来"),
+        *("!【排除】", "# 排除：", "# [GLOBAL_FILTER] 彩票", "青禾\t=> 手机"),
         "10,000点",
         "C++",
         "A/B",
