@@ -1,7 +1,7 @@
 """Gathers items into events and makes them pending work, in one step with their claims."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scrapers.item import Item
@@ -13,6 +13,7 @@ from service.events.matching import MEMORY_SECONDS, POST_MEMORY_SECONDS
 from service.events.merger import Merger
 from service.events.title_index import TitleIndex
 from service.stages.merge.intake import take_in
+from service.stages.merge.owners import is_told_in, known_owners, owner_of
 from service.stages.novelty.remember import remember
 from service.stages.novelty.sightings import Changes, Hashes, Sighting
 from service.stages.novelty.stage import Novelty
@@ -94,8 +95,8 @@ def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
     """The events of the sightings; and, if there is anything to place, the recent ones."""
     arriving = [sighting for c in novelty.changes for sighting in (*c.new, *c.retitled)]
     ranked = (sighting for c in novelty.changes for sighting in c.repeated if sighting.item.rank)
-    is_first = any(sighting.first_read for sighting in arriving)
-    seconds = run.settings.retention_seconds if is_first else POST_MEMORY_SECONDS
+    looks_back = any(changes.looks_back(run.now) for changes in novelty.changes)
+    seconds = run.settings.retention_seconds if looks_back else POST_MEMORY_SECONDS
     ids = _remembered(run, seconds) if arriving else []
     ids += filter(None, (sighting.event_in(novelty.hashes) for sighting in (*arriving, *ranked)))
     events = EVENTS.load(run.store, ids)
@@ -122,39 +123,19 @@ def _gather(
     titles = [sighting.item.title for sighting in arriving]
     # A dry run may overlap a pass.
     merger = Merger(events, titles, TitleIndex() if run.dry_run else run.services.titles, run.now)
-    # A first reading may list what was posted before the hashes' week.
-    first = {key for sighting in arriving if sighting.first_read for key in sighting.keys}
-    mentions = ((m, event) for event in (events.values() if first else ()) for m in event.mentions)
-    owners = {key: event.id for m, event in mentions for key in first.intersection(m.keys)}
-    owners |= {key: hashes[key]["event"] for s in arriving for key in s.keys if key in hashes}
+    owners = known_owners(batch, events, hashes, run.now)
     arrived: Placed = []
     for number, sighting in enumerate(arriving):
         mention = _mention(sighting, run.now)
-        owner = _owner(sighting, number < len(retitled), owners, merger.events)
+        owner = owner_of(sighting, number < len(retitled), owners, merger.events)
         if owner is None:
             owner = merger.place(mention)
-        elif owner in merger.events and not _is_told_in(merger.events[owner], mention):
+        elif owner in merger.events and not is_told_in(merger.events[owner], mention):
             owner = merger.place_known(mention, owner)
         owners.update(dict.fromkeys(sighting.keys, owner))
         arrived.append((sighting, owner))
     merger.settle(judge(run, merger.grey_pairs))
     return merger.events, [(sighting, merger.final_id(owner)) for sighting, owner in arrived]
-
-
-def _owner(
-    sighting: Sighting, is_retitled: bool, owners: Mapping[str, str], events: Mapping[str, Event]
-) -> str | None:
-    """The event that has its title or link. That may be gone from the store."""
-    found = [owners[key] for key in sighting.keys if key in owners]
-    # Whatever a new entry shares, it is none of its feed's others, unless those are forgotten.
-    if sighting.traits and not (is_retitled or sighting.first_read):
-        found = [e for e in found if e in events and sighting.source.name not in events[e].sources]
-    return next(iter(found), sighting.event if is_retitled else None)
-
-
-def _is_told_in(event: Event, mention: Mention) -> bool:
-    """As when a feed goes back and forth between two titles."""
-    return any((m.source, m.title) == (mention.source, mention.title) for m in event.mentions)
 
 
 def _mention(sighting: Sighting, now: float) -> Mention:

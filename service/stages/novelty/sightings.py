@@ -5,6 +5,7 @@ from scrapers.item import Item
 from service.config.sources import SourceSettings
 from service.stages.scrape.stage import Reading
 from service.store.entries import Known, Traits
+from service.store.sources import SEEN_SECONDS
 
 Hashes = Mapping[str, Mapping[str, str]]
 """The stored hash of each key that has been seen."""
@@ -55,6 +56,12 @@ class Changes:
     remembered: Sequence[Known] = ()
     entries: Mapping[Traits, Known | None] = field(default_factory=dict)
     """A feed's, each with what it was remembered as."""
+
+    def looks_back(self, now: float) -> bool:
+        """A first reading, or a list's after a break, may show what the hashes have forgotten."""
+        last = self.reading.checkpoint
+        has_lapsed = last and last.keys and now - last.renewed_at > SEEN_SECONDS
+        return bool(self.new and (self.reading.first_read or has_lapsed))
 
     @property
     def size(self) -> int:

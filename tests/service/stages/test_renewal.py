@@ -63,6 +63,17 @@ def test_after_a_break_a_row_that_is_still_listed_keeps_its_event(world):
     assert world.outcomes(f"{PORT}了") == ["merged"]
 
 
+@pytest.mark.parametrize(("days", "last_listed"), [(8, RICE), (31, PORT)])
+def test_after_a_break_a_post_is_known_by_its_event_or_by_another_list(world, days, last_listed):
+    world.hot_list(BOOKS, name="other")
+    for titles in ([PORT, RICE], [last_listed]):
+        world.hot_list(*titles)
+        world.run()
+    world.hot_list(last_listed, BOOKS)
+    world.hot_list(PORT, BOOKS, name="other")
+    assert world.run(hours_later=24 * days).outputs["posted"] == 0
+
+
 def test_a_feed_whose_entries_were_evicted_still_knows_the_last_weeks(world):
     entries = [{"title": f"Note {n}"} for n in range(20)]
     world.feed(*entries[1:])
