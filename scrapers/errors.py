@@ -64,9 +64,17 @@ class Oversized(ScrapeError):
 
 
 class TooSlow(ScrapeError):
-    def __init__(self, seconds: float) -> None:
-        template = "too slow to parse: stopped after {seconds:.2g} s"
-        super().__init__(template, code="too_slow", seconds=seconds)
+    digest = ""
+    """Of the answer that was being parsed."""
+
+    def __init__(self, seconds: float, function: str = "") -> None:
+        if function:
+            template = "its `{function}` is too slow: stopped after {seconds:.2g} s"
+            super().__init__(template, code="too_slow", function=function, seconds=seconds)
+        else:
+            template = "too slow to parse: stopped after {seconds:.2g} s"
+            super().__init__(template, code="too_slow", seconds=seconds)
+        self.seconds = seconds
 
 
 class Crowded(ScrapeError):

@@ -2,7 +2,8 @@
 
 A pattern or a C parser that is slow on some input holds up every thread of its process. Jobs go
 through the quick lane, one at a time. One that turns out to be slow gives way, and goes on in the
-slow lane. So slow jobs wait only for each other, and two processes are enough.
+slow lane. So slow jobs wait only for each other, and two processes are enough. The jobs of a
+source that was too slow before go straight to the end of the slow lane.
 """
 
 import logging
@@ -13,9 +14,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from math import inf
 from typing import TypeVar, cast
 
@@ -42,15 +44,33 @@ _BYTES_FOR_TWICE_THE_TIME = 5 * _MEGABYTE
 _LARGEST_FOR_REUSE = 8 * _MEGABYTE
 
 
+_Place = tuple[float, float]
+
+_holds: list[None] = []
+"""One for each caller that keeps the idle worker alive."""
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The source that a job is for."""
+
+    name: str = ""
+    slow_at: float = 0
+    """When it was last tried, if it was then too slow. The earliest goes first."""
+
+
+NO_OWNER = Owner()
+
+
 class _Lane:
     """A lock that goes to the waiter with the lowest place."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._is_taken = False
-        self.waiting: dict[threading.Event, float] = {}
+        self.waiting: dict[threading.Event, _Place] = {}
 
-    def enter(self, place: float, until: float) -> bool:
+    def enter(self, place: _Place, until: float) -> bool:
         turn = threading.Event()
         with self._lock:
             if not self._is_taken:
@@ -116,6 +136,8 @@ class _Worker:
         while True:
             with suppress(queue.Empty):
                 return self.jobs.get(timeout=_IDLE_SECONDS)
+            if _holds:
+                continue
             with suppress(ValueError):  # it has just been taken
                 self._idle.remove(self)
                 return None
@@ -149,9 +171,10 @@ class _Passage:
         self._lane = pool.quick
         self._ran = 0.0
 
-    def outcome(self) -> Outcome:
-        place = time.monotonic() + _YIELDS_SECONDS_PER_MEGABYTE * self._job.size / _MEGABYTE
-        for lane in (self._pool.quick, self._pool.slow):
+    def outcome(self, slow_at: float) -> Outcome:
+        yields = _YIELDS_SECONDS_PER_MEGABYTE * self._job.size / _MEGABYTE
+        place = slow_at, time.monotonic() + yields
+        for lane in [self._pool.slow] if slow_at else [self._pool.quick, self._pool.slow]:
             if time.monotonic() >= self._until or not lane.enter(place, self._until):
                 break
             self._lane = lane
@@ -196,7 +219,7 @@ class _Passage:
         quick, slow = self._pool.quick, self._pool.slow
         if self._ran < _QUICK_SECONDS or not quick.waiting:
             return False
-        if slow.enter(0, until=0):
+        if slow.enter((0, 0), until=0):
             self._lane = slow
             quick.leave()
             return False
@@ -222,8 +245,22 @@ def warm_up() -> None:
     _pool.give_back(_pool.take(), is_reusable=True)
 
 
+@contextmanager
+def keeping_worker() -> Iterator[None]:
+    """The idle worker stays meanwhile, with whatever a private scraper has stored in it."""
+    _holds.append(None)
+    try:
+        yield
+    finally:
+        _holds.pop()
+
+
 def isolated(
-    function: Callable[[], Result], seconds: float, until: float = inf, size: int = 0
+    function: Callable[[], Result],
+    seconds: float,
+    until: float = inf,
+    size: int = 0,
+    owner: Owner = NO_OWNER,
 ) -> Result:
     """The result within `seconds` of work, and by the monotonic time `until`.
 
@@ -231,9 +268,10 @@ def isolated(
     more time. Raises only `ScrapeError`.
     """
     seconds *= 1 + size / _BYTES_FOR_TWICE_THE_TIME
-    outcome = _Passage(_pool, Job(function, seconds, size), until).outcome()
+    outcome = _Passage(_pool, Job(function, seconds, size), until).outcome(owner.slow_at)
+    subject = owner.name and f"source {owner.name}: "
     for name, level, message in outcome.logged:
-        logging.getLogger(name).log(level, "%s", message)
+        logging.getLogger(name).log(level, "%s%s", subject, message)
     if outcome.error:
         raise outcome.error
     return cast(Result, outcome.value)

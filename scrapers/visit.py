@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from scrapers import feed
 from scrapers.digest import feed_digest, page_digest
 from scrapers.discovery import Leads, leads_of
-from scrapers.errors import Blocked, Crowded, Gone, NotAFeed, Postponed, ScrapeError
-from scrapers.isolation import isolated
+from scrapers.errors import Blocked, Crowded, Gone, NotAFeed, Postponed, ScrapeError, TooSlow
+from scrapers.isolation import NO_OWNER, Owner, isolated
 from scrapers.item import Item
 from scrapers.page import Page
 from scrapers.parsing import portable, read_items
@@ -60,17 +60,37 @@ class Access:
     fetch: Callable[[Request], Response]
     parse_seconds: float
     until: float
+    owner: Owner = NO_OWNER
+    slow_digest: str = ""
+    """Of an answer that was too slow, and is not parsed again."""
 
-    def parse(self, parser: Callable[[Page], Parsed], response: Response) -> Parsed:
-        return parse_apart(parser, response, self.parse_seconds, self.until)
+    def parse(
+        self, parser: Callable[[Page], Parsed], response: Response, digest: str = ""
+    ) -> Parsed:
+        try:
+            if self.slow_digest and self.slow_digest == (digest or _digest(response)):
+                raise TooSlow(self.parse_seconds)
+            return parse_apart(parser, response, self.parse_seconds, self.until, self.owner)
+        except TooSlow as error:
+            error.digest = digest or _digest(response)
+            raise
 
 
 def parse_apart(
-    parser: Callable[[Page], Parsed], response: Response, seconds: float, until: float
+    parser: Callable[[Page], Parsed],
+    response: Response,
+    seconds: float,
+    until: float,
+    owner: Owner = NO_OWNER,
 ) -> Parsed:
     """In the worker. Raises only `ScrapeError`."""
     job = partial(_on_page, parser, response.head, response.body)
-    return isolated(job, seconds, until, response.body.size)
+    return isolated(job, seconds, until, response.body.size, owner)
+
+
+def _digest(response: Response, is_feed: bool = False) -> str:
+    with _digesting:
+        return (feed_digest if is_feed else page_digest)(response.body.read())
 
 
 def _on_page(parser: Callable[[Page], Parsed], head: Page, body: Any) -> Parsed:
@@ -116,7 +136,7 @@ def _discover(read: Callable[[Bookmark], VisitResult], leads: Leads, known: str)
         except (Gone, NotAFeed) as error:
             faults.append(error)
         except ScrapeError as error:
-            if declared or isinstance(error, Blocked | Postponed | Crowded):
+            if declared or isinstance(error, Blocked | Postponed | Crowded | TooSlow):
                 raise
     raise faults[0] if declared else NotAFeed
 
@@ -129,11 +149,11 @@ def _changes(
     response = access.fetch(replace(request, headers=headers, moved_to=mark.moved_to))
     if response.not_modified and mark.digest:
         return VisitResult(None, replace(mark, moved_to=response.moved_to))
-    with _digesting:
-        digest = (feed_digest if scraper.parse is feed.parse else page_digest)(response.body.read())
+    digest = _digest(response, is_feed=scraper.parse is feed.parse)
     items, is_whole = None, True
     if digest != mark.digest:
-        items, is_whole = access.parse(partial(_entries, portable(scraper), may_lead), response)
+        parser = partial(_entries, portable(scraper), may_lead)
+        items, is_whole = access.parse(parser, response, digest)
     place = Bookmark(moved_to=response.moved_to, is_feed=mark.is_feed, discovered=mark.discovered)
     if not is_whole:
         return VisitResult(items, place)  # with validators, the rest would never be sent

@@ -41,7 +41,7 @@ class _Log(logging.Handler):
         self.records: list[tuple[str, int, str]] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.records.append((record.name, record.levelno, record.getMessage()))
+        self.records.append((record.name, record.levelno, self.format(record)))
 
 
 def main() -> None:
@@ -53,7 +53,7 @@ def main() -> None:
     os.dup2(2, 1)
     import_module("scrapers.visit")  # while no job waits
     log = _Log()
-    logging.basicConfig(handlers=[log])
+    logging.basicConfig(handlers=[log], format="%(message)s")
     with suppress(OSError):
         while jobs.peek(1):
             _do(jobs, answers, log)

@@ -1,13 +1,14 @@
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 
 from scrapers import miniflux
-from scrapers.errors import Blocked, Crowded, Oversized
+from scrapers.errors import Blocked, Crowded, Oversized, TooSlow
 from scrapers.fetcher import Fetcher, Request
-from scrapers.isolation import isolated
+from scrapers.isolation import Owner, isolated, keeping_worker
 from scrapers.item import Item
 from scrapers.page import Page
 from scrapers.parsing import portable, read_items
@@ -26,6 +27,7 @@ from service.sources.backoff import (
     with_validators,
 )
 from service.sources.routes import ResolvedRoute, resolve_routes, zone_of
+from service.sources.slowness import limits_of, remembering, slow_digest, was_slow
 from service.store.sources import Checkpoint, Health, RouteHealth
 
 # Fetches end earlier, so that what they brought is still parsed.
@@ -63,12 +65,18 @@ class Reader:
         routes = {way.name: known.get(way.name, RouteHealth()) for way in ways}
         tried = replace(health, last_attempt=self.now, routes=routes)
         waited, waits = time.monotonic() - self.began, False
+        limits = limits_of(source, self.settings)
         for way in due:
             route = routes[way.name]
             mark = checkpoint.bookmark if checkpoint.route == way.name else Bookmark()
             mark = with_validators(mark, route, self.now)
+            access = replace(
+                self._access(source, waited, way is due[-1]),
+                owner=Owner(source.name, health.last_attempt if was_slow(route) else 0),
+                slow_digest=slow_digest(route, limits, self.now),
+            )
             try:
-                harvest = _visit(source, way, self._access(source, waited, way is due[-1]), mark)
+                harvest = _visit(source, way, access, mark)
                 routes[way.name] = (
                     after_feed(route, mark, harvest.bookmark, self.now)
                     if source.scraper.subscription
@@ -77,6 +85,8 @@ class Reader:
             except Crowded:
                 waits = True
             except Exception as error:  # whatever goes wrong, only this route fails
+                if isinstance(error, TooSlow) and self._had_its_time(error):
+                    route = remembering(route, error.digest, limits, self.now)
                 cause = self.safe(_with_fix(error, source))
                 routes[way.name] = after_failure(route, error, cause, self.now)
             else:
@@ -97,6 +107,12 @@ class Reader:
     def mark_read(self, source: SourceSettings, ids: Sequence[int]) -> None:
         [way] = resolve_routes(source, self.settings, self.now)
         miniflux.mark_read(self._access(source, 0, is_last=True), way.request(), ids)
+
+    def _had_its_time(self, error: TooSlow) -> bool:
+        """One that began just before the end of scraping may be only a little slow."""
+        return error.seconds >= min(
+            self.settings.fetch.parse_seconds, (self.until - self.began) / 2
+        )
 
     def _access(self, source: SourceSettings, waited: float, is_last: bool) -> Access:
         now, last_fetch = (
@@ -132,7 +148,8 @@ def _visit(
     visit = visit_feed if source.scraper.subscription else visit_list
     if source.kind == "miniflux":
         visit = miniflux.visit
-    harvest = visit(source.scraper, access, way.request(), mark)
+    with keeping_worker() if source.module else nullcontext():
+        harvest = visit(source.scraper, access, way.request(), mark)
     return VisitResult(
         harvest.items and _arranged(harvest.items, False if way.unranked else source.ranked),
         harvest.bookmark if source.mark_read else replace(harvest.bookmark, unread_ids=()),

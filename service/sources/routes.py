@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from scrapers.aggregators.addresses import SCHEMES, resolve
 from scrapers.fetcher import Request
+from scrapers.private import within
 from scrapers.scraper import Route
 from service.config.settings import Settings
 from service.config.sources import AggregatorSettings, SourceSettings
@@ -41,10 +42,11 @@ def zone_of(source: SourceSettings, settings: Settings) -> ZoneInfo:
 def _direct(source: SourceSettings, route: Route, settings: Settings, now: float) -> Request:
     secrets = {"Cookie": source.cookie, "X-Auth-Token": source.api_key}
     joint = "&" if "?" in route.url else "?"
+    seconds = settings.fetch.parse_seconds
     return Request(
-        url=route.url + joint + route.query(now) if route.query else route.url,
+        url=route.url + joint + within(seconds, route.query)(now) if route.query else route.url,
         method="POST" if route.post else "GET",
-        json=route.post(now) if route.post else None,
+        json=within(seconds, route.post)(now) if route.post else None,
         headers=route.headers,
         user_agent=source.user_agent,
         secrets={name: secret.get_secret_value() for name, secret in secrets.items() if secret},

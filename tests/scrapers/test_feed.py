@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 
@@ -205,6 +206,11 @@ def test_an_enclosure_does_not_replace_a_link():
     [
         ("<b>青岚港</b>新码头启用<br>", "青岚港新码头启用"),
         ('<FONT color=red><em class="a">青岚港</em></FONT>启用<img src="/new.gif">', "青岚港启用"),
+        ("<h1>A</h1><p>B</p>", "A B"),
+        ("<font color=red>港口复航", "港口复航"),
+        ("港口<font color=red>复航", "港口复航"),
+        ('<span class="hot">Tides', "Tides"),
+        ("<b> 港口 </b>复航", "港口 复航"),
         ("Tides<br/>and winds", "Tides and winds"),
         ("The <code>&lt;div&gt;</code> element", "The <div> element"),
         *(
@@ -216,6 +222,10 @@ def test_an_enclosure_does_not_replace_a_link():
                 "a<b, so write <b>x</b>",
                 "Vec<T> or <b> or <img>",
                 "An empty <span></span>",
+                "Why <b> and </b> differ",
+                "Put <b> before </b>",
+                "<b>和</b>的区别",
+                '<a href="#"> is no button',
                 "Why <br> is enough",
                 "慎用<br>标签",
             )
@@ -231,6 +241,7 @@ def test_a_title_loses_its_markup_unless_it_is_about_it(written, title):
     ("title", "charset"),
     [
         ("青岚港新码头启用", "gbk"),
+        *((title, "gbk") for title in ("港口", "复航", "港口复航", "苹果发布会", "A股大涨")),
         ("Harbour OS 12 and Ferry Pro 正式发布", "gbk"),
         ("青嵐港新碼頭啟用", "big5"),
         ("新しい港が開く", "shift_jis"),
@@ -255,6 +266,32 @@ def test_one_garbled_entry_costs_only_itself():
     body = rss({"title": "潮汐"}, {"title": "@"}, {"title": "油价"})
     items = read(body.replace(b"@", "青岚港新码头启用".encode("gbk")))
     assert [item.title for item in items] == ["潮汐", "油价"]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["港口", "港口复航", "A股", "iPhone 17 Pro Max 正式发布", "Launch 🎉", "Мир", "It’s on"],
+)
+def test_no_single_bad_byte_costs_a_title(title):
+    sound = title.encode()
+    for at, byte in product(range(len(sound)), b"\xff\x80\xc3\xe4\xf0?"):
+        damaged = sound[:at] + bytes([byte]) + sound[at + 1 :]
+        [item] = read(rss({"title": "@"}).replace(b"@", damaged))
+        assert item.title == " ".join(damaged.decode(errors="replace").split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["It@s the valley@s best year", "The harbour master said @wait@@and then left the pier."],
+)
+def test_lost_punctuation_is_no_wrong_charset(text):
+    text = text.replace("@", "\ufffd" * 3)
+    assert read(rss({"title": "Rice", "description": text}))[0].description == text
+
+
+def test_one_garbled_text_does_not_fail_an_english_feed():
+    body = rss({"title": "Tides", "description": "\ufffd" * 9}, {"title": "Winds"})
+    assert [(i.title, i.description) for i in read(body)] == [("Tides", ""), ("Winds", "")]
 
 
 def test_a_few_lost_letters_are_no_wrong_charset():

@@ -15,6 +15,7 @@ from service.common.timing import OutOfTime
 from service.config.sources import SourceSettings
 from service.context.run import Pass
 from service.sources.reader import Reader, Result
+from service.sources.slowness import is_failing_slowly
 from service.store.sources import (
     CHECKPOINTS,
     HEALTH,
@@ -34,6 +35,7 @@ _WORKERS = 128
 _DESCRIPTORS_EACH = 3
 # A pass holds all that it has read, so with this much it begins no further source.
 _MOST_CHARACTERS = 10_000_000
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,10 @@ def _unfinished(health: Health, has_begun: bool) -> Result:
 def _fairly(
     sources: Sequence[SourceSettings], healths: Mapping[str, Health], now: float
 ) -> list[SourceSettings]:
-    """Lists go first, then the longest untried, so that none is always late. Hosts take turns."""
+    """Lists go first, then the longest untried, so that none is always late.
+
+    Hosts take turns, and sources that were too slow to parse go last.
+    """
     turns: Counter[str] = Counter()
 
     def turn(source: SourceSettings) -> int:
@@ -123,7 +128,8 @@ def _fairly(
         tried = health.last_attempt if health.last_attempt <= now else 0
         return source.scraper.subscription, tried, health.failures
 
-    return sorted(sorted(sources, key=urgency), key=turn)
+    in_turns = sorted(sorted(sources, key=urgency), key=turn)
+    return sorted(in_turns, key=lambda source: is_failing_slowly(healths[source.name]))
 
 
 def _host(source: SourceSettings) -> str:
@@ -138,13 +144,15 @@ def _report(run: Pass, results: Mapping[str, Result]) -> None:
     """A source that was not due counts as it did at its last attempt."""
     failing = {name: r.health.last_error for name, r in results.items() if r.health.failures}
     causes: list[Text] = [about(f"source {name}", error) for name, error in failing.items()]
-    if waiting := {name for name, result in results.items() if result.waits}:
-        template = "{n} of the sources had no turn, and go first in the next pass"
+    slow = {name for name, result in results.items() if is_failing_slowly(result.health)}
+    if waiting := [name for name, result in results.items() if result.waits and name not in slow]:
+        template = "{n} of the sources had no turn, and go first in the next pass ({names:, })"
+        names = (*waiting[:_MOST_NAMED], *(["…"] if waiting[_MOST_NAMED:] else []))
         fix = "if this goes on, raise `pass_seconds`"
-        causes.insert(0, Reason("sources_wait", template, fix, n=len(waiting)))
+        causes.insert(0, Reason("sources_wait", template, fix, n=len(waiting), names=names))
     for cause in causes:
         run.log.problem(cause)
-    if causes and results.keys() == failing.keys() | waiting:
+    if causes and results.keys() == {*failing, *waiting}:
         run.log.fail(Reason("no_source", "no source could be read: {why}", why=joined(causes[:9])))
 
 

@@ -11,7 +11,7 @@ from functools import partial
 
 import pytest
 
-from scrapers import Blocked, ScrapeError, isolation
+from scrapers import Blocked, ScrapeError, isolation, visit
 from scrapers.errors import TooSlow
 from scrapers.isolation import isolated
 from service.common.reasons import reason_of
@@ -70,17 +70,20 @@ def test_a_slow_feed_fails_alone_and_the_lease_holds(world):
     ("arguments", "cause"),
     [
         ("parse=stuck", "too slow to parse"),
-        ("parse=rows, routes=[Route('a', 'http://a.invalid', query=stuck)]", "too slow"),
+        ("parse=rows, routes=[Route('a', 'http://a.invalid', query=stuck)]", "its `query` is too"),
         ("parse=lambda page: os._exit(1)", "its parser ended without an answer"),
         ("parse=lambda page: exit()", "the layout has changed (SystemExit)"),
+        (
+            "parse=rows, routes=[Route('a', 'http://a.invalid', post=lambda now: dict()['NOPE'])]",
+            "its `post` failed: KeyError('NOPE')",
+        ),
         ("parse=refuse", "in my own words"),
         pytest.param(
             "parse=lambda page: bytes(2**31)", "parsing it takes too much", marks=on_linux
         ),
     ],
 )
-def test_a_private_scraper_fails_alone(world, monkeypatch, arguments, cause):
-    monkeypatch.setattr("scrapers.private._CALL_SECONDS", 0.2)
+def test_a_private_scraper_fails_alone(world, arguments, cause):
     world.settings["fetch"] = {"parse_seconds": 0.7}
     private(world, arguments)
     world.hot_list(METRO)
@@ -98,6 +101,41 @@ def test_a_slow_lookup_or_article_costs_only_the_text(world, monkeypatch, lookup
     world.run()
     assert stuck_pid(world)
     assert world.telegram.headlines() == ["港口复航"]
+
+
+def test_a_slow_answer_is_parsed_again_only_when_something_has_changed(world, monkeypatch):
+    parsed, real = [], visit.parse_apart
+    monkeypatch.setattr(visit, "parse_apart", lambda *job: parsed.append(job) or real(*job))
+
+    def parses(hours_later=0):
+        parsed.clear()
+        assert "source blog: too slow to parse" in world.run(hours_later).error
+        return len(parsed)
+
+    world.settings["fetch"] = {"parse_seconds": 0.2}
+    world.feed(SLOW_ENTRY)
+    assert [parses(hours) for hours in (0, 1, 4, 2, 1)] == [1, 0, 0, 1, 0]
+    world.settings["fetch"] = {"parse_seconds": 0.25}
+    assert [parses(), parses()] == [1, 0]
+    world.settings["fetch"] = {"parse_seconds": 10}
+    world.feed({"title": "Tides"})
+    assert world.run().outputs["posted"] == 1
+
+
+def test_sources_that_were_too_slow_let_a_larger_healthy_one_go_first(world):
+    def publish(title):
+        for n in range(6):
+            world.feed({"title": title, "author": "a" * 200_000}, name=f"slow{n}")
+
+    world.settings["fetch"] = {"parse_seconds": 0.1}
+    publish("Slow")
+    world.run()
+    world.settings |= {"pass_seconds": 9, "fetch": {"parse_seconds": 10}}
+    publish("Still slow")
+    body = rss({"title": METRO}) + b" " * 500_000
+    world.source("good", "feed", lambda call: time.sleep(0.3) or body)
+    assert "had no turn" not in world.run().error
+    assert world.telegram.headlines() == [METRO]
 
 
 def test_slow_jobs_give_way_to_a_quick_one(monkeypatch):
@@ -148,6 +186,7 @@ def test_sources_that_only_waited_are_not_blamed_and_go_first_next_time(world, m
     world.feed({"title": "Tides"})
     waits, hangs = world.run().outputs["problems"]
     assert waits.startswith("1 of the sources had no turn")
+    assert "(blog)" in waits
     assert hangs.startswith("source hangs: timed out")
     world.settings |= {"pass_seconds": 150, "fetch": {"timeout_seconds": 0.5}}
     world.sites.calls.clear()

@@ -2,11 +2,13 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.world.server import Answer
+from tests.world.sites import rss
 
 PAGE = """<base href="/notices/"><ul>
 <li class="head">Notices</li>
@@ -30,6 +32,57 @@ def test_a_page_is_read_by_its_selectors(world):
 def test_a_selector_that_matches_nothing_is_named(world, key):
     world.source("port", "page", PAGE, selectors=SELECTORS | {key: ".gone"})
     assert f"`selectors.{key}` matches nothing" in world.run().error
+
+
+def test_a_garbled_entry_is_logged_with_its_source(world, caplog):
+    body = rss({"title": "潮汐"}, {"title": "@"}, {"title": "油价"})
+    world.source("port", "feed", body.replace(b"@", "港口复航".encode("gbk")))
+    assert world.run().outputs["posted"] == 2
+    assert "source port: 1 texts are left out" in caplog.text
+
+
+OWN_WAYS = """
+import enum, logging, time
+from scrapers import *
+
+class Word(str, enum.Enum):
+    HOT = "hot"
+    TITLE = "港口复航"
+
+class Row(Item):
+    pass
+
+kept = []
+
+def query(now):
+    time.sleep(0.3)
+    kept.append(Word.TITLE)
+    return Word.HOT
+
+def parse(page):
+    try:
+        1 / 0
+    except ZeroDivisionError:
+        logging.exception("oops")
+    yield Row(title=kept[0], rank=1, guid=Word.HOT, category=Word.HOT, description=Word.HOT)
+
+route = Route("a", "http://a.invalid", query=query, post=lambda now: {Word.HOT: [Word.HOT]})
+SCRAPER = Scraper(parse=parse, routes=[route])
+"""
+
+
+def test_a_private_scraper_may_take_time_keep_a_value_and_use_its_own_types(
+    world, monkeypatch, caplog
+):
+    monkeypatch.setattr("scrapers.private._CALL_SECONDS", 0.1)
+    monkeypatch.setattr("scrapers.isolation._IDLE_SECONDS", 0.1)
+    module = world.folder / "own.py"
+    module.write_text(OWN_WAYS, encoding="utf-8")
+    world.source("own", "own", lambda call: time.sleep(0.5) or "a list", module=str(module))
+    assert not world.run().error
+    assert world.telegram.headlines() == ["港口复航"]
+    assert json.loads(world.sites.calls[0].body) == {"hot": ["hot"]}
+    assert "ZeroDivisionError: division by zero" in caplog.text
 
 
 def test_the_guides_scraper_works_from_beside_the_configuration(world):
