@@ -2,10 +2,12 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import groupby
 from math import ceil, inf
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from service.store.protocol import (
     CLAIM_SLACK_SECONDS,
@@ -39,6 +41,7 @@ CREATE TABLE IF NOT EXISTS members (
 ) WITHOUT ROWID;
 """
 _CLOCK_SCHEMA = "CREATE TABLE IF NOT EXISTS clock (id INTEGER PRIMARY KEY, last_write REAL)"
+_FIELDS = TypeAdapter(dict[str, str])
 _UPSERT = "INSERT INTO entries VALUES (?, ?, ?, ?) ON CONFLICT (key) DO "
 _UPDATE = _UPSERT + "UPDATE SET expires = excluded.expires"
 _PUT = _UPDATE + ", kind = 'value', value = excluded.value"
@@ -191,11 +194,10 @@ def _follow_clock(database: sqlite3.Connection, now: float) -> bool:
 
 
 def _fields(text: str) -> dict[str, str] | None:
-    with suppress(ValueError, RecursionError):
-        fields = json.loads(text)
-        if isinstance(fields, dict) and all(isinstance(value, str) for value in fields.values()):
-            return fields
-    return None
+    try:
+        return _FIELDS.validate_json(text)
+    except ValueError:
+        return None
 
 
 def _require(database: sqlite3.Connection, key: str, token: str) -> None:
