@@ -29,7 +29,7 @@ def test_a_killed_speed_benchmark_leaves_no_server(tmp_path, pytestconfig):
     require("redis-server")
     require("curl")
     benchmark = launch(
-        [sys.executable, "-m", "benchmarks.speed", "--restamped", "--store", "redis"],
+        [sys.executable, "-m", "benchmarks.speed", "--feeds", "1000", "--store", "redis"],
         cwd=pytestconfig.rootpath,
         env=os.environ | {"TMPDIR": str(tmp_path)},
         stdout=subprocess.DEVNULL,
