@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from typing import Any, cast
 
 import click
 
@@ -48,7 +47,6 @@ def configure(log_level: int = logging.ERROR) -> Settings:
 def _economise() -> None:
     """Spare the memory and time that Python's and glibc's defaults would cost every pass."""
     gc.freeze()  # what is imported stays, so the collector need not walk it again and again
-    sys.modules.setdefault("trio", cast(Any, None))  # httpcore would load it if it is installed
     if platform.libc_ver()[0] == "glibc":
         # Threads take turns in Python, so a heap for each only keeps freed memory from the rest.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
