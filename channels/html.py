@@ -78,4 +78,5 @@ def _tagged(block: Block) -> str:
 
 def _inline(span: Span) -> str:
     text = escape(span.text, quote=False)
+    text = f"<b>{text}</b>" if span.bold else text
     return f'<a href="{escape(span.url)}">{text}</a>' if span.url else text

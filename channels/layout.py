@@ -6,10 +6,22 @@ from channels.message import Message
 from channels.outline import Span, blocks, printable
 
 ENTRY_MARK = "• "
+_BETWEEN_POSTS = "\n\n──────────\n\n"
 
 
 def lay_out(message: Message, *, can_reply: bool = True) -> list[Span]:
     """Where there are no replies, a follow-up names the post that it follows."""
+    if message.posts:  # no heading of its own, so that a notification shows the first story
+        posts = (lay_out(post, can_reply=False) for post in message.posts)
+        return [span for post in posts for span in (Span(_BETWEEN_POSTS), *post)][1:]
+    return [
+        replace(span, text=printable(span.text), url=printable(span.url))
+        for line in _lines(message, can_reply)
+        for span in (Span("\n"), *line)
+    ][1:]
+
+
+def _lines(message: Message, can_reply: bool) -> list[list[Span]]:
     lines = [[Span(message.headline, bold=True)]]
     for block in blocks(message):
         spans = [span for span in block.spans if span.text or span.url]
@@ -33,11 +45,7 @@ def lay_out(message: Message, *, can_reply: bool = True) -> list[Span]:
                 lines.append([Span(f"{before}• {spans[0].text}", folded=True)])
             case _:
                 lines.append(spans)
-    return [
-        replace(span, text=printable(span.text), url=printable(span.url))
-        for line in lines
-        for span in (Span("\n"), *line)
-    ][1:]
+    return lines
 
 
 def as_text(spans: list[Span]) -> str:

@@ -11,6 +11,7 @@ _LEADS = {"heading": "## ", "subheading": "### ", "quote": "> ", "point": "- "}
 # tables, strikethrough, mathematics and bare addresses.
 _INLINE = re.compile(r"[\\`*_\[\]<>~|$]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|@|#(?=#*$)", re.IGNORECASE)
 _OPENING = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+#]))")
+_WORDY = re.compile(r"[^\W_](?:.*[^\W_])?")
 _IN_ADDRESS = re.compile(r"[()]|&(?=#?\w+;)")
 
 
@@ -29,4 +30,8 @@ def _line(block: Block) -> str:
 def _inline(span: Span) -> str:
     text = _INLINE.sub(r"\\\g<0>", span.text)
     address = _IN_ADDRESS.sub(r"\\\g<0>", span.url)
-    return f"[{text}]({address})" if address else text
+    if address:
+        return f"[{text}]({address})"
+    # Stars beside a space or a mark would show as they are.
+    core = _WORDY.search(text) if span.bold else None
+    return f"{text[: core.start()]}**{core[0]}**{text[core.end() :]}" if core else text

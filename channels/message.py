@@ -6,6 +6,8 @@ from typing import Literal
 class Link:
     label: str
     url: str
+    rank: int | None = None
+    """Where a list has the title."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Listing:
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One event in a digest."""
+    """One event in a digest, or one title in a watch message."""
 
     headline: str
     text: str = ""
@@ -29,6 +31,8 @@ class Entry:
     sources: tuple[Link, ...] = ()
     post_url: str = ""
     """Of the channel's own post about it."""
+    marks: tuple[tuple[int, int], ...] = ()
+    """Where the headline has a watched word: starts and ends, in order and apart."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Message:
     """What a channel is given. Every string is plain text."""
 
     headline: str
-    kind: Literal["post", "follow_up", "notice", "digest"] = "post"
+    kind: Literal["post", "follow_up", "notice", "digest", "watch", "batch"] = "post"
     id: str = ""
     """The same each time it is sent, and unlike any other message's."""
     follows: str = ""
@@ -61,6 +65,12 @@ class Message:
     sources: tuple[Link, ...] = ()
     listings: tuple[Listing, ...] = ()
     tag: str = ""
+    watched: str = ""
+    """The watched word or group that a post's title matches."""
+    article_url: str = ""
+    """A post's first link that leads to an article, and not to a search."""
     sections: tuple[Section, ...] = ()
-    """Of a digest, whose key points are in `points`."""
+    """Of a digest, whose key points are in `points`; or a watch message's, one for each word."""
     is_partial: bool = False
+    posts: tuple["Message", ...] = ()
+    """Of a batch. Its own headline shows only where a message must have a title."""

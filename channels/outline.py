@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import Literal
 from urllib.parse import quote
 
-from channels.message import Link, Message
+from channels.message import Entry, Link, Message
 
 Role = Literal["heading", "subheading", "text", "quote", "point", "note"]
 _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
 _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."}
 _ORIGINAL = {"zh": "原题：", "en": "Original title: "}
 _FOLLOWS = {"zh": "前情：", "en": "Follows: "}
+_WATCHED = {"zh": "关注词：", "en": "Watched: "}
+_JOINTS = ("📎 ", " · ")
 _POINTS = {"zh": "{} 分", "en": "{} points"}
 _DISCUSSION = {"zh": "讨论", "en": "Discussion"}
 _PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
@@ -69,20 +72,25 @@ def blocks(message: Message) -> Iterator[Block]:
     yield Block(
         "note", (Span(message.original_title and _ORIGINAL[language] + message.original_title),)
     )
-    yield from _digest(message) if message.kind == "digest" else _post(message)
+    yield from _BODIES.get(message.kind, _post)(message)
     yield Block("note", _links(message.sources, "📎 "))
     yield from _discussions(message)
+    if message.watched:
+        yield Block("note", (Span(f"👀 {_WATCHED[language]}{message.watched}"),))
     yield Block("note", (Span(_listed(message)),))
 
 
 def outline(message: Message) -> list[Block]:
     """For a document: each block on one line, and linking only to the web."""
 
-    def tidy(span: Span) -> Span:
-        text = span.text if span.text in ("📎 ", " · ") else one_line(span.text)
-        return Span(text or web_url(span.url), url=web_url(span.url))
+    def tidy(span: Span, block: Block) -> Span:
+        # A marked word cuts its title into pieces, which keep their spaces.
+        is_inner = span.text in _JOINTS or (block.part, block.role) == ("entry", "point")
+        text = re.sub(r"\s+", " ", printable(span.text)) if is_inner else one_line(span.text)
+        is_bold = span.bold and block.role != "heading"
+        return Span(text or web_url(span.url), bold=is_bold, url=web_url(span.url))
 
-    tidied = (Block(block.role, tuple(map(tidy, block.spans))) for block in blocks(message))
+    tidied = (Block(b.role, tuple(tidy(span, b) for span in b.spans)) for b in blocks(message))
     return [block for block in tidied if any(span.text for span in block.spans)]
 
 
@@ -115,8 +123,33 @@ def _digest(message: Message) -> Iterator[Block]:
     yield Block("note", (Span(_PARTIAL[message.language] * message.is_partial),), "partial")
 
 
+def _watch(message: Message) -> Iterator[Block]:
+    for section in message.sections:
+        if len(message.sections) > 1:  # the headline names an only word
+            yield Block("heading", (Span(section.title, bold=True),), "section")
+        for entry in section.entries:
+            yield Block("point", (*_marked(entry), *_links(entry.sources, " · ")), "entry")
+
+
+def _batch(message: Message) -> Iterator[Block]:
+    for post in message.posts:
+        yield Block("heading", (Span(post.headline, bold=True),), "section")
+        yield from blocks(post)
+
+
+_BODIES = {"digest": _digest, "watch": _watch, "batch": _batch}
+
+
+def _marked(entry: Entry) -> Iterator[Span]:
+    cuts = pairwise((0, *chain(*entry.marks), len(entry.headline)))
+    for place, (start, end) in enumerate(cuts):
+        if start < end:
+            yield Span(entry.headline[start:end], bold=place % 2 == 1)
+
+
 def _links(links: Sequence[Link], lead: str = "") -> tuple[Span, ...]:
-    spans = [span for link in links for span in (Span(" · "), Span(link.label, url=link.url))]
+    named = (Span(_ranked(link.label, link.rank), url=link.url) for link in links)
+    spans = [span for link in named for span in (Span(" · "), link)]
     return (*[Span(lead)] * bool(lead and spans), *spans[1:])
 
 
@@ -131,11 +164,12 @@ def _discussions(message: Message) -> Iterator[Block]:
 
 def _listed(message: Message) -> str:
     """A post's last line: where the event is listed, and its tag."""
-    places = " · ".join(
-        f"{listing.source} #{listing.rank}" if listing.rank else listing.source
-        for listing in message.listings
-    )
+    places = " · ".join(_ranked(listing.source, listing.rank) for listing in message.listings)
     tag = _TAGS[message.language].get(message.tag, message.tag)
     icon = "🔥" if any(listing.rank for listing in message.listings) else "📰"
     last = [places and f"{icon} {places}", tag and f"#{tag}"]
     return "   ".join(filter(None, last))
+
+
+def _ranked(source: str, rank: int | None) -> str:
+    return f"{source} #{rank}" if rank else source

@@ -31,11 +31,17 @@ def to_data(message: Message) -> Any:
                 for section in message.sections
             ],
             "is_partial": message.is_partial,
+            **({"watched": message.watched} if message.watched else {}),
+            **({"posts": list(map(_post, message.posts))} if message.posts else {}),
             "text": as_text(lay_out(message, can_reply=False)),
             "markdown": to_markdown(message),
             "html": to_html(message),
         }
     )
+
+
+def _post(message: Message) -> dict[str, Any]:
+    return {"type": message.kind, "data": to_data(message)}
 
 
 def _listing(listing: Listing) -> dict[str, Any]:
@@ -55,8 +61,11 @@ def _entry(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _links(links: Iterable[Link]) -> list[dict[str, str]]:
-    return [{"label": link.label, "url": web_url(link.url)} for link in links]
+def _links(links: Iterable[Link]) -> list[dict[str, Any]]:
+    return [
+        {"label": link.label, "url": web_url(link.url)} | ({"rank": link.rank} if link.rank else {})
+        for link in links
+    ]
 
 
 def _printable(value: Any) -> Any:

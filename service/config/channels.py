@@ -56,6 +56,7 @@ class ChannelSettings(FilterSettings, DestinationSettings):
     quiet_hours: Annotated[str, AfterValidator(_quiet_hours)] = ""
     climb_notices: bool = False
     without_evidence: Annotated[Literal["post", "skip"], Folded] = "post"
+    batch: bool = False
 
     @cached_property
     def quiet(self) -> QuietHours:
