@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from prompts.labels import UNSURE, Labels, verdicts_prompt
+from service.common.paging import pages
 from service.common.parallel import in_parallel
 from service.common.timing import Deadline
 from service.config.settings import DAY_SECONDS
@@ -44,7 +45,7 @@ def label(
     cached = _LABELS.load(run.store, ids.values())
     labels = {entry: cached[ids[entry]] for entry in ids if ids[entry] in cached}
     missing = [entry for entry in ids if entry not in labels][:_MOST_PER_PASS]
-    batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
+    batches = list(pages(missing, _BATCH))
     deadline = until or run.triage_deadline()
 
     def ask(batch: list[Entry]) -> list[str] | None:

@@ -92,3 +92,18 @@ class Pass(View):
             outcome=outcome,
             reason=reason,
         )
+
+    def eventless_decision(
+        self, title: str, outcome: str, reason: Text, source: str = "", work: Work | None = None
+    ) -> Decision:
+        """About an item that joined no event, or about work whose event is lost."""
+        return Decision(
+            at=self.timestamp,
+            channel=work.channel if work else None,
+            source=source,
+            title=title,
+            event=work.event if work else None,
+            category=None,
+            outcome=outcome,
+            reason=reason,
+        )

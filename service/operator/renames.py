@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from service.common.paging import pages
 from service.context.run import Pass
 from service.operator.members import configured_roster, roster_from_ledger
 from service.store.digests import EDITION_INDEX
@@ -42,8 +43,7 @@ def _finished(run: Pass, roster: Roster) -> Roster:
     listed = (*indexes.values(), run.store.members(EDITION_INDEX))
     subjects = {*changed_at, *(subject for members in listed for subject, _ in members)}
     left = sorted(subject for subject in subjects if subject > renames.done_to)
-    for start in range(0, len(left), _EVENTS_PER_COMMIT):
-        page = left[start : start + _EVENTS_PER_COMMIT]
+    for page in pages(left, _EVENTS_PER_COMMIT):
         progress = _saving(replace(roster, unfinished=replace(renames, done_to=page[-1])))
         events = {event: changed_at[event] for event in page if event in changed_at}
         writes = (*_work(run, renames.channels, page), *_mentions(run, renames.sources, events))

@@ -3,13 +3,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
 import redis
 from redis.exceptions import AskError, ClusterCrossSlotError, ClusterDownError
 
+from service.common.paging import pages
 from service.store.protocol import (
     CLAIM_SLACK_SECONDS,
     AddMember,
@@ -30,8 +31,6 @@ from service.store.protocol import (
 )
 from service.store.redis_client import client_for
 from service.store.shapes import SHAPES_KEY, UNRECORDED_SHAPES, shape_of
-
-Item = TypeVar("Item")
 
 _PAGE = 2000
 _SHAPES_SECONDS = 3650 * 86_400
@@ -89,11 +88,11 @@ class RedisStore:
 
     def values(self, keys: Sequence[str]) -> list[str | None]:
         with _as_store_error():
-            return [text for page in _pages(keys) for text in self._values(page)]
+            return [text for page in pages(keys, _PAGE) for text in self._values(page)]
 
     def hashes(self, keys: Sequence[str]) -> list[dict[str, str]]:
         with _as_store_error():
-            return [found for page in _pages(keys) for found in self._ask("hgetall", page)]
+            return [found for page in pages(keys, _PAGE) for found in self._ask("hgetall", page)]
 
     def members(self, key: str, low: float = -inf, high: float = inf) -> list[tuple[str, float]]:
         with _as_store_error():
@@ -107,9 +106,9 @@ class RedisStore:
         keys, token = ([self._prefix + guard.key], guard.token) if guard else ([], "")
         # A page at a time: as Python lists, a first pass's commands take tens of megabytes.
         commands = _batch([*writes, *_noting_shapes(writes)], self._prefix)
-        pages = [_encoded(page) for page in iter(lambda: list(islice(commands, _PAGE)), [])]
+        encoded = [_encoded(page) for page in pages(commands, _PAGE)]
         with _as_store_error():
-            answer = self._redis.eval(_COMMIT, len(keys), *keys, token, *pages)
+            answer = self._redis.eval(_COMMIT, len(keys), *keys, token, *encoded)
         if isinstance(answer, list):
             raise WrongKind([key.removeprefix(self._prefix) for key in answer])
         if not answer:
@@ -123,7 +122,7 @@ class RedisStore:
             pattern = re.sub(r"[*?\[\]\\]", r"\\\g<0>", self._prefix) + "*"
             found = self._redis.scan_iter(pattern, count=_PAGE)
             keys = {key for key in found if shape_of(key.removeprefix(self._prefix)) in shapes}
-            for page in _pages(sorted(keys)):
+            for page in pages(sorted(keys), _PAGE):
                 yield from self._entries(page)
 
     def cautions(self) -> list[str]:
@@ -177,10 +176,6 @@ class RedisStore:
 
     def close(self) -> None:
         self._redis.close()
-
-
-def _pages(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    return (items[at : at + _PAGE] for at in range(0, len(items), _PAGE))
 
 
 def _noting_shapes(writes: Sequence[Write]) -> list[Write]:

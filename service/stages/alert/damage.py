@@ -6,7 +6,6 @@ from service.common.reasons import Reason
 from service.context.run import Pass
 from service.store.digests import EDITION_INDEX
 from service.store.events import EVENT_INDEX
-from service.store.ledger import Decision
 from service.store.outbox import UNFINISHED, State, queue_key, unfinished_work, work_for
 from service.store.protocol import RemoveMember, Write
 from service.store.salvage import UNREADABLE, UNTOLD_KEY, place_of
@@ -43,15 +42,6 @@ def _end_work(run: Pass, events: set[str]) -> None:
             if work.state == State.STALE:
                 run.commit(run.saving(work.to(State.SENT)))
                 continue
-            decision = Decision(
-                at=run.timestamp,
-                channel=channel.name,
-                source="",
-                title=work.headline,
-                event=work.event,
-                category=None,
-                outcome="unknown",
-                reason=UNREADABLE,
-            )
+            decision = run.eventless_decision(work.headline, "unknown", UNREADABLE, work=work)
             ended = replace(work, state=State.UNKNOWN, reason=UNREADABLE)
             run.commit(run.saving(ended), [decision])

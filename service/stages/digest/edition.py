@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from channels.message import Entry, Message, Section
+from service.common.paging import pages
 from service.common.parallel import in_parallel
 from service.common.timing import Deadline, OutOfTime
 from service.config.digests import DigestSettings
@@ -76,11 +77,7 @@ def _write_sections(
 ) -> list[dict[str, Entry] | None]:
     """An item with no evidence is never shown to the model."""
     writable = ([item for item in members if item.evidence] for members in sections)
-    calls = [
-        part[at : at + _ITEMS_PER_CALL]
-        for part in writable
-        for at in range(0, len(part), _ITEMS_PER_CALL)
-    ]
+    calls = [page for part in writable for page in pages(part, _ITEMS_PER_CALL)]
     if not deadline:
         return list(map(writer.entries, calls))
     results = [result for _, result in in_parallel(writer.entries, calls, _WORKERS, deadline)]

@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scrapers.item import Item
 from service.common.reasons import Reason
-from service.config.sources import SourceSettings
 from service.context.judge import judge
 from service.context.run import Pass
 from service.events.matching import MEMORY_SECONDS, POST_MEMORY_SECONDS
@@ -18,7 +16,6 @@ from service.stages.novelty.remember import remember
 from service.stages.novelty.sightings import Changes, Hashes, Sighting
 from service.stages.novelty.stage import Novelty
 from service.store.events import EVENT_INDEX, EVENTS, Event, Mention, save_event
-from service.store.ledger import Decision
 from service.store.outbox import WORK, posts_key, work_id
 from service.store.protocol import Renew, Write
 
@@ -78,14 +75,19 @@ def _merge_batch(
     )
     writes += (write for event in changed for write in _saving(run, event))
     lost = (sighting for sighting, event in arrived if event not in events)
-    decisions += (_eventless(run, s.source, s.item, "expired", _OLD_NEWS) for s in lost)
+    decisions += (
+        run.eventless_decision(s.item.title, "expired", _OLD_NEWS, s.source.name) for s in lost
+    )
     by_source: defaultdict[str, Placed] = defaultdict(list)
     for pair in placed + arrived:
         by_source[pair[0].source.name].append(pair)
     for changes in batch:
         source = changes.reading.source
         writes += remember(run, changes, by_source[source.name], hashes)
-        decisions += (_eventless(run, source, i, "baseline", _SKIPPED) for i in changes.skipped)
+        decisions += (
+            run.eventless_decision(item.title, "baseline", _SKIPPED, source.name)
+            for item in changes.skipped
+        )
     # SQLite renews neighbours in one statement.
     run.commit(sorted(writes, key=lambda write: isinstance(write, Renew)), decisions)
     return events
@@ -174,21 +176,6 @@ def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
             mentions = (*event.mentions[:place], moved, *event.mentions[place + 1 :])
             return replace(event, mentions=mentions)
     return event
-
-
-def _eventless(
-    run: Pass, source: SourceSettings, item: Item, outcome: str, reason: Reason
-) -> Decision:
-    return Decision(
-        at=run.timestamp,
-        channel=None,
-        source=source.name,
-        title=item.title,
-        event=None,
-        category=None,
-        outcome=outcome,
-        reason=reason,
-    )
 
 
 def _saving(run: Pass, event: Event) -> list[Write]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from service.common.paging import pages
 from service.common.reasons import Reason
 from service.config.channels import ChannelSettings
 from service.config.doubts import doubts_about
@@ -35,8 +36,7 @@ def select(run: Pass) -> list[Job]:
         after = (*selector.picked, *selector.passed_over, *held)
         changed = [job for job in after if job.work != before[job.work.id].work]
         # The picked go last, so that a pass which stops midway gives out no place twice.
-        for start in reversed(range(0, len(changed), _JOBS_PER_COMMIT)):
-            page = changed[start : start + _JOBS_PER_COMMIT]
+        for page in reversed(list(pages(changed, _JOBS_PER_COMMIT))):
             run.commit(
                 (write for job in page for write in run.saving(job.work)),
                 [d for job in page for d in _decisions(run, before[job.work.id], job)],
