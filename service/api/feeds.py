@@ -1,6 +1,7 @@
 """Each channel and digest as a feed: who may read it, and what is in it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from flask import Blueprint, Response, request
@@ -65,8 +66,9 @@ def _posts(services: Services, channel: str, limit: int) -> Iterator[FeedEntry]:
     }
     works = WORK.load(services.store, list(sent)[: 2 * limit]).values()
     for work in [work for work in works if not work.notice][:limit]:
-        if work.message:
-            yield FeedEntry(work.id, datetime.fromtimestamp(sent[work.id], UTC), work.message)
+        if message := work.message:
+            message = replace(message, headline=work.headline) if work.hit else message
+            yield FeedEntry(work.id, datetime.fromtimestamp(sent[work.id], UTC), message)
 
 
 def _editions(services: Services, name: str, limit: int) -> Iterator[FeedEntry]:

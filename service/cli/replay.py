@@ -94,6 +94,8 @@ def _summarise(passes: Iterable[Pass]) -> None:
         for d in run.log.decisions:
             days.setdefault((d.channel or "", d.at[:10]), {})[d.outcome, d.source, d.title] = None
     click.echo(f"{totals['passes']} passes, {totals['scraped']} rows, {totals['new']} new items\n")
+    if any(outcome == "watched" for decided in days.values() for outcome, _, _ in decided):
+        outcomes.insert(2, "watched")
     rows: list[dict[str, object]] = []
     for (channel, day), decided in sorted(days.items()):
         counts = Counter(outcome for outcome, _, _ in decided)

@@ -1,15 +1,17 @@
 import re
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
+from channels.keys import key_of
 from service.config.destinations import DestinationSettings
 from service.config.fields import (
     NO_SECRET,
     BaseUrl,
     Count,
     Folded,
+    KeyFault,
     Language,
     Name,
     Pause,
@@ -18,8 +20,11 @@ from service.config.fields import (
     Secret,
     Section,
 )
-from service.config.filter import FilterSettings
+from service.config.filter import FilterSettings, Terms
+from service.config.word_list import WordList
+from service.editorial.keywords import Keywords
 from service.editorial.quiet_hours import QuietHours
+from service.editorial.terms import Group
 
 
 def _bot_token(token: SecretStr) -> SecretStr:
@@ -57,6 +62,36 @@ class ChannelSettings(FilterSettings, DestinationSettings):
     climb_notices: bool = False
     without_evidence: Annotated[Literal["post", "skip"], Folded] = "post"
     batch: bool = False
+    watch: Terms = ()
+    watch_file: str = ""
+    watch_only: bool = False
+
+    @model_validator(mode="after")
+    def _require_watched_words(self) -> Self:
+        if self.watch_file and not self.watches.groups:
+            raise KeyFault("watch_file", f"{self.watch_file} has no words to watch; add some")
+        if self.watch_only and not self.watches.groups:
+            raise KeyFault("watch_only", "it would send nothing; set `watch` or `watch_file`")
+        return self
+
+    @cached_property
+    def watch_list(self) -> WordList:
+        return WordList.read("watch_file", self.watch_file, self.watch, self.exclude)
+
+    @property
+    def watches(self) -> Keywords:
+        return self.watch_list.keywords
+
+    @cached_property
+    def watch_groups(self) -> dict[str, tuple[int, Group]]:
+        """By name, each with its place."""
+        return {group.name: (place, group) for place, group in enumerate(self.watches.groups)}
+
+    @cached_property
+    def watch_mark(self) -> str:
+        """Changes with the words; "" if there are none."""
+        words = (self.name, self.watch_list.text, *self.watch, "", *self.exclude)
+        return key_of(*words) if self.watches.groups else ""
 
     @cached_property
     def quiet(self) -> QuietHours:

@@ -25,9 +25,12 @@ def _doubts(settings: Settings) -> Iterator[str]:
         yield from (f"lexicon.{category}: {doubt}" for doubt in doubts if doubt)
     for table in ("channels", "digests"):
         for place, entry in enumerate(getattr(settings, table)):
-            yield from entry.file_doubts
+            yield from entry.keyword_list.doubts
             yield from _named(f"{table}[{place}].include", entry.include)
             yield from _named(f"{table}[{place}].exclude", entry.exclude)
+    for place, channel in enumerate(settings.channels):
+        yield from channel.watch_list.doubts
+        yield from _named(f"channels[{place}].watch", channel.watch)
     for place, digest in enumerate(settings.digests):
         for at, section in enumerate(digest.sections):
             yield from _named(f"digests[{place}].sections[{at}].include", section.include)

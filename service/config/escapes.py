@@ -9,7 +9,7 @@ from service.editorial.terms import is_unended
 
 Place = tuple[str | int, ...]
 
-_PATHS = ("module", "keyword_file", "folder")
+_PATHS = ("module", "keyword_file", "watch_file", "folder")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _SPACE_ESCAPE = re.compile(r"(\\\\)|\\(?:[tnr]|(?:x|u00|U000000)0[9aAdD])")
 

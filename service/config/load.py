@@ -21,13 +21,14 @@ from service.config.settings import Settings
 _PREFIX = "hotbrief_"
 _MAX_BYTES = 1024 * 1024
 _SQLITE = "sqlite:///"
-_PATHS = {
-    "sources": "module",
-    "channels": "keyword_file",
-    "digests": "keyword_file",
-    "timeline": "folder",
-    "prompts": "folder",
-}
+_PATHS = (
+    ("sources", "module"),
+    ("channels", "keyword_file"),
+    ("channels", "watch_file"),
+    ("digests", "keyword_file"),
+    ("timeline", "folder"),
+    ("prompts", "folder"),
+)
 _FIXES = {
     "missing": "this key is required; add it",
     "tuple_type": "write a list; entries such as sources take double brackets, [[sources]]",
@@ -143,7 +144,7 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     match values:
         case {"store": {"url": str(url)}} if url.startswith(_SQLITE) and not url.endswith("/"):
             values["store"]["url"] = f"{_SQLITE}{folder / Path(url[len(_SQLITE) :]).expanduser()}"
-    for table, key in _PATHS.items():
+    for table, key in _PATHS:
         entries = values.get(table)
         for entry in entries if isinstance(entries, list) else [entries]:
             if not isinstance(entry, dict):

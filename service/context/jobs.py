@@ -7,7 +7,7 @@ from typing import Any
 from service.config.channels import ChannelSettings
 from service.context.run import Pass
 from service.store.events import EVENTS, Event
-from service.store.outbox import State, Work, unfinished_work
+from service.store.outbox import WATCH_PREFIX, State, Work, unfinished_work
 
 # A wait for search or the model must not be what expires work, even if passes are a day apart.
 _HOURS_PER_WAIT = 24
@@ -33,10 +33,20 @@ class Job:
 
 
 def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
-    """Oldest first."""
-    queue = unfinished_work(run.store, channel.name)
+    """Oldest first, and without the hits."""
+    queue = [work for work in unfinished_work(run.store, channel.name) if not work.hit]
     events = EVENTS.load(run.store, (work.event for work in queue))
     return [job_for(channel, work, events[work.event]) for work in queue if work.event in events]
+
+
+def open_hits(run: Pass, channel: ChannelSettings) -> list[Job]:
+    return [job_for_hit(channel, w) for w in unfinished_work(run.store, channel.name, WATCH_PREFIX)]
+
+
+def job_for_hit(channel: ChannelSettings, work: Work) -> Job:
+    """Its event holds only its own title, and has no id if that is in no event."""
+    assert work.hit
+    return Job(channel, work, Event(id=work.hit.event, mentions=work.hit.mentions))
 
 
 def job_for(channel: ChannelSettings, work: Work, event: Event) -> Job:

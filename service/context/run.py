@@ -34,6 +34,7 @@ class Pass(View):
         self.took_lease = False
         self.holds_lease: Permit = always
         self.first_names: dict[str, str] = {}
+        self.first_channel_names: dict[str, str] = {}
         self._lease = lease
         self._started = time.monotonic()
         self._serial = count()
@@ -87,11 +88,18 @@ class Pass(View):
             channel=channel,
             source=mention.source,
             title=mention.title,
-            event=event.id,
+            event=event.id or None,
             category=category.name if category else None,
             outcome=outcome,
             reason=reason,
         )
+
+    def held_or_ended(self, before: Work, work: Work, event: Event) -> list[Decision]:
+        """If it has a new reason to be."""
+        if not work.reason or work.reason == before.reason:
+            return []
+        outcome = "held" if work.state == State.PENDING else work.state.value
+        return [self.decision(work.channel, event, outcome, work.reason)]
 
     def eventless_decision(
         self, title: str, outcome: str, reason: Text, source: str = "", work: Work | None = None

@@ -8,7 +8,7 @@ from service.events.worth import platform_of
 from service.store.digests import DIGEST_PREFIX
 from service.store.events import Event
 from service.store.format import check_format
-from service.store.outbox import posts_key
+from service.store.outbox import WATCH_PREFIX, posts_key
 from service.store.protocol import Store
 
 _LONGEST_DAY = 25 * 3600
@@ -37,10 +37,10 @@ class View:
         return self.local_time.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
 
     def posted_today(self, channel: str) -> int:
-        """What counts against its budget, which a digest does not."""
+        """What counts against its budget, which a digest or a hit does not."""
         # Not what a clock that was ahead has dated to a later day.
         sent = self.store.members(posts_key(channel), self.midnight, self.midnight + _LONGEST_DAY)
-        return sum(not subject.startswith(DIGEST_PREFIX) for subject, _ in sent)
+        return sum(not subject.startswith((DIGEST_PREFIX, WATCH_PREFIX)) for subject, _ in sent)
 
     @property
     def timestamp(self) -> str:

@@ -32,6 +32,7 @@ def follow_renames(run: Pass) -> None:
     run.commit([renewal] if roster == stored else [_saving(roster), *_readings(run, new_sources)])
     _finished(run, roster)
     run.first_names = {source.name: source.first_name for source in sources}
+    run.first_channel_names = {channel.name: channel.first_name for channel in channels}
 
 
 def _finished(run: Pass, roster: Roster) -> Roster:

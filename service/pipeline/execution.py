@@ -37,6 +37,8 @@ from service.stages.merge.stage import merge
 from service.stages.novelty.stage import check_novelty
 from service.stages.scrape.stage import Reading, mark_read, scrape
 from service.stages.select.stage import select
+from service.stages.watch.sighting import note_hits
+from service.stages.watch.stage import end_posted_hits, release_hits
 from service.stages.write.revision import revise
 from service.stages.write.stage import write
 from service.store.digests import EDITION_INDEX
@@ -145,7 +147,9 @@ class Execution:
             write(run, jobs, findings)
         with self._stage("deliver"):
             carry_out_actions(run)  # one given while the model wrote may stop a post
+            release_hits(run)
             deliver(run)
+            end_posted_hits(run)
             if revise(run):  # only now, so that no old post delays a new one
                 edit_posts(run)
         with self._stage("digest"):
@@ -162,7 +166,9 @@ class Execution:
             readings = scrape(run, sources)
             _record(run, readings)
         with self._stage("novelty"):
-            novelty = check_novelty(run, readings)
+            note_hits(run, readings)
+            # A stop may have cut the watches short, so the next pass reads it all again.
+            novelty = check_novelty(run, [] if run.stop.is_set() else readings)
         with self._stage("merge"):
             merge(run, novelty)
             mark_read(run, sources)

@@ -26,6 +26,8 @@ from service.stages.merge.stage import merge
 from service.stages.novelty.stage import check_novelty
 from service.stages.scrape.stage import Reading
 from service.stages.select.stage import select
+from service.stages.watch.sighting import note_hits
+from service.stages.watch.stage import end_posted_hits, release_hits
 from service.stages.write.stage import write
 from service.store.lease import LEASE_KEY
 from service.store.memory import MemoryStore
@@ -78,10 +80,14 @@ def replay_passes(
         clock.now = at.timestamp()
         services.store.commit([Put(_LEASE.key, _LEASE.token, _LEASE.seconds)])
         run = Pass(services, services.store, _LEASE, False, threading.Event())
-        merge(run, check_novelty(run, _readings(run, snapshots)))
+        readings = _readings(run, snapshots)
+        note_hits(run, readings)
+        merge(run, check_novelty(run, readings))
         jobs = select(run)
         write(run, jobs, enrich(run, jobs))
+        release_hits(run)
         deliver(run)
+        end_posted_hits(run)
         if with_digests:
             digest_if_due(run)
         yield run
@@ -109,7 +115,7 @@ def _readings(run: Pass, snapshots: Iterable[Snapshot]) -> list[Reading]:
         ]
         run.log.counts["scraped"] += len(items)
         checkpoint = last or (Checkpoint() if source.name in listed else None)
-        readings.append(Reading(source, items, checkpoint, first_read=last is None))
+        readings.append(Reading(source, items, checkpoint, last is None, last is None))
     return readings
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from channels.message import Message
 from service.common.reasons import Text
 from service.store.digests import DIGEST_PREFIX
+from service.store.events import Mention
 from service.store.protocol import AddMember, RemoveMember, Store, Write
 from service.store.table import Table
 
@@ -50,11 +51,23 @@ UNFINISHED = (State.PENDING, State.WRITTEN, State.SENDING, State.DOUBTED, State.
 _TOLD = (*UNFINISHED[1:], State.SENT, State.UNKNOWN)
 BARE_KEY = "bare"
 """The index of the posts that are to be searched again: work ids, by `revise_after`."""
+WATCH_PREFIX = "watch:"
+"""With a title's key, it stands in a hit's work where a post's has its event."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """A title that has a watched word."""
+
+    group: str
+    mentions: tuple[Mention, ...]
+    """Where it was listed when it was first seen, the best rank first."""
+    event: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Work:
-    """One event's way to one channel."""
+    """One event's way to one channel, or one digest's or hit's."""
 
     channel: str
     event: str
@@ -103,6 +116,9 @@ class Work:
     """When to search again, if a failed search left it bare."""
     revision: Text = ""
     """Why its text has changed, until the post shows that."""
+    hit: Hit | None = None
+    batch: str = ""
+    """The id of the message that it shares with other work, once that may have left."""
 
     def to(self, state: State, **changes: Any) -> "Work":
         """The only way to another state. Raises `ValueError` for a step that does not exist."""
@@ -124,6 +140,12 @@ class Work:
         return self.event.startswith(DIGEST_PREFIX)
 
     @property
+    def is_untried(self) -> bool:
+        """It is written, and no destination has seen its message, so that may still change."""
+        has_left = self.batch or self.doubts or self.rejections or self.post_ids
+        return self.state == State.WRITTEN and not has_left
+
+    @property
     def is_open(self) -> bool:
         """The operator may still post or dismiss it."""
         is_out = self.post_ids or self.state in (State.SENDING, State.DOUBTED, State.MERGED)
@@ -142,6 +164,8 @@ class Work:
 
 
 WORK = Table("work", Work, cached=1000)
+BATCHES = Table("batch", tuple[str, ...])
+"""The subjects in each batch, in order."""
 
 
 def work_id(channel: str, event: str) -> str:
@@ -159,9 +183,9 @@ def save_work(work: Work, seconds: int) -> list[Write]:
     ]
 
 
-def unfinished_work(store: Store, channel: str) -> list[Work]:
+def unfinished_work(store: Store, channel: str, prefix: str = "") -> list[Work]:
     """Oldest first."""
-    events = [event for event, _ in store.members(queue_key(channel))]
+    events = [event for event, _ in store.members(queue_key(channel)) if event.startswith(prefix)]
     return list(work_for(store, [channel], events).values())
 
 

@@ -1,6 +1,6 @@
 """What is kept about each source."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scrapers.visit import Bookmark
 from service.common.reasons import Text
@@ -56,6 +56,13 @@ class Checkpoint:
     """When it last gave a ranking."""
     renewed_at: float = 0
     """When it and its keys were last given their full time."""
+    watches: str = ""
+    """A fingerprint of the watches that have seen its listing."""
+
+    @property
+    def to_be_read_again(self) -> "Checkpoint":
+        """Even if the feed has not changed."""
+        return replace(self, bookmark=replace(self.bookmark, etag="", last_modified="", digest=""))
 
     def is_due(self, now: float) -> bool:
         """For renewal. That of a dozen lists' keys is 2,000 writes, too many for every pass."""

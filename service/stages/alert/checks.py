@@ -12,7 +12,9 @@ from service.store.outbox import State, posts_key, unfinished_work
 from service.store.sources import HEALTH, health_id
 
 _ON_ITS_WAY = (State.WRITTEN, State.DOUBTED)
-_NAMED = re.compile(r"(?P<kind>source|(keywords of )?channel|backlog of|posts in) (?P<name>.+)")
+_NAMED = re.compile(
+    r"(?P<kind>source|(keywords of |watches of )?channel|backlog of|posts in) (?P<name>.+)"
+)
 
 
 def own_checks(run: Pass) -> Iterator[Check]:
@@ -82,6 +84,7 @@ def _backlog(run: Pass, channel: ChannelSettings) -> Check:
 def _silence(run: Pass, channel: ChannelSettings, last_post: float) -> Check:
     hours = channel.quiet.hours_since(last_post, run.local_time)
     template = "none for {hours:.0f} hours; `hotbrief events` shows what was held or filtered"
-    is_silent = 0 < run.settings.alerts.silent_hours < hours
+    # A watched word may be on no list for weeks.
+    is_silent = 0 < run.settings.alerts.silent_hours < hours and not channel.watch_only
     fault = Reason("silent", template, hours=hours) if is_silent else ""
     return Check(f"posts in {channel.name}", fault)

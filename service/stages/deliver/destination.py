@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from channels.channel import Channel, Moved, NotSent, Receipt, Trail
+from channels.channel import Channel, Moved, NotSent, Receipt, SendError, Trail
 from channels.message import Message
 from service.common.timing import Deadline, OutOfTime
 from service.config.settings import DAY_SECONDS
@@ -46,13 +46,18 @@ class Destination:
         """Read anew each time, as other channels may share the chat."""
         return Outage(self._run, self.channel)
 
-    def render(self, message: Message | None) -> list[str]:
+    def render(self, message: Message) -> list[str]:
         """Raises only `SendError`."""
-        assert message
         try:
             return self.channel.render(message)
         except Exception as bug:
             raise as_send_error(bug) from bug
+
+    def is_one_part(self, message: Message) -> bool:
+        try:
+            return len(self.render(message)) == 1
+        except SendError:  # what is at fault fails once it is alone
+            return False
 
     def if_answering(
         self, call: Callable[[], Result], on_wait: Callable[[NotSent], None]

@@ -1,5 +1,6 @@
 """What the operator must hear about a post, kept until a pass has lived to tell it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from service.common.reasons import Text
@@ -21,11 +22,12 @@ _UNTOLD = Table("untold", tuple[_Untold, ...])
 """By address."""
 
 
-def telling(run: Pass, address: str, kind: str, line: Text, problem: Text) -> Write:
+def telling(run: Pass, address: str, kind: str, lines: Iterable[Text], problem: Text) -> Write:
     """To be committed with the step that it tells of."""
-    untold = _Untold(run.id, kind, line, problem)
-    _tell(run, untold)
-    return _saving(run, address, (*(_UNTOLD.get(run.store, address) or ()), untold))
+    news = [_Untold(run.id, kind, line, problem) for line in lines]
+    for untold in news:
+        _tell(run, untold)
+    return _saving(run, address, (*(_UNTOLD.get(run.store, address) or ()), *news))
 
 
 def tell_again(run: Pass, address: str) -> None:

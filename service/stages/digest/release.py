@@ -38,7 +38,8 @@ def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = F
 
 def deliveries(view: View, digest: DigestSettings, edition: Edition) -> dict[str, Work | None]:
     """By the name of each of its channels."""
-    names = [c.name for c in view.settings.channels] if digest.channels is None else digest.channels
+    usual = [channel.name for channel in view.settings.channels if not channel.watch_only]
+    names = usual if digest.channels is None else digest.channels
     works = work_for(view.store, names, [edition.id])
     return {name: works.get(work_id(name, edition.id)) for name in names}
 

@@ -40,7 +40,7 @@ def take_in(
     works = work_for(run.store, names, list(recent))
     reactions = (event for event in changed if event.id not in before and reacts(event))
     intake = _Intake(run, before, {news for event in reactions for news in event.earlier})
-    for channel in run.settings.channels:
+    for channel in _posting_channels(run):
         is_new = channel in newcomers
         for event in (recent if is_new else events).values():
             if any(map(channel.reads, event.sources)):
@@ -51,8 +51,12 @@ def take_in(
     return intake.writes, intake.decisions
 
 
+def _posting_channels(run: Pass) -> list[ChannelSettings]:
+    return [channel for channel in run.settings.channels if not channel.watch_only]
+
+
 def _new_channels(run: Pass) -> list[ChannelSettings]:
-    channels = run.settings.channels
+    channels = _posting_channels(run)
     marks = run.store.values([mark_key(channel.name) for channel in channels])
     return [channel for channel, mark in zip(channels, marks, strict=True) if not mark]
 
@@ -128,7 +132,7 @@ class _Intake:
             channel=channel.name, event=event.id, since=run.now, first_sighting=first, place=place
         )
         if sightings and all(sighting.is_too_old(run.now) for sighting in sightings):
-            reason = _age(min(sighting.age_hours(run.now) for sighting in sightings))
+            reason = age_reason(min(sighting.age_hours(run.now) for sighting in sightings))
             work = work.to(State.EXPIRED, reason=reason)
             self.decisions.append(run.decision(channel.name, event, "expired", reason))
         elif sightings and all(sighting.backlog for sighting in sightings):
@@ -153,7 +157,7 @@ class _Intake:
                 self.writes += self.run.saving(self._notice(updated, climbed))
             elif climbed:
                 self.decisions.append(self.run.decision(channel.name, event, "climbed", climbed))
-        elif work.state != State.WRITTEN or work.post_ids:
+        elif work.state != State.WRITTEN or work.post_ids or work.batch:
             return
         self.writes += self.run.saving(updated)
 
@@ -187,7 +191,7 @@ def _has_soared(mention: Mention) -> bool:
     )
 
 
-def _age(hours: float) -> Reason:
+def age_reason(hours: float) -> Reason:
     if hours < _TOLD_IN_DAYS_FROM:
         template = "published {n:.1f} hours before it was first seen (its source's max_age_hours)"
         return Reason("max_age_hours", template, n=hours)

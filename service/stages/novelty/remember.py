@@ -8,7 +8,7 @@ from service.stages.novelty.hashes import claiming, renewing_key
 from service.stages.novelty.sightings import Changes, Sighting
 from service.store.entries import Known, relisting, renewing
 from service.store.protocol import Write
-from service.store.sources import CHECKPOINTS, SOURCE_SECONDS, Checkpoint, checkpoint_id
+from service.store.sources import CHECKPOINTS, SOURCE_SECONDS, checkpoint_id
 
 Placed = Sequence[tuple[Sighting, str]]
 """Sightings, each with the id of its event."""
@@ -41,7 +41,8 @@ def remember(
         feed = run.first_name(source.name)
         yield from _listing(feed, changes, placed, run.now)
         yield from [renewing(feed)] * is_due
-        checkpoint = _to_be_read_again(checkpoint) if checkpoint.keys else checkpoint
+        # Format 1 kept only a feed's keys, and its entries' traits come from reading it.
+        checkpoint = checkpoint.to_be_read_again if checkpoint.keys else checkpoint
     yield CHECKPOINTS.put(checkpoint_id(source), checkpoint, SOURCE_SECONDS)
 
 
@@ -52,9 +53,3 @@ def _listing(feed: str, changes: Changes, placed: Placed, now: float) -> Iterato
         for traits, old in changes.entries.items()
     ]
     return relisting(feed, changes.remembered, listed, now) if listed else iter(())
-
-
-def _to_be_read_again(checkpoint: Checkpoint) -> Checkpoint:
-    """Format 1 kept only a feed's keys, and its entries' traits come from reading it."""
-    bookmark = replace(checkpoint.bookmark, etag="", last_modified="", digest="")
-    return replace(checkpoint, bookmark=bookmark)

@@ -25,6 +25,7 @@ from service.store.sources import (
     checkpoint_id,
     health_id,
 )
+from service.store.table import fingerprint
 
 _SHARE_OF_PASS = 0.35
 # Reads end earlier, so that their faults are still recorded.
@@ -45,6 +46,8 @@ class Reading:
     """None if there is no new listing: the source is unchanged, not due, or down."""
     checkpoint: Checkpoint | None
     first_read: bool
+    has_new_watches: bool = False
+    """Some watch has not seen this source before."""
 
 
 def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
@@ -64,7 +67,11 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
             raise OutOfTime
         name = source.name
         begun[name] = 0
-        result = reader.read(source, healths[name], checkpoints[name] or Checkpoint())
+        last = checkpoints[name] or Checkpoint()
+        is_watched_anew = last.watches != _watches(run, source)
+        result = reader.read(
+            source, healths[name], last.to_be_read_again if is_watched_anew else last
+        )
         items = result.harvest and result.harvest.items
         begun[name] = sum(len(item.title) + len(item.description) for item in items or ())
         return result
@@ -100,6 +107,11 @@ def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
 
 def _reader(run: Pass, share: float) -> Reader:
     return Reader(run.settings, run.services.fetcher, run.log.safe, run.now, run.deadline(share).at)
+
+
+def _watches(run: Pass, source: SourceSettings) -> str:
+    marks = [c.watch_mark for c in run.settings.channels if c.watch_mark and c.reads(source.name)]
+    return fingerprint(*marks) if marks else ""
 
 
 def _unfinished(health: Health, has_begun: bool) -> Result:
@@ -161,7 +173,8 @@ def _reading(run: Pass, source: SourceSettings, result: Result, last: Checkpoint
         return Reading(source, None, last, first_read=last is None)
     checkpoint = replace(last or Checkpoint(), route=result.health.route, bookmark=harvest.bookmark)
     if harvest.items is not None:
-        checkpoint = replace(checkpoint, entries=len(harvest.items))
+        checkpoint = replace(checkpoint, entries=len(harvest.items), watches=_watches(run, source))
     run.log.counts["sources"] += 1
     run.log.counts["scraped"] += checkpoint.entries
-    return Reading(source, harvest.items, checkpoint, first_read=last is None)
+    has_new_watches = not last or last.watches != checkpoint.watches
+    return Reading(source, harvest.items, checkpoint, last is None, has_new_watches)

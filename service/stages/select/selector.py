@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from service.common.reasons import N_, Reason
+from service.config.channels import ChannelSettings
 from service.context.jobs import Job
 from service.editorial.budget import allowance
 from service.events.developments import reacts, toll_in
@@ -19,6 +20,7 @@ Appraised = tuple[Job, Appraisal]
 # A title of less value is chatter around the reaction, not its news.
 _NEWS_FROM = 1.3
 _UNREAD = Reason("sources", "the channel no longer reads any of its sources (sources)")
+_ONLY_WATCHES = Reason("watch_only", "the channel shows only its watched words (watch_only)")
 
 
 class Selector:
@@ -61,18 +63,15 @@ class Selector:
             yield job, appraisal
 
     def _ended(self, job: Job, appraisal: Appraisal) -> Job | None:
-        work, hours = job.work, job.channel.max_age_hours
-        is_old = job.is_too_old(self._scorer.now)
+        work, is_old = job.work, job.is_too_old(self._scorer.now)
         if work.state == State.STALE and is_old:
             return job.changed(State.SENT)
         if work.state in (State.SENDING, State.DOUBTED) or work.post_ids:
             return None
         if is_old:
-            reason = Reason("max_age_hours", "not sent within {n:g} hours (max_age_hours)", n=hours)
-            if work.reason:
-                reason = Reason(reason.code, "{why}; last held: {by}", why=reason, by=work.reason)
-            return job.changed(State.EXPIRED, reason=reason, message=None)
+            return expired(job)
         veto = appraisal.veto if any(map(job.channel.reads, job.event.sources)) else _UNREAD
+        veto = _ONLY_WATCHES if job.channel.watch_only else veto
         if veto and not (work.is_digest or work.forced):
             return job.changed(State.FILTERED, reason=veto, message=None)
         return None
@@ -124,8 +123,7 @@ class Selector:
         if job.event.id in self._news_of and not scorer.original(job.event):
             return Reason("reaction", "it waits for the news that it reacts to")
         if channel.quiet.holds(scorer.now):
-            template = "it is quiet during {hours} (quiet_hours)"
-            return Reason("quiet_hours", template, hours=channel.quiet_hours)
+            return quiet_reason(channel)
         urgent = job.work.showcase or is_breaking(score.value, scorer.ranked_lists)
         allowed = allowance(channel.max_per_day, channel.quiet.share_of_day(scorer.now), urgent)
         if scorer.posted_today + self._taken >= allowed:
@@ -172,6 +170,19 @@ class Selector:
             work.since,
             work.place,
         )
+
+
+def expired(job: Job) -> Job:
+    hours, held_by = job.channel.max_age_hours, job.work.reason
+    reason = Reason("max_age_hours", "not sent within {n:g} hours (max_age_hours)", n=hours)
+    if held_by:
+        reason = Reason(reason.code, "{why}; last held: {by}", why=reason, by=held_by)
+    return job.changed(State.EXPIRED, reason=reason, message=None)
+
+
+def quiet_reason(channel: ChannelSettings) -> Reason:
+    template = "it is quiet during {hours} (quiet_hours)"
+    return Reason("quiet_hours", template, hours=channel.quiet_hours)
 
 
 def _is_filler(job: Job) -> bool:

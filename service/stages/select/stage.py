@@ -15,7 +15,7 @@ from service.stages.select.selector import Selector
 from service.stages.select.triage import triage
 from service.store.events import EVENTS
 from service.store.ledger import Decision
-from service.store.outbox import State, work_for
+from service.store.outbox import work_for
 from service.store.sources import CHECKPOINTS, checkpoint_id
 
 # A list that is down for longer no longer raises the default floor.
@@ -80,6 +80,4 @@ def _decisions(run: Pass, before: Job, job: Job) -> Iterator[Decision]:
     if job.event.lead != before.event.lead:
         reason = Reason("headline", "it is told under the title “{title}”", title=work.headline)
         yield run.decision(work.channel, job.event, "merged", reason, before.event.lead)
-    if work.reason and work.reason != before.work.reason:
-        outcome = "held" if work.state == State.PENDING else work.state.value
-        yield run.decision(work.channel, job.event, outcome, work.reason)
+    yield from run.held_or_ended(before.work, work, job.event)

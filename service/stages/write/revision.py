@@ -81,6 +81,7 @@ def _rewritten(run: Pass, job: Job, writing: Writing) -> Work:
         new = replace(
             new, id=old.id, kind=old.kind, follows=old.follows, listings=old.listings, tag=old.tag
         )
+        new = replace(new, watched=old.watched)
         if new != old and _is_one_part(run, work.channel, new):
             reason = Reason("searched_again", "it was searched again; {how}", how=version.result)
             return run.outdated(replace(work, message=new, writing=version.result, revision=reason))

@@ -1,0 +1,47 @@
+"""The words that a channel or a digest has in its own settings and in a keyword file."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from sys import intern
+
+from service.config.fields import KeyFault
+from service.editorial.keyword_file import read_lines, read_text
+from service.editorial.keywords import Keywords
+
+
+@dataclass(frozen=True)
+class WordList:
+    key: str
+    """The setting that names the file."""
+    path: str
+    text: str
+    keywords: Keywords
+
+    @classmethod
+    def read(
+        cls, key: str, path: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]
+    ) -> "WordList":
+        """Raises `KeyFault`."""
+        try:
+            # Interned, so that the channels of one file keep one copy.
+            text = intern(read_text(Path(path).expanduser())) if path else ""
+        except ValueError as error:
+            raise KeyFault(key, str(error)) from None
+        try:
+            return cls(key, path, text, _keywords(text, wanted, unwanted))
+        except ValueError as error:
+            raise KeyFault(key, f"{path}: {error}") from None
+
+    @property
+    def doubts(self) -> list[str]:
+        path, file = self.path, read_lines(self.text)
+        if path and not (file.groups or file.exclusions):
+            return [f"{path} has no words, so it filters nothing; add some, or drop `{self.key}`"]
+        return [f"{path}: line {number}: {doubt}" for number, doubt in file.doubts.items()]
+
+
+@lru_cache(64)
+def _keywords(file_text: str, include: tuple[str, ...], exclude: tuple[str, ...]) -> Keywords:
+    """Channels with the same words share one index of them."""
+    return Keywords.parse(file_text) | Keywords.of(include, exclude)
