@@ -47,6 +47,7 @@ logging.getLogger("telegram.request").setLevel(logging.CRITICAL)
 
 _tls_context = cache(httpx.create_ssl_context)
 _BAD_MARKUP = "parse entities|entities_too_long"
+_BAD_PREVIEW = "webpage_|wrong http url|url_invalid"
 _BAD_MESSAGE = r"too.long|(text|message).(is )?empty|utf-8|message (to \w+( \w+)? not f|can't be)"
 _SAYS_TEMPLATE = "Telegram says {words!r}"
 _CHAT_FIX = "check `chat`, and add the bot to it"
@@ -87,6 +88,10 @@ class _Withheld(Exception):
 
 
 class BadMarkup(Rejected):
+    pass
+
+
+class BadPreview(Rejected):
     pass
 
 
@@ -211,7 +216,11 @@ def _refusal(description: str) -> SendError:
             return Unusable(_SAYS_TEMPLATE, fix=fix, words=description)
     if "message is not modified" in description:
         return Unchanged(description)
-    for kind, marks in ((BadMarkup, _BAD_MARKUP), (Rejected, _BAD_MESSAGE)):
+    for kind, marks in (
+        (BadMarkup, _BAD_MARKUP),
+        (BadPreview, _BAD_PREVIEW),
+        (Rejected, _BAD_MESSAGE),
+    ):
         if re.search(marks, description):
             return kind(_SAYS_TEMPLATE, words=description)
     return Unexplained(_SAYS_TEMPLATE, words=description)

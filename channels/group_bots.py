@@ -1,52 +1,35 @@
-"""The apps whose group bots get mistaken for webhooks. They refuse its JSON inside HTTP 200."""
+"""The group bots by kind, and how to know one that is taken for something else."""
 
-import json
-from collections.abc import Container
-from contextlib import suppress
-from typing import NamedTuple
+import re
 
+from channels.bot_answers import read_answer
 from channels.channel import Unusable
+from channels.dingtalk import DingTalk
+from channels.feishu import Feishu
+from channels.group_bot import GroupBot
+from channels.wecom import WeCom
+
+BOTS: dict[str, type[GroupBot]] = {"feishu": Feishu, "wecom": WeCom, "dingtalk": DingTalk}
+# The refusals that give one away behind a relay, whose address says nothing.
+_TELLING = {
+    "feishu": (b'"code"', (19001, 19002, 19021)),
+    "wecom": (b'"errcode"', (40008, 93000)),
+    "dingtalk": (b'"errcode"', (40035, 300001, 300005, 310000, 400101, 400105)),
+}
 
 
-class _Bot(NamedTuple):
-    app: str
-    in_url: str
-    field: str
-    codes: Container[int]
-    """The refusals that give it away behind a relay, whose address says nothing."""
-    settings: str
-    """Those that reach it."""
+def kind_at(url: str) -> str:
+    """Of the bot that has this address; "" if the address does not say."""
+    start = re.split("[?#]", url.replace(" ", ""))[0]
+    return next((kind for kind, bot in BOTS.items() if re.search(bot.path, start)), "")
 
 
-_APPRISE = 'kind = "apprise", url = "{}"'.format
-_BOTS = (
-    _Bot("Lark", "larksuite.com/open-apis/bot/", "code", (), _APPRISE("lark://TOKEN")),
-    _Bot("Feishu", "/open-apis/bot/", "code", (19001, 19002, 19021), _APPRISE("feishu://TOKEN")),
-    _Bot("WeCom", "/cgi-bin/webhook/send", "errcode", (40008, 93000), _APPRISE("wecombot://KEY")),
-    _Bot(
-        "DingTalk",
-        "/robot/send",
-        "errcode",
-        (40035, 300001, 300005, 310000, 400101, 400105),
-        _APPRISE("dingtalk://SECRET@TOKEN"),
-    ),
-)
-
-
-def mistaken_url(url: str) -> Unusable | None:
-    return next((_mistaken(bot) for bot in _BOTS if bot.in_url in url), None)
-
-
-def bot_refusal(url: str, body: bytes) -> Unusable | None:
-    """Other receivers have codes too, and many a one means success by 1 or 200."""
-    for bot in [bot for bot in _BOTS if bot.in_url in url] or _BOTS:
-        with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
-            code = int(json.loads(body)[bot.field])
-            if code in bot.codes or (code and bot.in_url in url):
-                return _mistaken(bot)
+def relayed_refusal(body: bytes) -> Unusable | None:
+    """Of a webhook's JSON. Other receivers have codes too, and may mean success by 1 or 200."""
+    code, _ = read_answer(body)
+    for kind, (field, codes) in _TELLING.items():
+        if code in codes and field in body:
+            template = "`url` leads to a {app} bot, which refuses a webhook's JSON"
+            settings = f'kind = "{kind}"'
+            return Unusable(template, fix="set {settings}", app=BOTS[kind].whom, settings=settings)
     return None
-
-
-def _mistaken(bot: _Bot) -> Unusable:
-    template = "`url` leads to a {app} bot, which refuses a webhook's JSON"
-    return Unusable(template, fix="set {settings}", app=bot.app, settings=bot.settings)

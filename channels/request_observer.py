@@ -20,27 +20,17 @@ from urllib3.exceptions import ConnectTimeoutError
 from urllib3.util import connection
 
 from channels.attempt import Attempt
+from channels.bot_answers import bot_refusal
 from channels.channel import (
     NotSent,
     OutcomeUnknown,
-    Rejected,
     SendError,
-    Unusable,
     unanswered,
     unreachable,
 )
 from channels.http import ping_request, refusal, require_alive
-from channels.outline import one_line
 
 _BOTS = re.compile("Feishu|DingTalk|WeCom")
-_BUSY = {-1, 11232, 45009, 660026}
-# Feishu's 9499 is both a rate limit and a bad request, so only its words tell.
-_BUSY_WORDS = re.compile("too many request", re.IGNORECASE)
-_BUSY_SECONDS = 60
-_BLOCKED = {130101, 410100}
-_BLOCKED_SECONDS = 600
-_NO_BOT = {19001, 19007, 93000, 300001, 300005, 400013, 400101, 400102, 400106}
-_GUARDED = {19021, 19022, 19024, 310000}
 
 
 class _Diverted(BaseException):
@@ -136,28 +126,9 @@ class RequestObserver:
         return unanswered(self.whom, name)
 
     def _bot_refusal(self, answer: Response) -> SendError | None:
-        if not _BOTS.search(self.whom) or answer.status_code not in (200, 400):
+        if not _BOTS.search(self.whom):
             return None
-        try:
-            body = answer.json()
-            code = int(body.get("errcode", body.get("code", 0)))
-        except (ValueError, TypeError, AttributeError):
-            return OutcomeUnknown("the answer from {whom} cannot be read", whom=self.whom)
-        words = str(body.get("errmsg") or body.get("msg") or "")
-        for secret in re.findall(r"[\w-]{8,}", self.url.partition("://")[2]):
-            words = words.replace(secret, "***")
-        template = "{whom} says {words}"
-        said: dict[str, Any] = {"whom": self.whom, "words": one_line(f"{code} {words}")[:190]}
-        if code in _BLOCKED | _BUSY or (code and _BUSY_WORDS.search(words)):
-            return NotSent(
-                template, _BLOCKED_SECONDS if code in _BLOCKED else _BUSY_SECONDS, **said
-            )
-        if code in _NO_BOT:
-            fix = "check `url`, and that the bot is enabled and in its group"
-            return Unusable(template, fix=fix, **said)
-        if code in _GUARDED:
-            return Unusable(template, fix="check the bot's security settings", **said)
-        return Rejected(template, **said) if code else None
+        return bot_refusal(self.whom, answer.status_code, answer.content, self.url)
 
 
 def _never_connected(fault: BaseException | None) -> bool:

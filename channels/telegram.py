@@ -6,11 +6,11 @@ from typing import Any
 
 from telegram import Bot, LinkPreviewOptions, ReplyParameters
 
-from channels.bot_api import BadMarkup, BotApi, Method, TurnedAway, Unchanged
+from channels.bot_api import BadMarkup, BadPreview, BotApi, Method, TurnedAway, Unchanged
 from channels.channel import CannotTell, Moved, Permit, Receipt, Rejected, Trail, Unusable, always
 from channels.layout import lay_out
 from channels.message import Message
-from channels.telegram_html import to_parts, to_plain
+from channels.telegram_html import split_preview, to_parts, to_plain, with_preview
 from channels.telegram_probe import Probe
 
 # Links show a forum's General topic under this id, but Telegram refuses it as a thread.
@@ -22,6 +22,7 @@ class Telegram:
     api: BotApi
     chat: str
     topic: int | None = None
+    link_preview: bool = False
     probe_chat: str | None = None
     """Where copies may be forwarded, to be read."""
     seconds_between_posts: float
@@ -33,7 +34,11 @@ class Telegram:
         return f"telegram:{self.chat}"
 
     def render(self, message: Message) -> list[str]:
-        return to_parts(lay_out(message))
+        parts = to_parts(lay_out(message))
+        if self.link_preview:  # on the last part, which has the links, and is the one edited
+            urls = (post.article_url for post in message.posts or (message,))
+            parts[-1] = with_preview(parts[-1], next(filter(None, urls), ""))
+        return parts
 
     def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
         reply = (
@@ -78,8 +83,16 @@ class Telegram:
         return replace(self, chat=place)
 
     def _publish(self, method: Method, part: str, permit: Permit) -> Any:
-        no_preview = LinkPreviewOptions(is_disabled=True)
-        method = partial(method, chat_id=self.chat, link_preview_options=no_preview)
+        url, part = split_preview(part)
+        if url:
+            with suppress(BadPreview):  # the post matters more than its picture
+                return self._show(
+                    method, part, LinkPreviewOptions(is_disabled=False, url=url), permit
+                )
+        return self._show(method, part, LinkPreviewOptions(is_disabled=True), permit)
+
+    def _show(self, method: Method, part: str, preview: LinkPreviewOptions, permit: Permit) -> Any:
+        method = partial(method, chat_id=self.chat, link_preview_options=preview)
         try:
             return self.api.call(partial(method, text=part, parse_mode="HTML"), permit)
         except BadMarkup:

@@ -40,6 +40,17 @@ def to_parts(spans: list[Span]) -> list[str]:
     return [f"({number}/{len(texts)})\n{text}" for number, text in enumerate(texts, 1)]
 
 
+def with_preview(part: str, url: str) -> str:
+    """In a tag of our own, which is never sent, and which no escaped text can forge."""
+    return f'<preview href="{html.escape(url)}">{part}' if url else part
+
+
+def split_preview(part: str) -> tuple[str, str]:
+    """The address to preview, if any, and Telegram's HTML."""
+    tag = re.match(r'<preview href="([^"]*)">', part)
+    return (html.unescape(tag[1]), part[tag.end() :]) if tag else ("", part)
+
+
 def to_plain(part: str) -> str:
     """A part without its markup; the links are spelled out if they fit."""
     part = re.sub(r"<code>([^<]*)</code>", lambda code: _unlinkable(code[1]), part)

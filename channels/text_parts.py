@@ -14,17 +14,25 @@ _NUMBER = "(100/100)\n"
 _CUTS = (
     r"(?s).+?(?:\n\n|\Z)",
     r"(?s)(?:[^•\n]+\n)?.+?(?:\n(?=• )|\Z)",
-    r"[^\n]+\n*|\n+",
+    r"[^\n]+\n{0,2}|\n",
     r"\S+\s*|\s+",
     r"(?s).",
 )
 
 
 def to_parts(spans: list[Span], limit: int, size: Callable[[str], int]) -> list[str]:
-    text = as_text([_harmless(span) for span in spans])
+    return numbered_parts(as_text([_harmless(span) for span in spans]), limit, size)
+
+
+def room_in(limit: int, size: Callable[[str], int]) -> int:
+    """Beside a part's number. No line is cut that fits it."""
+    return limit - size(_NUMBER)
+
+
+def numbered_parts(text: str, limit: int, size: Callable[[str], int]) -> list[str]:
     if size(text) <= limit:
         return [text]
-    room, parts = limit - size(_NUMBER), [""]
+    room, parts = room_in(limit, size), [""]
     for piece in _pieces(text, lambda piece: size(piece) <= room, _CUTS):
         if parts[-1].strip() and size(parts[-1] + piece) > room:
             parts.append("")

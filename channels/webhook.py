@@ -3,24 +3,15 @@
 import hmac
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
 
 import httpx
 
-from channels.attempt import Attempt
-from channels.channel import OutcomeUnknown, Permit, Receipt, Trail, always
-from channels.group_bots import bot_refusal, mistaken_url
-from channels.http import ping_request, refusal, require_alive
+from channels.channel import OutcomeUnknown, Permit, Receipt, SendError, Trail, always
+from channels.group_bots import relayed_refusal
 from channels.keys import key_of, message_key
 from channels.message import Message
-from channels.one_way import OneWay
+from channels.poster import Poster, short_object
 from channels.webhook_json import to_data
-
-_WHOM = "the webhook"
-_LONGEST_REFUSAL_BYTES = 4096
 
 
 def signing_key(secret: str) -> bytes:
@@ -31,14 +22,8 @@ def signing_key(secret: str) -> bytes:
     return b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Webhook(OneWay):
-    url: str = field(repr=False)
-    secret: str = field(default="", repr=False)
-    proxy: str | None = field(default=None, repr=False)
-    timeout_seconds: float
-    seconds_between_posts: float = 0
-    clock: Callable[[], float]
+class Webhook(Poster):
+    whom = "the webhook"
     patience_seconds = 15 * 60  # short, as a send in vain loses nothing
 
     @property
@@ -52,51 +37,23 @@ class Webhook(OneWay):
     def send(self, part: str, reply_to: str = "", permit: Permit = always) -> Receipt:
         payload = json.loads(part) | {"reply_to": reply_to or None}
         body = json.dumps(payload, ensure_ascii=False, separators=(",", ":")).encode()
-        attempt, statuses = _attempt(permit), list[int]()
+        is_taken = False
+
+        def judge(answer: httpx.Response) -> SendError | None:
+            nonlocal is_taken
+            is_taken = answer.is_success
+            said = short_object(answer) if is_taken else b""
+            return relayed_refusal(said) or self._status_refusal(answer)
+
         try:
-            post = partial(self._post, payload["id"], body, attempt, statuses.append)
-            attempt.run(post, self.timeout_seconds)
+            self._post(self.url, body, self._headers(payload["id"], body), permit, judge)
         except OutcomeUnknown:
-            # Only a bot's body can undo a 2xx, so another's may break off.
-            if mistaken_url(self.url) or not any(map(httpx.codes.is_success, statuses)):
+            if not is_taken:  # the body of a 2xx may break off
                 raise
         return Receipt(payload["id"])
 
-    def ping(self, is_thorough: bool, permit: Permit = always) -> None:
-        def ask() -> None:
-            with self._client() as client, client.stream(*ping_request(self.url)) as answer:
-                require_alive(_WHOM, answer.status_code)
-
-        _attempt(permit).run(ask, self.timeout_seconds)
-
     def require_findable(self, trail: Trail) -> None:
         """A part is always taken for absent: the receiver knows a second copy by its id."""
-
-    def _post(
-        self, key: str, body: bytes, attempt: Attempt, on_status: Callable[[int], None]
-    ) -> None:
-        def on_step(step: str, details: dict[str, Any]) -> None:
-            # CONNECT only asks a proxy.
-            if step.endswith("request_headers.started") and details["request"].method == b"POST":
-                attempt.leave()
-
-        client, headers, trace = self._client(), self._headers(key, body), {"trace": on_step}
-        posting = client.stream("POST", self.url, content=body, headers=headers, extensions=trace)
-        with client, posting as answer:
-            on_status(status := answer.status_code)
-            wait = answer.headers.get("Retry-After", "")
-            said = _short_object(answer) if answer.is_success or mistaken_url(self.url) else b""
-        if error := bot_refusal(self.url, said) or refusal(_WHOM, status, wait, self.clock()):
-            raise error
-
-    def _client(self) -> httpx.Client:
-        return httpx.Client(
-            proxy=self.proxy,
-            trust_env=False,
-            verify=httpx.create_ssl_context(),
-            timeout=self.timeout_seconds,
-            headers={"User-Agent": "hotbrief", "Accept-Encoding": "identity"},
-        )
 
     def _headers(self, key: str, body: bytes) -> dict[str, str]:
         now = str(int(self.clock()))
@@ -110,17 +67,3 @@ class Webhook(OneWay):
             mac = hmac.digest(signing_key(self.secret), f"{key}.{now}.".encode() + body, "sha256")
             headers["webhook-signature"] = f"v1,{b64encode(mac).decode()}"
         return headers
-
-
-def _attempt(permit: Permit) -> Attempt:
-    return Attempt(_WHOM, "check `url` and `proxy`", permit)
-
-
-def _short_object(answer: httpx.Response) -> bytes:
-    """No more is read than could be a bot's refusal."""
-    body = b""
-    for chunk in answer.iter_bytes():
-        body += chunk
-        if len(body) > _LONGEST_REFUSAL_BYTES or not body.lstrip().startswith(b"{"):
-            return b""
-    return body

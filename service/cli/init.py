@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from channels.group_bots import BOTS
 from service.cli.shared import BadConfiguration
 from service.config.load import ConfigError, read_written, usual_file
 from service.setup.answers import Answers
@@ -22,6 +23,13 @@ from service.setup.triggers import trigger_lines
 )
 @click.option("--chat", help="The channel: @name, its t.me link, or its numeric id.")
 @click.option("--alert-chat", help="Your own numeric id, for alerts.")
+@click.option("--group-url", help="The address of a Feishu, WeCom or DingTalk group's bot.")
+@click.option("--group-secret", help="That bot's signing secret, if it has one.")
+@click.option(
+    "--group-kind",
+    type=click.Choice(list(BOTS), case_sensitive=False),
+    help="Only where the bot's address does not say.",
+)
 @click.option("--model", help="An Ollama model, to write the briefs.")
 @click.option(
     "--search",

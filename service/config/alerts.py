@@ -1,11 +1,14 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
+from channels.group_bots import BOTS, kind_at
+from service.config.destinations import require_signing
 from service.config.fields import (
     NO_SECRET,
     Chat,
     Folded,
+    KeyFault,
     Positive,
     Proxy,
     Secret,
@@ -27,6 +30,7 @@ class AlertSettings(Section):
     chat: Chat = None
     url: _SecretUrl = NO_SECRET
     format: Annotated[Literal["json", "text", "feishu", "dingtalk", "wecom"], Folded] = "json"
+    secret: Secret = NO_SECRET
     heartbeat_url: _SecretUrl = NO_SECRET
     proxy: Proxy = None
     after_failures: Positive = 3
@@ -35,6 +39,18 @@ class AlertSettings(Section):
     backlog_hours: _Hours = 2
     silent_hours: _Hours = 24
     no_trigger_minutes: Annotated[float, Field(ge=0)] | None = None
+
+    @model_validator(mode="after")
+    def _check_secret(self) -> Self:
+        if self.secret and not self.bot_kind:
+            raise KeyFault("secret", 'it signs only for format = "feishu" or "dingtalk"; remove it')
+        require_signing(self.bot_kind, self.secret)
+        return self
+
+    @property
+    def bot_kind(self) -> str:
+        """Of the group bot at `url`, if it is one. Its address says more than `format`."""
+        return kind_at(self.url.get_secret_value()) or (self.format if self.format in BOTS else "")
 
     @property
     def routes(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
+from channels.group_bots import BOTS, kind_at
 from channels.webhook import signing_key
 from service.config.fields import (
     NO_SECRET,
@@ -25,16 +26,20 @@ from service.config.fields import (
 _PACE = ("timeout_seconds", "seconds_between_posts")
 _KEYS = {
     "terminal": (),
-    "telegram": ("chat", "topic"),
+    "telegram": ("chat", "topic", "link_preview"),
     "email": ("host", "port", "security", "username", "password", "sender", "to", *_PACE),
     "webhook": ("url", "secret", "proxy", *_PACE),
     "apprise": ("url", "proxy", *_PACE),
+    **dict.fromkeys(BOTS, ("url", "secret", "proxy", *_PACE)),
 }
 _REQUIRED = {
     "telegram": {"chat": '"@my_channel"'},
     "email": {"host": '"smtp.example.com"', "to": '["me@example.com"]'},
     "webhook": {"url": '"https://example.com/hook"'},
     "apprise": {"url": '"feishu://TOKEN"'},
+    "feishu": {"url": '"https://open.feishu.cn/open-apis/bot/v2/hook/TOKEN"'},
+    "wecom": {"url": '"https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=KEY"'},
+    "dingtalk": {"url": '"https://oapi.dingtalk.com/robot/send?access_token=TOKEN"'},
 }
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _MAILBOX = r"[A-Za-z0-9_.+'=%-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*"
@@ -49,15 +54,25 @@ def _matching(pattern: str, fix: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _signing_secret(secret: SecretStr) -> SecretStr:
+def require_signing(kind: str, secret: SecretStr) -> None:
+    """Raises `KeyFault` if there is a secret that this kind cannot sign with."""
+    if secret and kind in BOTS and not BOTS[kind].can_sign:
+        fix = f"{BOTS[kind].whom} bots have no signing, and only `url` is secret; remove it"
+        raise KeyFault("secret", fix)
+    if secret and kind == "webhook" and not _has_key(secret):
+        raise KeyFault("secret", "what follows whsec_ must be base64; check what was pasted")
+
+
+def _has_key(secret: SecretStr) -> bool:
     try:
-        if not secret or signing_key(secret.get_secret_value()):
-            return secret
+        return bool(signing_key(secret.get_secret_value()))
     except ValueError:
-        pass
-    raise ValueError("what follows whsec_ must be base64; check what was pasted")
+        return False
 
 
+_Kind = Literal[
+    "terminal", "telegram", "email", "webhook", "apprise", "feishu", "wecom", "dingtalk"
+]
 _Host = Annotated[str, _matching(r"[\w.-]*|[\da-fA-F:]+", "write only the host's name, no port")]
 _Username = Annotated[str, _matching(r"[ -~]*", "use printable ASCII on one line")]
 _Mailbox = Annotated[str, _matching(_MAILBOX, 'write an address such as "me@example.com"')]
@@ -71,11 +86,10 @@ _Sender = Annotated[
 
 
 class DestinationSettings(Section):
-    kind: Annotated[Literal["terminal", "telegram", "email", "webhook", "apprise"], Folded] = (
-        "terminal"
-    )
+    kind: Annotated[_Kind, Folded] = "terminal"
     chat: Chat = None
     topic: Positive | None = None
+    link_preview: bool = False
     host: _Host = ""
     port: Annotated[int, Field(ge=1, le=65535)] | None = None
     security: Annotated[Literal["starttls", "tls", "none"] | None, Folded] = None
@@ -84,7 +98,7 @@ class DestinationSettings(Section):
     sender: _Sender = ""
     to: Annotated[tuple[_Mailbox, ...], Listed] = ()
     url: Secret = NO_SECRET
-    secret: Annotated[Secret, AfterValidator(_signing_secret)] = NO_SECRET
+    secret: Secret = NO_SECRET
     proxy: Proxy = None
     timeout_seconds: Seconds = 20
     seconds_between_posts: Pause | None = None
@@ -100,7 +114,9 @@ class DestinationSettings(Section):
     @property
     def pace_seconds(self) -> float:
         # DingTalk and WeCom take 20 messages a minute.
-        usual = 3 if self.kind == "apprise" else 0
+        usual: float = 3 if self.kind == "apprise" else 0
+        if self.kind in BOTS:
+            usual = BOTS[self.kind].usual_pace_seconds
         return usual if self.seconds_between_posts is None else self.seconds_between_posts
 
     @model_validator(mode="after")
@@ -134,6 +150,14 @@ class DestinationSettings(Section):
                 check(self.url.get_secret_value())
         except ValueError as error:
             raise KeyFault("url", str(error)) from None
+        return self
+
+    @model_validator(mode="after")
+    def _check_bot(self) -> Self:
+        kind = kind_at(self.url.get_secret_value())
+        if kind not in ("", self.kind) and self.kind != "apprise":
+            raise KeyFault("url", f'it leads to a {BOTS[kind].whom} bot; set kind = "{kind}"')
+        require_signing(self.kind, self.secret)
         return self
 
 

@@ -48,6 +48,8 @@ def _secrets(value: object) -> Iterator[str]:
             yield secret
             # A server may echo one cookie of several, or a bot token without its number.
             yield from re.findall(r"[=:]([^;\s]{8,})", secret)
+            if "://" in secret:  # or the token in a bot's address
+                yield from _OPAQUE.findall(secret)
         case BaseModel():
             yield from _secrets(tuple(vars(value).values()))
         case tuple():

@@ -9,11 +9,15 @@ from platformdirs import user_data_path
 
 from channels.channel import Channel
 from channels.email import Email
+from channels.group_bot import GroupBot
+from channels.group_bots import BOTS
 from channels.terminal import Terminal
 from channels.webhook import Webhook
 from scrapers.fetcher import Fetcher
 from service.common.timing import Clock, wall_clock
+from service.config.alerts import AlertSettings
 from service.config.channels import ChannelSettings, TelegramSettings
+from service.config.destinations import DestinationSettings
 from service.config.secrets import Redactor
 from service.config.settings import Settings
 from service.editorial.lexicon import Lexicon
@@ -84,7 +88,7 @@ def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: C
         case "terminal":
             return Terminal(terminal)
         case "telegram":
-            return _telegram(settings, str(to.chat), to.topic)
+            return _telegram(settings, str(to.chat), to.topic, to.link_preview)
         case "email":
             return Email(
                 host=to.host,
@@ -107,6 +111,8 @@ def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: C
                 seconds_between_posts=to.pace_seconds,
                 clock=clock,
             )
+        case "feishu" | "wecom" | "dingtalk":
+            return group_bot(to, clock)
         case "apprise":
             from channels.apprise import Apprise
 
@@ -117,6 +123,27 @@ def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: C
                 seconds_between_posts=to.pace_seconds,
                 clock=clock,
             )
+
+
+def group_bot(to: DestinationSettings, clock: Clock) -> GroupBot:
+    return BOTS[to.kind](
+        url=to.url.get_secret_value(),
+        secret=to.secret.get_secret_value(),
+        proxy=to.proxy,
+        timeout_seconds=to.timeout_seconds,
+        seconds_between_posts=to.pace_seconds,
+        clock=clock,
+    )
+
+
+def alert_bot(alerts: AlertSettings, clock: Clock, timeout_seconds: float) -> GroupBot:
+    return BOTS[alerts.bot_kind](
+        url=alerts.url.get_secret_value(),
+        secret=alerts.secret.get_secret_value(),
+        proxy=alerts.proxy,
+        timeout_seconds=timeout_seconds,
+        clock=clock,
+    )
 
 
 def bot_api(telegram: TelegramSettings) -> "BotApi":
@@ -130,13 +157,16 @@ def bot_api(telegram: TelegramSettings) -> "BotApi":
     )
 
 
-def _telegram(settings: Settings, chat: str, topic: int | None = None) -> Channel:
+def _telegram(
+    settings: Settings, chat: str, topic: int | None = None, link_preview: bool = False
+) -> Channel:
     from channels.telegram import Telegram
 
     return Telegram(
         api=bot_api(settings.telegram),
         chat=chat,
         topic=topic,
+        link_preview=link_preview,
         probe_chat=settings.alerts.chat,
         seconds_between_posts=settings.telegram.seconds_between_posts,
     )

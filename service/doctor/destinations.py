@@ -2,11 +2,10 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from channels.channel import Channel, Moved, SendError
-from channels.group_bots import mistaken_url
+from channels.group_bots import BOTS
 from channels.message import Message
 from service.common.timing import Deadline
 from service.config.channels import ChannelSettings, TelegramSettings
@@ -49,20 +48,25 @@ def _channel_checks(services: Services, send: bool) -> Iterator[Check]:
             yield _by_other(subject, sending, _dialled(channel))
         elif channel.kind == "terminal":
             yield Check(subject, lambda _: Finding("ok", "posts are printed, and sent nowhere"))
+        elif channel.kind in BOTS:
+            yield Check(subject, partial(_reach, services.channels[channel.name], channel))
         else:
-            yield Check(subject, partial(_unsent, channel))
+            yield Check(subject, lambda _: _UNTESTED)
 
 
-def _unsent(channel: ChannelSettings, _: Deadline) -> Finding:
-    mistake = channel.kind == "webhook" and mistaken_url(channel.url.get_secret_value())
-    return replace(failure(mistake, _FIXES), status="warning") if mistake else _UNTESTED
+def _reach(bot: Channel, settings: ChannelSettings, _: Deadline) -> Finding:
+    try:
+        bot.ping(is_thorough=False)
+    except SendError as error:
+        return failure(error, _FIXES, _dialled(settings))
+    return Finding("untested", "its host answers; only a message can test the bot", _UNTESTED.fix)
 
 
 def _alert_checks(services: Services, send: bool) -> Iterator[Check]:
     settings, alerts = services.settings, services.settings.alerts
 
     def alert(route: str) -> str:
-        routes_of(services)[route](*_TEST[settings.language])
+        routes_of(services, is_paced=False)[route](*_TEST[settings.language])
         return "a test message was sent"
 
     if alerts.chat:

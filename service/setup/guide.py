@@ -9,11 +9,14 @@ from functools import partial
 import click
 
 from channels.channel import SendError
+from channels.group_bots import BOTS
 from scrapers.text import one_line
 from service.common.calls import CallError
 from service.common.reasons import cleaned, reason_of
+from service.common.timing import wall_clock
 from service.config.load import ConfigError
 from service.config.secrets import Redactor, masked_address
+from service.context.wiring import group_bot
 from service.doctor.bot import bot_name, recent_chats, require_posting
 from service.doctor.finding import failure
 from service.setup.answers import KEYED_ENGINES, Answers
@@ -32,6 +35,7 @@ _BOT_FLAGS = {
     "`telegram.proxy`": "--proxy",
     "`chat`": "its name or id",
 }
+_GROUP_FLAGS = {"`url` and `proxy`": "the network, and --group-url"}
 _OLLAMA_FLAGS = {"`url` and `proxy`": "that it runs, and --ollama-url"}
 _SEARCH_FLAGS = {"`url` and `proxy`": "the network, and --search-url", "`api_key`": "--search-key"}
 _ENGINES = {
@@ -55,17 +59,23 @@ class Guide:
             raise ConfigError("a chat needs --bot-token, or HOTBRIEF_TELEGRAM__TOKEN")
         if answers.search_key and answers.search not in KEYED_ENGINES:
             raise ConfigError("--search-key needs --search bocha, or --search zhipu")
+        if (answers.group_secret or answers.group_kind) and not answers.group_url:
+            raise ConfigError("--group-secret and --group-kind need --group-url")
         flags, answers = answers, replace(answers, search="", search_key="")
         # No question can mend the other flags, so their faults come first.
-        replace(answers, bot_token="", chat="", alert_chat="").settings()
-        answers = self._settle(
-            answers, answers.bot_token, partial(_ask_bot, answers.proxy), self._check_bot
+        replace(answers, bot_token="", chat="", alert_chat="", group_url="").settings()
+        if self.asks and answers.group_url:
+            answers = _ask_about_group(answers)
+        given = answers.bot_token or (
+            not (answers.chat or answers.alert_chat) and answers.group_url
         )
+        answers = self._settle(answers, given or "", partial(_ask_bot, flags), self._check_bot)
         if answers.bot_token:
             answers = self._chats(answers)
         else:
             answers = replace(answers, chat="", alert_chat="")
-            click.echo("With no bot, posts go to the terminal.")
+            if not answers.group_url:
+                click.echo("With no bot, posts go to the terminal.")
         return self._search(self._model(answers), flags)
 
     def _settle(
@@ -85,13 +95,30 @@ class Guide:
 
     def _check_bot(self, answers: Answers) -> None:
         answers = replace(answers, chat="", alert_chat="")
+        if answers.group_url:
+            self._check_group(answers)
         telegram = answers.settings().telegram
         if self.checks and telegram.token:
             with _calling(answers):
                 click.echo(f"The bot is {one_line(bot_name(telegram))}.")
 
+    def _check_group(self, answers: Answers) -> None:
+        if answers.bot_kind not in BOTS:
+            kinds = ", ".join(BOTS)
+            raise ConfigError(
+                f"the bot's address does not name its app; --group-kind takes {kinds}"
+            )
+        bot = group_bot(answers.settings().channels[0], wall_clock)
+        if self.checks:
+            with _calling(answers, "", answers.group_url, _GROUP_FLAGS):
+                bot.ping(is_thorough=False)
+            click.echo(f"{bot.whom} answers. `doctor --send` will test the bot with a message.")
+
     def _chats(self, answers: Answers) -> Answers:
         alert_chat, answers = answers.alert_chat, replace(answers, alert_chat="")
+        if answers.group_url and not (answers.chat or self.asks):  # the bot is only for alerts
+            answers = replace(answers, alert_chat=alert_chat)
+            return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
         if not (answers.chat or self.asks):
             click.echo(_FINDING_CHATS)
             self._list_chats(answers)
@@ -132,8 +159,8 @@ class Guide:
     def _check_chat(self, answers: Answers) -> None:
         """The one that was answered last."""
         settings = answers.settings()
-        chat = str(settings.alerts.chat or settings.channels[0].chat)
-        if self.checks:
+        chat = settings.alerts.chat or settings.channels[0].chat
+        if self.checks and chat:
             with _calling(answers, chat):
                 require_posting(settings.telegram, chat)
 
@@ -177,13 +204,36 @@ class Guide:
             click.echo(f"{answers.search.title()} accepts the key.")
 
 
-def _ask_bot(given_proxy: str, answers: Answers) -> Answers:
-    token = _prompt("Bot token from @BotFather (hidden; Enter for no bot)", hide_input=True)
+def _ask_bot(flags: Answers, answers: Answers) -> Answers:
+    click.echo("Posts can go to Telegram, or to a group in Feishu, WeCom or DingTalk.")
+    question = "Bot token from @BotFather, or a group bot's address (hidden; Enter for no bot)"
+    token = _prompt(question, hide_input=True)
+    answers = replace(
+        answers,
+        bot_token="",
+        group_url=flags.group_url,
+        group_kind=flags.group_url and answers.group_kind,
+        group_secret=flags.group_url and answers.group_secret,
+    )
+    if "://" in token:
+        group = replace(answers, group_url=token, group_kind="", group_secret="", proxy=flags.proxy)
+        return _ask_about_group(group)
     if not token:
-        return replace(answers, bot_token="", proxy=given_proxy)
+        return replace(answers, proxy=flags.proxy)
     keep = f"keeps {masked_address(answers.proxy)}, - drops it" if answers.proxy else "for none"
     proxy = _prompt(f"Proxy for Telegram and search, as http://127.0.0.1:7890 (Enter {keep})")
     return replace(answers, bot_token=token, proxy="" if proxy == "-" else proxy or answers.proxy)
+
+
+def _ask_about_group(answers: Answers) -> Answers:
+    while answers.bot_kind not in BOTS:
+        _show("Apps", list(BOTS))
+        kind = _choose("The bot's app (a number above)", list(BOTS))
+        answers = replace(answers, group_kind=kind.lower())
+    if answers.group_secret or not BOTS[answers.bot_kind].can_sign:
+        return answers
+    question = "Signing secret, from the bot's security settings (hidden; Enter for none)"
+    return replace(answers, group_secret=_prompt(question, hide_input=True))
 
 
 def _ask_search(answers: Answers) -> Answers:

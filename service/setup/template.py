@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import tomli_w
 
+from channels.group_bots import BOTS
+from service.config.channels import ChannelSettings
 from service.config.settings import Settings
 from service.setup.answers import KEYED_ENGINES
 from service.setup.trendradar import Imported
@@ -14,7 +16,9 @@ _PROXY = "http://127.0.0.1:7890"
 def config_text(settings: Settings, token: str, imported: Imported, keyword_file: str) -> str:
     blocks = (
         _general(settings, token),
-        _telegram(settings, keyword_file),
+        _telegram(settings),
+        _channels(settings, keyword_file),
+        _alerts(settings),
         _search(settings),
         _briefs(settings),
         _sources(settings, imported),
@@ -33,26 +37,46 @@ def _general(settings: Settings, token: str) -> Iterator[str]:
     yield _set(token=token) + "  # cron or Qinglong sends it"
 
 
-def _telegram(settings: Settings, keyword_file: str) -> Iterator[str]:
-    telegram, chat = settings.telegram, settings.channels[0].chat
+def _telegram(settings: Settings) -> Iterator[str]:
+    telegram = settings.telegram
     yield "\n[telegram]"
     yield _offer("token", telegram.token.get_secret_value(), "123456:your-bot-token")
     yield _set(api_url=telegram.api_url)
     yield _offer("proxy", telegram.proxy, _PROXY)
-    if chat:
-        yield "\n[[channels]]\n" + _set(name="main", kind="telegram", chat=chat)
-    elif keyword_file:
+
+
+def _channels(settings: Settings, keyword_file: str) -> Iterator[str]:
+    for channel in settings.channels:
+        yield from _destination(channel, is_needed=bool(keyword_file))
+        if keyword_file:
+            yield _set(keyword_file=keyword_file) + "  # beside this file"
+        yield '# categories = "all"  # by default, entertainment and sports are left out'
+        yield '# max_per_day = 40\n# quiet_hours = "23:00-07:00"'
+
+
+def _destination(channel: ChannelSettings, is_needed: bool) -> Iterator[str]:
+    if channel.chat:
+        yield "\n[[channels]]\n" + _set(name=channel.name, kind="telegram", chat=channel.chat)
+        yield "# link_preview = true  # shows the article's picture"
+    elif channel.kind in BOTS:
+        url = channel.url.get_secret_value()
+        yield "\n[[channels]]\n" + _set(name=channel.name, kind=channel.kind, url=url)
+        if BOTS[channel.kind].can_sign:
+            yield _offer("secret", channel.secret.get_secret_value(), "the bot's signing secret")
+    elif is_needed:
         yield '\n# To post, rename it "main", and set kind = "telegram" and chat = "@my_channel".'
         yield "[[channels]]\n" + _set(name="trial", kind="terminal")
     else:
         yield "\n# With no channel, posts go to the terminal."
         yield '# [[channels]]\n# kind = "telegram"\n# chat = "@my_channel"'
-    if keyword_file:
-        yield _set(keyword_file=keyword_file) + "  # beside this file"
-    yield '# categories = "all"  # by default, entertainment and sports are left out'
-    yield '# max_per_day = 40\n# quiet_hours = "23:00-07:00"'
+
+
+def _alerts(settings: Settings) -> Iterator[str]:
     yield "\n# Who hears of a fault: your own numeric id. Start the bot first.\n[alerts]"
     yield _offer("chat", settings.alerts.chat, "123456")
+    if any(channel.kind in BOTS for channel in settings.channels):
+        yield "# Or a group bot, which may be the one above. Add its `secret` if it has one."
+        yield '# url = "https://the-address-of-the-bot"'
 
 
 def _search(settings: Settings) -> Iterator[str]:

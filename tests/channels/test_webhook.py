@@ -153,21 +153,18 @@ def test_only_the_configured_proxy_is_used(hook, sites, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("path", "answer", "scheme"),
+    ("answer", "kind"),
     [
-        ("/robot/send", {"errcode": 300001, "errmsg": "bad token"}, "dingtalk://"),
-        ("/robot/send", Answer('{"errcode": "7"}'), "dingtalk://"),
-        ("/open-apis/bot/v2/hook/x", {"code": 19002, "msg": "no msg_type"}, "feishu://"),
-        ("/open-apis/bot/v2/hook/x", Answer({"code": 9499}, 400), "feishu://"),
-        ("/cgi-bin/webhook/send", {"errcode": 300001}, "wecombot://"),
-        ("/relay", {"errcode": 40008, "errmsg": "invalid message type"}, "wecombot://"),
-        ("/relay", Answer(iter([b'{"code":', b"19002}"])), "feishu://"),
+        ({"errcode": 300001, "errmsg": "bad token"}, "dingtalk"),
+        ({"errcode": "310000"}, "dingtalk"),
+        ({"errcode": 40008, "errmsg": "invalid message type"}, "wecom"),
+        (Answer(iter([b'{"code":', b"19002}"])), "feishu"),
     ],
 )
-def test_a_group_bots_refusal_names_the_kind_to_use(hook, sites, path, answer, scheme):
-    error = failure(replace(hook, url=sites.serve(path, answer)))
+def test_a_group_bots_refusal_behind_a_relay_names_the_kind_to_use(hook, sites, answer, kind):
+    error = failure(replace(hook, url=sites.serve("/relay", answer)))
     assert type(error) is Unusable
-    assert f'kind = "apprise", url = "{scheme}' in str(error)
+    assert f'set kind = "{kind}"' in str(error)
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,9 @@ _TAGS = set("b strong i em u ins s strike del a code pre blockquote tg-spoiler".
 _TOKEN = re.compile(
     r'<(/?)([\w-]+)((?: [\w-]+(?:="[^"]*")?)*)>|&(lt|gt|amp|quot|#\d+|#x\w+);|.', re.S
 )
+_PREVIEW_FIELDS = {"url": str} | dict.fromkeys(
+    ("is_disabled", "prefer_small_media", "prefer_large_media", "show_above_text"), bool
+)
 _NAMED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"'}
 
 
@@ -68,6 +71,25 @@ def accept(raw, parse_mode="HTML"):
     return text, links
 
 
+def previewed(form, links):
+    """The address whose preview shows. Unless told otherwise, Telegram takes the first link."""
+    try:
+        options = json.loads(form.get("link_preview_options", "{}"))
+    except ValueError:
+        raise Refused("can't parse link preview options JSON object") from None
+    if not isinstance(options, dict):
+        raise Refused("Object expected as link preview options")
+    for name, kind in _PREVIEW_FIELDS.items():
+        if not isinstance(options.get(name, kind()), kind):
+            raise Refused(f'Field "{name}" must be of type {kind.__name__}')
+    if options.get("is_disabled"):
+        return ""
+    url = options.get("url")
+    if url and not re.fullmatch(r"(?i)https?://[\w-]+(\.[\w-]+)+(:\d+)?([/?#]\S*)?", url):
+        raise Refused("WEBPAGE_URL_INVALID")
+    return url or next(iter(links), "")
+
+
 def auto_links(raw, parse_mode="HTML"):
     """What Telegram would turn into links unasked: it spares only code and link labels."""
     if parse_mode == "HTML":
@@ -95,6 +117,7 @@ class Post:
     at: float
     reply_to: "Post | None" = None
     edits: int = 0
+    preview: str = ""
 
     @property
     def headline(self):
@@ -214,15 +237,19 @@ class Telegram(Server):
         original = self._find(chat, reply.get("message_id"))
         if reply and not original and not reply.get("allow_sending_without_reply"):
             raise Refused("message to be replied not found")
-        return self._add(chat, text, links, form, original)
+        preview = previewed(form, links)
+        post = self._add(chat, text, links, form, original)
+        post.preview = preview
+        return post
 
     def _edit(self, form):
         if not (post := self._find(form.get("chat_id"), int(form["message_id"]))):
             raise Refused("message to edit not found")
         content = accept(form.get("text", ""), form.get("parse_mode"))
-        if content == (post.text, post.links):
+        content += (previewed(form, content[1]),)
+        if content == (post.text, post.links, post.preview):
             raise Refused("message is not modified: specified new message content is the same")
-        post.text, post.links = content
+        post.text, post.links, post.preview = content
         post.edits += 1
         return post
 

@@ -1,6 +1,5 @@
 """The ways to reach the operator, and the heartbeat."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,26 +7,30 @@ from typing import Any
 import httpx
 
 from channels.attempt import Attempt
-from channels.channel import Channel, Moved, NotSent, always
+from channels.channel import Channel, Moved, always
 from channels.http import refusal
 from channels.message import Message
 from service.common.calls import client_options
 from service.config.alerts import AlertSettings
-from service.context.wiring import Services
+from service.context.wiring import Services, alert_bot
+from service.stages.alert.bot_route import PacedRoute, send_to
 
 Route = Callable[[str, str], None]
 """Takes a headline and its detail. Raises `SendError`."""
 
 _TIMEOUT_SECONDS = 6
-_BOT_CODE = re.compile(rb'"(?:err)?code"\s*:\s*(-?\d+)')
 
 
-def routes_of(services: Services) -> dict[str, Route]:
+def routes_of(services: Services, *, is_paced: bool = True) -> dict[str, Route]:
+    """Pacing writes to the store."""
     alerts = services.settings.alerts
     routes: dict[str, Route] = {}
     if services.alert_channel:
         routes["chat"] = partial(_to_chat, services.alert_channel)
-    if alerts.url:
+    if alerts.url and alerts.bot_kind:
+        bot = alert_bot(alerts, services.clock, _TIMEOUT_SECONDS)
+        routes["url"] = PacedRoute(services, bot) if is_paced else partial(send_to, bot)
+    elif alerts.url:
         routes["url"] = partial(_to_url, alerts)
     return routes
 
@@ -59,19 +62,13 @@ def _to_url(alerts: AlertSettings, headline: str, detail: str) -> None:
     bodies: dict[str, dict[str, Any]] = {
         "json": {"json": {"title": headline, "body": detail, "text": text}},
         "text": {"content": text.encode()},
-        "feishu": {"json": {"msg_type": "text", "content": {"text": text}}},
     }
-    body = bodies.get(alerts.format, {"json": {"msgtype": "text", "text": {"content": text}}})
-    answer = _request(alerts, "POST", alerts.url.get_secret_value(), **body)
-    # The three bots refuse inside HTTP 200.
-    code = _BOT_CODE.search(answer)
-    if alerts.format not in ("json", "text") and not (code and int(code[1]) == 0):
-        raise NotSent("the bot answers with error {n}", n=int(code[1]) if code else "text")
+    _request(alerts, "POST", alerts.url.get_secret_value(), **bodies[alerts.format])
 
 
-def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> bytes:
-    """The start of the answer. Raises `SendError`, which never repeats the address."""
-    attempt, answers = Attempt("it", "check the address and `alerts.proxy`", always), []
+def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> None:
+    """Raises `SendError`, which never repeats the address."""
+    attempt = Attempt("it", "check the address and `alerts.proxy`", always)
 
     def on_step(step: str, details: dict[str, Any]) -> None:
         if step.endswith("request_headers.started") and details["request"].method != b"CONNECT":
@@ -83,9 +80,8 @@ def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> bytes
             httpx.Client(**options) as client,
             client.stream(method, url, extensions={"trace": on_step}, **body) as answer,
         ):
-            answers.append(next(answer.iter_bytes(1000), b""))
-        if error := refusal("it", answer.status_code, "", 0):
+            error = refusal("it", answer.status_code, "", 0)
+        if error:
             raise error
 
     attempt.run(send, _TIMEOUT_SECONDS)
-    return answers[0]

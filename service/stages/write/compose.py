@@ -10,6 +10,7 @@ from service.events.footer import listings_of
 from service.events.headline import reads_well
 from service.search.prose import quotation
 from service.stages.enrich.rows import link_of
+from service.stages.write.article_link import first_article
 from service.store.briefs import Writing
 from service.store.events import Event
 
@@ -17,6 +18,12 @@ _LINKS_SHOWN = 3
 
 
 def compose(view: View, event: Event, writing: Writing, language: str) -> Message:
+    message = _worded(view, event, writing, language)
+    discussions = {mention.discussion_url for mention in event.mentions}
+    return replace(message, article_url=first_article(message.sources, discussions))
+
+
+def _worded(view: View, event: Event, writing: Writing, language: str) -> Message:
     settings, category = view.settings, view.category(event)
     lead, brief = event.lead, writing.brief
     own_link = link_of(view, lead, language)

@@ -238,3 +238,59 @@ def test_an_engine_that_cannot_be_reached_names_its_own_flag(init, monkeypatch):
     result = init("--search", "bocha", "--search-key", KEYS["bocha"], "--search-url", down)
     assert result.exit_code == 1
     assert "--search-url" in result.stderr
+
+
+FEISHU = "/open-apis/bot/v2/hook/stand-in-group-token"
+WECOM = "/cgi-bin/webhook/send?key=stand-in-group-token"
+
+
+def test_a_group_bot_is_known_by_its_address_and_sent_nothing(init, sites):
+    result = init("--group-url", f" {sites.url}{FEISHU} ", "--group-secret", "SECsigning")
+    [channel] = written().channels
+    assert (channel.name, channel.kind) == ("main", "feishu")
+    assert channel.url.get_secret_value() == sites.url + FEISHU
+    assert channel.secret.get_secret_value() == "SECsigning"
+    assert [(call.method, call.path) for call in sites.calls] == [("OPTIONS", "/")]
+    assert not re.search("group-token|SECsigning|terminal", result.output)
+
+
+def test_a_group_bot_and_a_telegram_channel_are_both_written(init, sites):
+    assert init(*FLAGS, "--group-url", sites.url + WECOM).exit_code == 0
+    channels = [(channel.name, channel.kind) for channel in written().channels]
+    assert channels == [("main", "telegram"), ("group", "wecom")]
+
+
+def test_beside_a_group_bot_telegram_may_carry_only_alerts(init, sites):
+    init("--bot-token", TOKEN, "--alert-chat", OPERATOR, "--group-url", sites.url + WECOM)
+    assert ([c.kind for c in written().channels], written().alerts.chat) == (["wecom"], OPERATOR)
+
+
+@pytest.mark.parametrize(
+    ("path", "more", "kind", "secret"),
+    [
+        (FEISHU, ["SECsigning"], "feishu", "SECsigning"),
+        (WECOM, [], "wecom", ""),
+        ("/relay", ["slack", "3", ""], "dingtalk", ""),
+    ],
+)
+def test_the_first_question_takes_a_group_bots_address(init, sites, path, more, kind, secret):
+    down = f"http://127.0.0.1:{free_port()}{FEISHU}"
+    result = init(typed=[down, "SECother", sites.url + path, *more, "", ""])
+    [channel] = written().channels
+    assert (channel.kind, channel.secret.get_secret_value()) == (kind, secret)
+    assert "Feishu cannot be reached" in result.stdout
+    assert not re.search("group-token|SEC", result.output)
+
+
+@pytest.mark.parametrize(
+    ("flags", "fix"),
+    [
+        (("--group-url", "https://relay.example/in"), "--group-kind"),
+        (("--group-secret", "SECsigning"), "need --group-url"),
+        (("--group-url", f"https://a.example{WECOM}", "--group-secret", "SEC1"), "no signing"),
+        (("--group-url", f"https://a.example{WECOM}", "--group-kind", "feishu"), '"wecom"'),
+    ],
+)
+def test_a_fault_in_the_group_flags_names_its_fix(init, flags, fix):
+    result = init("--no-checks", *flags)
+    assert (result.exit_code, usual_file().exists(), fix in result.stderr) == (2, False, True)
