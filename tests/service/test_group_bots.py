@@ -24,8 +24,8 @@ def channel(kind, url, **settings):
 def test_a_post_waits_for_a_bot_that_refuses_and_no_secret_is_kept(world, caplog, kind):
     caplog.set_level(logging.DEBUG, "service")
     world.hot_list(METRO)
-    with GroupBot(kind, SECRET * (kind != "wecom")) as bot:
-        pasted = f" {bot.address[:-5]} {bot.address[-5:]}\n"
+    with GroupBot(kind, SECRET * (kind != "wecom"), world.runner().services.clock) as bot:
+        pasted = f"{bot.address[:-5]} {bot.address[-5:]} "
         world.settings["channels"] = [channel(kind, pasted, secret=bot.secret)]
         bot.fault = {"errcode": 93000, "errmsg": f"no {TOKEN} {bot.secret}"}
         assert world.run().outputs["posted"] == 0
@@ -41,7 +41,7 @@ def test_a_post_waits_for_a_bot_that_refuses_and_no_secret_is_kept(world, caplog
 
 @pytest.mark.parametrize("kind", ["feishu", "dingtalk"])
 def test_an_alert_is_signed_and_needs_no_format(world, kind):
-    with GroupBot(kind, SECRET) as bot:
+    with GroupBot(kind, SECRET, world.runner().services.clock) as bot:
         bot.keyword = "hotbrief"
         world.settings["alerts"] = {"url": bot.address, "secret": SECRET, "after_failures": 1}
         world.source("weibo", "weibo", Answer(status=404))
