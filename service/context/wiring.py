@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from platformdirs import user_data_path
 
@@ -11,6 +11,7 @@ from channels.channel import Channel
 from channels.email import Email
 from channels.group_bot import GroupBot
 from channels.group_bots import BOTS
+from channels.poster import Poster
 from channels.terminal import Terminal
 from channels.webhook import Webhook
 from scrapers.fetcher import Fetcher
@@ -30,6 +31,8 @@ from service.store.table import fingerprint
 
 if TYPE_CHECKING:
     from channels.bot_api import BotApi
+
+_Poster = TypeVar("_Poster", bound=Poster)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,14 +106,7 @@ def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: C
                 clock=clock,
             )
         case "webhook":
-            return Webhook(
-                url=to.url.get_secret_value(),
-                secret=to.secret.get_secret_value(),
-                proxy=to.proxy,
-                timeout_seconds=to.timeout_seconds,
-                seconds_between_posts=to.pace_seconds,
-                clock=clock,
-            )
+            return _poster(Webhook, to, clock)
         case "feishu" | "wecom" | "dingtalk":
             return group_bot(to, clock)
         case "apprise":
@@ -126,7 +122,11 @@ def _channel(settings: Settings, to: ChannelSettings, terminal: TextIO, clock: C
 
 
 def group_bot(to: DestinationSettings, clock: Clock) -> GroupBot:
-    return BOTS[to.kind](
+    return _poster(BOTS[to.kind], to, clock)
+
+
+def _poster(kind: type[_Poster], to: DestinationSettings, clock: Clock) -> _Poster:
+    return kind(
         url=to.url.get_secret_value(),
         secret=to.secret.get_secret_value(),
         proxy=to.proxy,
