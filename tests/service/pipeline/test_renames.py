@@ -3,6 +3,8 @@
 import pytest
 
 from service.operator import renames
+from service.store.digests import edition_id
+from service.store.outbox import State, work_for
 from service.store.protocol import Delete, StoreError
 from tests.world.server import Answer
 from tests.world.telegram import CHANNEL
@@ -145,3 +147,29 @@ def test_channels_in_one_chat_are_told_apart_by_their_settings(world):
     world.settings["channels"] = [other | {"name": "b"}, world.channel | {"name": "a"}]
     assert posted(world, 2) == [2, 0]
     assert sorted(world.telegram.headlines()) == sorted(TITLES)
+
+
+def test_a_post_that_a_failed_search_left_bare_is_mended_under_the_new_name(world):
+    engine = {"kind": "searxng", "url": world.search.url, "seconds_between_queries": 0}
+    world.settings["search"], world.search.fault = [engine], Answer(status=404)
+    world.hot_list("澄川山体滑坡致33人遇难")
+    world.run()
+    [post] = world.telegram.posts_in(CHANNEL)
+    assert "未找到背景资料" in post.text
+    world.channel["name"], world.search.fault = "news", None
+    world.run(hours_later=0.1)
+    assert (post.edits, "涉及12个街区" in post.text) == (1, True)
+
+
+def test_a_digest_that_was_refused_keeps_its_record_under_the_new_name(world):
+    world.settings["digests"] = [{"name": "daily", "at": "21:00", "categories": "all"}]
+    world.hot_list(TITLES[0])
+    world.run()
+    world.telegram.barred[CHANNEL] = "message is too long"
+    for hours in (2, 0, 0):
+        world.run(hours)
+    world.channel["name"] = "news"
+    world.run()
+    store, edition = world.runner().services.store, edition_id("daily", "2030-03-04")
+    works = work_for(store, ["main", "news"], [edition]).values()
+    assert [(work.channel, work.state) for work in works] == [("news", State.FAILED)]

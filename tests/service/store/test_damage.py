@@ -134,12 +134,9 @@ def test_bytes_that_are_not_text_stop_no_backup_and_no_command(world, store):
     assert r"\\xff\\xfe" in world.cli("store", "export").stdout
 
 
+@pytest.mark.parametrize("on_each_store", ["redis"], indirect=True)  # in SQLite, every key expires
 def test_a_lease_that_would_never_end_holds_no_pass_for_long(world, store):
-    if world.settings["store"]["url"].startswith("redis"):
-        store.backend._redis.rpush("hotbrief:lease", "{")
-    else:
-        store.commit([Put("lease", "{", 1)])
-        world.now += 1
+    store.backend._redis.rpush("hotbrief:lease", "{")
     world.run()
     assert world.telegram.headlines() == [METRO, QUAKE]
 

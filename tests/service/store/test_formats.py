@@ -86,3 +86,13 @@ def test_the_entries_that_format_1_knew_stay_known_after_their_keys_expire(world
     assert [world.run(hours_later=24 * days).outputs["new"] for days in (0, 0, 10)] == [0, 0, 0]
     world.sites.serve("/blog", rss(ENTRY, {"title": "北渡大桥夜间封闭"}))
     assert world.run().outputs["new"] == 1
+
+
+def test_a_link_that_format_1_knew_can_be_reused_once_its_entry_has_been_read(world):
+    del world.settings["digests"], world.settings["sources"][0]
+    with sqlite3.connect(world.folder / "store.db") as database:
+        database.executescript((FORMATS / "1.sql").read_text(encoding="utf-8"))
+    assert world.run().outputs["new"] == 0
+    world.sites.serve("/blog", rss(ENTRY | {"title": "北渡大桥夜间封闭"}))
+    assert world.run().outputs["new"] == 1
+    assert world.telegram.headlines(CHANNEL)[-1] == "北渡大桥夜间封闭"
