@@ -15,11 +15,11 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.speed import STORES
 from tests.world.programs import HOTBRIEF, RedisServer, to_toml
 from tests.world.sites import Sites, rss
 
 CHANNELS, WORDS, ENTRIES = 20, 5000, 200
-STORES = ("sqlite", "redis")
 ROUNDS = 3
 MOST_TIMES = 2
 CHARACTERS = "青岚港松川米禾望舒澄县云溪桥山河湖海风雨林田石泉镇城园路灯船车站仓谷茶果花木竹"

@@ -12,11 +12,11 @@ from email.utils import formatdate
 from pathlib import Path
 from typing import Any
 
+from benchmarks.speed import STORES
 from benchmarks.world import a_world
 from tests.world.programs import RedisServer
 from tests.world.world import World
 
-STORES = ("sqlite", "redis")
 MOST_MEGABYTES, MOST_COMMANDS = 1, 1000
 # Redis answers BUSY once a script has run this long.
 BUSY_SECONDS = 5

@@ -1,11 +1,9 @@
 """What every command does the same way."""
 
-import ctypes
 import gc
 import json
 import logging
 import os
-import platform
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -14,6 +12,7 @@ from functools import cache
 import click
 
 from service.common.logs import start_logging
+from service.common.memory import share_one_heap
 from service.common.timing import wall_clock
 from service.config.load import ConfigError, load_settings
 from service.config.secrets import Redactor
@@ -21,8 +20,6 @@ from service.config.settings import Settings
 from service.context.wiring import open_store
 from service.store.format import check_format
 from service.store.protocol import Store, StoreError
-
-_M_ARENA_MAX = -8
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
@@ -33,7 +30,6 @@ class BadConfiguration(click.ClickException):
 
 def configure(log_level: int = logging.ERROR) -> Settings:
     """Load the settings and start logging with their secrets masked."""
-
     _economise()
     try:
         settings = load_settings(click.get_current_context().obj, os.environ)
@@ -47,14 +43,11 @@ def configure(log_level: int = logging.ERROR) -> Settings:
 def _economise() -> None:
     """Spare the memory and time that Python's and glibc's defaults would cost every pass."""
     gc.freeze()  # what is imported stays, so the collector need not walk it again and again
-    if platform.libc_ver()[0] == "glibc":
-        # Threads take turns in Python, so a heap for each only keeps freed memory from the rest.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    share_one_heap()
 
 
 @contextmanager
 def reading_store(settings: Settings, importing: bool = False) -> Iterator[Store]:
-
     with store_faults(settings), closing(open_store(settings, wall_clock)) as store:
         check_format(store, importing)
         yield store
@@ -63,7 +56,6 @@ def reading_store(settings: Settings, importing: bool = False) -> Iterator[Store
 @contextmanager
 def store_faults(settings: Settings) -> Iterator[None]:
     """As plain errors."""
-
     try:
         yield
     except StoreError as error:

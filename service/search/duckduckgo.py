@@ -31,7 +31,7 @@ _TURNS = (
 def search(settings: SearchSettings, query: Query, deadline: Deadline) -> list[Snippet]:
     """News first, then the web if no news is relevant. All within one timeout."""
     _mend_results()
-    _unwait()
+    _use_daemon_threads()
     started = time.monotonic()
     answers: dict[str, list[Snippet]] = {}
     fix = "from China it needs a `proxy`"
@@ -95,7 +95,7 @@ def _mend_results() -> None:
 
 
 @cache
-def _unwait() -> None:
+def _use_daemon_threads() -> None:
     """ddgs's own threads would keep the program from exiting for as long as a site hangs."""
     vars(import_module("ddgs.ddgs"))["ThreadPoolExecutor"] = DaemonExecutor
 

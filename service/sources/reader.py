@@ -115,14 +115,10 @@ class Reader:
         )
 
     def _access(self, source: SourceSettings, waited: float, is_last: bool) -> Access:
-        now, last_fetch = (
-            time.monotonic(),
-            self.began + _SHARE_FOR_FETCHES * (self.until - self.began),
-        )
+        last_fetch = self.began + _SHARE_FOR_FETCHES * (self.until - self.began)
         # A route that hangs leaves half of the time to those after it.
-        fetch = partial(
-            self._fetch, source, last_fetch if is_last else (now + last_fetch) / 2, waited
-        )
+        until = last_fetch if is_last else (time.monotonic() + last_fetch) / 2
+        fetch = partial(self._fetch, source, until, waited)
         return Access(fetch, self.settings.fetch.parse_seconds, self.until)
 
     def _fetch(

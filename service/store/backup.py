@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
+from service.common.paging import pages
 from service.store.format import FORMAT_MARK, IMPORT_MARK, check_version
 from service.store.lease import LEASE_KEY
 from service.store.protocol import (
@@ -78,20 +79,12 @@ def restore(
         raise StoreError("the store is not empty; give --replace to discard what it holds")
     content = (write for writes in keys for write in writes)
     writes = [IMPORT_MARK, *present, FORMAT_MARK, *content, Delete(IMPORT_MARK.key)]
-    for page in _pages(writes) if in_pages else [writes]:
+    for page in pages(writes, _PAGE_CHARACTERS, _weight) if in_pages else [writes]:
         store.commit(page, lease)
 
 
-def _pages(writes: list[Write]) -> Iterator[list[Write]]:
-    page: list[Write] = []
-    size = 0
-    for write in writes:
-        if len(page) == _PAGE_WRITES or size > _PAGE_CHARACTERS:
-            yield page
-            page, size = [], 0
-        page.append(write)
-        size += len(repr(write))
-    yield page
+def _weight(write: Write) -> int:
+    return max(len(repr(write)), _PAGE_CHARACTERS // _PAGE_WRITES)
 
 
 def _exportable(entry: Entry) -> str | dict[str, str] | list[tuple[str, float]]:

@@ -57,11 +57,8 @@ class Articles:
             return Fetcher(settings.timeout_seconds, guard)
 
         def read(url: str) -> Article:
-            wish, today, seconds = (
-                wanted[url],
-                run.local_time.date(),
-                run.settings.fetch.parse_seconds,
-            )
+            wish, today = wanted[url], run.local_time.date()
+            seconds = run.settings.fetch.parse_seconds
             return read_article(fetcher(wish.proxy), wish.lookup, today, seconds, deadline)
 
         for url, article in in_parallel(read, missing, _WORKERS, deadline):

@@ -1,9 +1,10 @@
 """Gathers items into events and makes them pending work, in one step with their claims."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
+from service.common.paging import pages
 from service.common.reasons import Reason
 from service.context.judge import judge
 from service.context.run import Pass
@@ -38,23 +39,12 @@ Placed = list[tuple[Sighting, str]]
 def merge(run: Pass, novelty: Novelty) -> None:
     """Each commit holds whole sources, so the next pass reads again those that this one leaves."""
     events = _load(run, novelty)
-    for number, batch in enumerate(_batches(novelty.changes)):
+    batches = list(pages(novelty.changes, _ITEMS_PER_COMMIT, attrgetter("size")))
+    for number, batch in enumerate(batches or [[]]):  # a new channel needs no new reading
         if number and not run.deadline(_SHARE_OF_PASS).remaining:
             run.log.problem(Reason("out_of_time", "some sources' items wait for the next pass"))
             return
         events = _merge_batch(run, batch, events, novelty.hashes)
-
-
-def _batches(changes: Sequence[Changes]) -> Iterator[list[Changes]]:
-    batch: list[Changes] = []
-    size = 0
-    for source in changes:
-        if size and size + source.size > _ITEMS_PER_COMMIT:
-            yield batch
-            batch, size = [], 0
-        batch.append(source)
-        size += source.size
-    yield batch
 
 
 def _merge_batch(
