@@ -11,7 +11,7 @@ import click
 
 from service.cli.ending import exit_soon
 
-# httpx would load a command line of its own, with rich and pygments.
+# httpx would load a command line of its own, whose rich and pygments cost `serve` 3 MB.
 sys.modules.setdefault("httpx._main", cast(Any, None))
 
 _SUMMARIES = {
