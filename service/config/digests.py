@@ -5,7 +5,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from service.config.fields import NO_SECRET, KeyFault, Language, Listed, Name, Secret, Section
+from service.config.fields import (
+    NO_SECRET,
+    KeyFault,
+    Language,
+    Listed,
+    Name,
+    Positive,
+    Secret,
+    Section,
+)
 from service.config.filter import Category, FilterSettings, Terms
 from service.editorial.keywords import Keywords
 
@@ -43,6 +52,12 @@ class DigestSettings(FilterSettings):
     max_items: Annotated[int, Field(ge=1, le=200)] = 20
     channels: Annotated[tuple[str, ...] | None, Listed] = None
     needs_approval: bool = False
+    interests: str = ""
+    max_per_source: Positive | None = None
+    overviews: bool = False
+    overview_chars: Annotated[int, Field(ge=50, le=2000)] = 200
+    folder: str = ""
+    keep_articles: bool = False
 
     @model_validator(mode="after")
     def _require_distinct_sections(self) -> Self:

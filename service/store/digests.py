@@ -32,6 +32,12 @@ class DigestItem:
     summary: str = ""
     """From its checked brief, if it has one."""
     cited: tuple[int, ...] = ()
+    sources: tuple[str, ...] = ()
+    """The names of those that list it, the headline's first."""
+    listed: tuple[Link, ...] = ()
+    """Its row in each of them."""
+    latest: Link | None = None
+    """The story's last development, under its title."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +57,8 @@ class Edition:
     candidates: tuple[Candidate, ...]
     items: tuple[DigestItem, ...]
     """The best first."""
+    lacks_research: bool = False
+    """Search failed, or had no time, for an item with no evidence."""
     stage: Stage = Stage.WRITING
     plan: tuple[str, ...] | None = None
     """Each item's section."""

@@ -31,6 +31,8 @@ class Mention:
     discussion_url: str = ""
     points: int | None = None
     """As of its last change of rank, so that votes alone cause no write."""
+    heat: int | None = None
+    """An unranked entry's comments, or whatever else its source counts."""
 
     @property
     def text_url(self) -> str:
