@@ -31,6 +31,7 @@ class SectionSettings(Section):
     about: Annotated[str, Field(max_length=300)] = ""
     categories: Annotated[tuple[Category, ...], Listed] = ()
     include: Terms = ()
+    sources: Annotated[tuple[str, ...], Listed] = ()
 
     @model_validator(mode="before")
     @classmethod
