@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from scrapers.article import with_text
 from scrapers.boilerplate import Entry, own_words
 from scrapers.dates import read_date
 from scrapers.errors import NotAFeed
@@ -23,7 +24,7 @@ _FEED_TAG = re.compile(r"<(\w+:)?(rss|feed|rdf)[\s/>]", re.IGNORECASE)
 
 
 def parse(page: Page) -> Iterator[Item]:
-    return without_boilerplate(entries(page))
+    return without_boilerplate(entries(page), page)
 
 
 def entries(page: Page) -> Iterator[tuple[Item, Entry]]:
@@ -31,8 +32,8 @@ def entries(page: Page) -> Iterator[tuple[Item, Entry]]:
     return _json_feed(page) if page.is_json else _xml_feed(page)
 
 
-def without_boilerplate(found: Iterable[tuple[Item, Entry]]) -> Iterator[Item]:
-    pairs = list(found)
+def without_boilerplate(found: Iterable[tuple[Item, Entry]], page: Page) -> Iterator[Item]:
+    pairs = [(with_text(i, e.paragraphs) if page._keeps_texts else i, e) for i, e in found]
     texts = own_words([entry for _, entry in pairs])
     return (replace(item, description=text) for (item, _), text in zip(pairs, texts, strict=True))
 

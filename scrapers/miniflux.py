@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 def parse(page: Page) -> Iterator[Item]:
-    return without_boilerplate(_entries(page))
+    return without_boilerplate(_entries(page), page)
 
 
 def _entries(page: Page) -> Iterator[tuple[Item, Entry]]:

@@ -32,6 +32,8 @@ class Page:
     """The source's setting, which overrides what is declared."""
     server_date: str = ""
     """The `Date` header."""
+    _keeps_texts: bool = False
+    """Its entries are wanted whole, as `Article`s."""
 
     @property
     def is_json(self) -> bool:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import islice
 
 from scrapers import feed
 from scrapers.aggregators import dailyhot, newsnow, rsshub
+from scrapers.article import Article
 from scrapers.errors import ScrapeError, unexpected
 from scrapers.garbled import legible
 from scrapers.item import Item
@@ -85,7 +87,8 @@ def cleaned(item: Item, page: Page) -> Item:
     # Without its query, which may hold a key that a link such as `#top` would inherit.
     base = page.url.partition("?")[0]
     published = item.published and item.published.replace(tzinfo=item.published.tzinfo or page.zone)
-    return Item(
+    kind = partial(Article, text=item.text) if isinstance(item, Article) else Item
+    return kind(
         title=one_line(item.title or "", _TITLE_LENGTH),
         url=clean_link(item.url or "", base),
         relative_url=relative_link(item.url or ""),

@@ -23,7 +23,7 @@ def parse(page: Page) -> Iterator[Item]:
 
 
 def parse_feed(page: Page) -> Iterator[Item]:
-    return feed.without_boilerplate(starmap(_with_heat, feed.entries(page)))
+    return feed.without_boilerplate(starmap(_with_heat, feed.entries(page)), page)
 
 
 def _with_heat(item: Item, entry: Entry) -> tuple[Item, Entry]:

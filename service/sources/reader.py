@@ -1,5 +1,5 @@
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -54,6 +54,8 @@ class Reader:
     now: float
     until: float = float("inf")
     began: float = field(default_factory=time.monotonic)
+    kept: Collection[str] = ()
+    """The sources whose entries are wanted whole."""
 
     def read(self, source: SourceSettings, health: Health, checkpoint: Checkpoint) -> Result:
         """By the first route that works."""
@@ -135,6 +137,7 @@ class Reader:
             fetched=datetime.fromtimestamp(self.now, UTC),
             zone=zone_of(source, self.settings),
             max_entries=source.max_entries,
+            _keeps_texts=source.name in self.kept,
         )
 
 
