@@ -29,6 +29,10 @@ class Entry:
     is_quoted: bool = False
     """The text is the first source's own words."""
     sources: tuple[Link, ...] = ()
+    other_sources: tuple[Link, ...] = ()
+    """Where else it is listed."""
+    latest: Link | None = None
+    """The story's last development, under its title."""
     post_url: str = ""
     """Of the channel's own post about it."""
     marks: tuple[tuple[int, int], ...] = ()

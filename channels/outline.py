@@ -15,7 +15,10 @@ _NO_BACKGROUND = {"zh": "未找到背景资料。", "en": "No background found."
 _ORIGINAL = {"zh": "原题：", "en": "Original title: "}
 _FOLLOWS = {"zh": "前情：", "en": "Follows: "}
 _WATCHED = {"zh": "关注词：", "en": "Watched: "}
-_JOINTS = ("📎 ", " · ")
+LATEST = {"zh": "最新：", "en": "Latest: "}
+_ALSO = {"zh": "另见：", "en": "Also: "}
+_MORE = {"zh": " 等 {all} 个来源", "en": " and {more} more"}
+_OTHERS_NAMED = 3
 _POINTS = {"zh": "{} 分", "en": "{} points"}
 _DISCUSSION = {"zh": "讨论", "en": "Discussion"}
 _PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
@@ -84,8 +87,8 @@ def outline(message: Message) -> list[Block]:
     """For a document: each block on one line, and linking only to the web."""
 
     def tidy(span: Span, block: Block) -> Span:
-        # A marked word cuts its title into pieces, which keep their spaces.
-        is_inner = span.text in _JOINTS or (block.part, block.role) == ("entry", "point")
+        # The pieces of a line keep the spaces between them.
+        is_inner = len(block.spans) > 1 and not span.url
         text = re.sub(r"\s+", " ", printable(span.text)) if is_inner else one_line(span.text)
         is_bold = span.bold and block.role != "heading"
         return Span(text or web_url(span.url), bold=is_bold, url=web_url(span.url))
@@ -117,10 +120,20 @@ def _digest(message: Message) -> Iterator[Block]:
         for entry in section.entries:
             headline = Span(entry.headline, url=entry.post_url)
             yield Block("subheading" if section.title else "heading", (headline,), "entry")
-            text = f"“{entry.text}”" if entry.is_quoted and entry.text else entry.text
-            yield Block("quote" if entry.is_quoted else "text", (Span(text),))
-            yield Block("note", _links(entry.sources), "cited")
+            yield from _below_headline(entry, message.language)
     yield Block("note", (Span(_PARTIAL[message.language] * message.is_partial),), "partial")
+
+
+def _below_headline(entry: Entry, language: str) -> Iterator[Block]:
+    text = f"“{entry.text}”" if entry.is_quoted and entry.text else entry.text
+    yield Block("quote" if entry.is_quoted else "text", (Span(text),))
+    named, count = entry.other_sources[:_OTHERS_NAMED], len(entry.other_sources)
+    others = _links(named, " · " * bool(entry.sources) + _ALSO[language])
+    if more := count - len(named):
+        others += (Span(_MORE[language].format(all=count, more=more)),)
+    yield Block("note", (*_links(entry.sources), *others), "cited")
+    if entry.latest:
+        yield Block("text", _links([entry.latest], LATEST[language]))
 
 
 def _watch(message: Message) -> Iterator[Block]:
@@ -148,7 +161,7 @@ def _marked(entry: Entry) -> Iterator[Span]:
 
 
 def _links(links: Sequence[Link], lead: str = "") -> tuple[Span, ...]:
-    named = (Span(_ranked(link.label, link.rank), url=link.url) for link in links)
+    named = (Span(one_line(_ranked(link.label, link.rank)), url=link.url) for link in links)
     spans = [span for link in named for span in (Span(" · "), link)]
     return (*[Span(lead)] * bool(lead and spans), *spans[1:])
 

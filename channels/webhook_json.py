@@ -58,6 +58,8 @@ def _entry(entry: Entry) -> dict[str, Any]:
         "is_quoted": entry.is_quoted,
         "sources": _links(entry.sources),
         "post_url": web_url(entry.post_url),
+        **({"other_sources": _links(entry.other_sources)} if entry.other_sources else {}),
+        **({"latest": _links([entry.latest])[0]} if entry.latest else {}),
     }
 
 

@@ -9,9 +9,10 @@ from service.common.parallel import in_parallel
 from service.common.timing import Deadline, OutOfTime
 from service.config.digests import DigestSettings
 from service.context.run import Pass
+from service.stages.digest.entries import key_points, plain_entry
 from service.stages.digest.plan import OTHER, plan, sections_of
 from service.stages.digest.steps import Steps
-from service.stages.digest.writer import Writer, key_points, plain_entry
+from service.stages.digest.writer import Writer
 from service.store.digests import DigestItem, Edition, Stage
 
 # The rest of the pass is kept for sending it.
@@ -61,12 +62,12 @@ def _written(
         headline=f"{_title(digest, language)} · {edition.date}",
         kind="digest",
         language=language,
-        points=key_points(items, points or {}),
+        points=key_points(items, points or {}, language),
         sections=tuple(
             Section("" if is_unsorted else title, tuple(entries[item.event] for item in members))
             for title, members in filled.items()
         ),
-        is_partial=is_partial,
+        is_partial=is_partial or edition.lacks_research,
     )
     order = tuple(item.event for members in filled.values() for item in members)
     return replace(edition, stage=Stage.DRAFT, message=message, order=order)

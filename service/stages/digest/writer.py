@@ -1,24 +1,23 @@
 """Has the heavy model write entries and key points, and lets out only what the check passes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
-from channels.message import Entry, Link
+from channels.message import Entry
 from prompts.brief import Brief
-from prompts.digest import POINT_LENGTH, POINTS, Line, points_prompt, section_prompt
+from prompts.digest import POINT_LENGTH, Line, points_prompt, section_prompt
 from prompts.wording import Wording
 from scrapers.text import one_line
 from service.grounding.check import check, pruned
 from service.search.hit import SNIPPET_LENGTH
-from service.search.prose import quotation, shortened
+from service.search.prose import shortened
+from service.stages.digest.entries import entry_for
 from service.stages.digest.steps import Steps
 from service.store.digests import DigestItem
 from service.store.evidence import Snippet
 
 _SNIPPETS_SHOWN = 2
-_LINKS_SHOWN = 2
-_QUOTE_LENGTH = 120
 _POINTS_CHOSEN_FROM = 8
 # A key point is there to say the headline's news again, and needs no full stop.
 _FINE_IN_A_POINT = ("restated", "unfinished")
@@ -51,7 +50,9 @@ class Writer:
             for item, briefs in drafts.items()
         }
         return {
-            i.event: _entry(i, brief.summary, brief.sources) for i, brief in sound.items() if brief
+            i.event: entry_for(i, brief.summary, brief.sources)
+            for i, brief in sound.items()
+            if brief
         }
 
     def points(
@@ -86,37 +87,6 @@ class Writer:
 
     def _pruned(self, brief: Brief, item: DigestItem) -> Brief | None:
         return pruned(brief, item.evidence, item.titles, self.today)
-
-
-def plain_entry(item: DigestItem) -> Entry:
-    """With no model: its stored brief, else its best snippet, else the headline and its link."""
-    if item.summary:
-        return _entry(item, item.summary, item.cited)
-    if found := quotation(item.evidence, item.titles, _QUOTE_LENGTH):
-        place, quote = found
-        return replace(_entry(item, quote, (place + 1,)), is_quoted=True)
-    return Entry(headline=item.titles[0], sources=(item.link,))
-
-
-def key_points(items: Sequence[DigestItem], written: Mapping[str, str]) -> tuple[str, ...]:
-    """The model's, filled up with the best headlines that are short enough."""
-    headlines = {
-        item.event: one_line(min(item.titles, key=lambda t: len(t) > POINT_LENGTH), POINT_LENGTH)
-        for item in items
-        if item.event not in written
-    }
-    return (*written.values(), *headlines.values())[:POINTS]
-
-
-def _entry(item: DigestItem, text: str, cited: Sequence[int]) -> Entry:
-    links = (
-        Link(item.evidence[number - 1].site, item.evidence[number - 1].url) for number in cited
-    )
-    return Entry(
-        headline=item.titles[0],
-        text=one_line(text),
-        sources=tuple(dict.fromkeys(links))[:_LINKS_SHOWN],
-    )
 
 
 def _as_brief(line: Line) -> Brief:

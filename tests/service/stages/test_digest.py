@@ -58,7 +58,8 @@ def test_the_first_pass_after_its_time_sends_it_once(world):
         *(f"▸ 要点：{title}" for title in (QUAKE, ROCKET, BANK)),
         *("", "财经", f"• {BANK} · 微博"),
         *("", "科技", f"• {ROCKET} · 微博"),
-        *("", "社会", f"• {QUAKE}", f"摘要：据报道，{QUAKE}，涉及12个街区。 · paper.example"),
+        *("", "社会", f"• {QUAKE}"),
+        f"摘要：据报道，{QUAKE}，涉及12个街区。 · paper.example · 微博",
     ]
     assert "https://t.me/news/1" in post.links
     assert world.search.queries == [QUAKE]
