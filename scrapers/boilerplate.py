@@ -41,6 +41,14 @@ def own_words(entries: Sequence[Entry]) -> list[str]:
     return texts
 
 
+def counts_in(paragraphs: Sequence[Paragraph]) -> dict[str, str]:
+    """The counts that are no part of its text, by their labels in lower case."""
+    if not any(_ADDRESS_FIELD.fullmatch(p.text) for p in paragraphs):
+        return {}
+    fields = (p.text.partition(":") for p in paragraphs if _COUNT_FIELD.fullmatch(p.text))
+    return {label.strip("# ").lower(): count for label, _, count in fields}
+
+
 def _without_link_back(paragraphs: Sequence[Paragraph], link: str) -> list[str]:
     """Less a closing `Read more`, or a short last paragraph that links to the entry itself."""
     texts = [paragraph.text for paragraph in paragraphs]

@@ -8,6 +8,7 @@ from typing import Any
 
 from scrapers.article import with_text
 from scrapers.boilerplate import Entry, own_words
+from scrapers.counts import heat_of, points_of, with_counts
 from scrapers.dates import read_date
 from scrapers.errors import NotAFeed
 from scrapers.headings import heading_text
@@ -33,7 +34,8 @@ def entries(page: Page) -> Iterator[tuple[Item, Entry]]:
 
 
 def without_boilerplate(found: Iterable[tuple[Item, Entry]], page: Page) -> Iterator[Item]:
-    pairs = [(with_text(i, e.paragraphs) if page._keeps_texts else i, e) for i, e in found]
+    pairs = [(with_counts(item, entry.paragraphs), entry) for item, entry in found]
+    pairs = [(with_text(i, e.paragraphs) if page._keeps_texts else i, e) for i, e in pairs]
     texts = own_words([entry for _, entry in pairs])
     return (replace(item, description=text) for (item, _), text in zip(pairs, texts, strict=True))
 
@@ -59,6 +61,8 @@ def _xml_feed(page: Page) -> Iterator[tuple[Item, Entry]]:
             category=next((tag.term for tag in entry.get("tags", ())), ""),
             guid=entry.get("id", ""),
             published=read_date(entry.get("published") or dict(entry).get("updated"), page),
+            heat=heat_of(entry),
+            points=points_of(entry),
         )
         yield item, Entry(item.title, link, text, feed.feed.get("title", ""))
 

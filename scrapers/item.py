@@ -11,6 +11,7 @@ class Item:
     rank: int | None = None
     """The place on a ranked list, from 1. None where position means nothing."""
     heat: int | None = None
+    """The site's own measure of attention, such as views or comments."""
     description: str = ""
     category: str = ""
     """The site's own label."""

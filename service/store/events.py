@@ -30,7 +30,7 @@ class Mention:
     article_url: str = ""
     discussion_url: str = ""
     points: int | None = None
-    """As of its last change of rank, so that votes alone cause no write."""
+    """As of its last change of rank or, without one, its last growth by a quarter."""
     heat: int | None = None
     """An unranked entry's comments, or whatever else its source counts."""
 

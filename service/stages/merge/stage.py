@@ -11,6 +11,7 @@ from service.context.run import Pass
 from service.events.matching import MEMORY_SECONDS, POST_MEMORY_SECONDS
 from service.events.merger import Merger
 from service.events.title_index import TitleIndex
+from service.stages.merge.counts import recounted
 from service.stages.merge.intake import take_in
 from service.stages.merge.owners import is_told_in, known_owners, owner_of
 from service.stages.novelty.remember import remember
@@ -63,7 +64,12 @@ def _merge_batch(
     writes, decisions = take_in(
         run, stored, changed, [pair for pair in arrived if pair[1] in events]
     )
-    writes += (write for event in changed for write in _saving(run, event))
+    counted = recounted(events, (s for c in batch for s in c.with_counts(run.now)), hashes)
+    events |= counted
+    writes += (write for event in changed for write in _saving(run, events[event.id]))
+    # A count is no news, so its event keeps its place in the index.
+    for event_id in counted.keys() - {event.id for event in changed}:
+        writes += _saving(run, events[event_id], is_news=False)
     lost = (sighting for sighting, event in arrived if event not in events)
     decisions += (
         run.eventless_decision(s.item.title, "expired", _OLD_NEWS, s.source.name) for s in lost
@@ -87,10 +93,11 @@ def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
     """The events of the sightings; and, if there is anything to place, the recent ones."""
     arriving = [sighting for c in novelty.changes for sighting in (*c.new, *c.retitled)]
     ranked = (sighting for c in novelty.changes for sighting in c.repeated if sighting.item.rank)
+    counted = (sighting for c in novelty.changes for sighting in c.with_counts(run.now))
     looks_back = any(changes.looks_back(run.now) for changes in novelty.changes)
     seconds = run.settings.retention_seconds if looks_back else POST_MEMORY_SECONDS
     ids = _remembered(run, seconds) if arriving else []
-    ids += filter(None, (sighting.event_in(novelty.hashes) for sighting in (*arriving, *ranked)))
+    ids += filter(None, (s.event_in(novelty.hashes) for s in (*arriving, *ranked, *counted)))
     events = EVENTS.load(run.store, ids)
     relatives = (other for event in events.values() for other in event.story if other not in events)
     return events | EVENTS.load(run.store, relatives)
@@ -145,6 +152,7 @@ def _mention(sighting: Sighting, now: float) -> Mention:
         article_url=item.article_url,
         discussion_url=item.discussion_url,
         points=item.points,
+        heat=None if item.rank else item.heat,
         category=item.category,
         published=min(item.published.timestamp(), now) if item.published else None,
     )
@@ -168,8 +176,10 @@ def _reranked(event: Event, sighting: Sighting, now: float) -> Event:
     return event
 
 
-def _saving(run: Pass, event: Event) -> list[Write]:
+def _saving(run: Pass, event: Event, is_news: bool = True) -> list[Write]:
     seconds = run.settings.retention_seconds
     # An event must not outlive the record that it was told.
     told = (Renew(WORK.key(work_id(c.name, event.id)), seconds) for c in run.settings.channels)
-    return [*save_event(event, run.now, seconds), *told]
+    if is_news:
+        return [*save_event(event, run.now, seconds), *told]
+    return [EVENTS.put(event.id, event, seconds), *told]

@@ -35,6 +35,8 @@ def sort_entries(
             changes.retitled.append(replace(entry, event=old.event))
         elif entry.item.rank:
             changes.repeated.append(replace(entry, event=old.event))
+        elif entry.is_counted(now):
+            changes.counted.append(replace(entry, event=old.event))
     return changes
 
 

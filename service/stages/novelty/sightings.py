@@ -31,6 +31,11 @@ class Sighting:
         # A hash also follows the operator's corrections.
         return next((hashes[key]["event"] for key in self.keys if key in hashes), "") or self.event
 
+    def is_counted(self, now: float) -> bool:
+        item = self.item
+        has_count = bool(item.points or item.heat) and not item.rank
+        return has_count and self.age_hours(now) <= NEWS_HOURS
+
     def age_hours(self, now: float) -> float:
         return (now - self.item.published.timestamp()) / 3600 if self.item.published else 0
 
@@ -51,6 +56,8 @@ class Changes:
     retitled: list[Sighting] = field(default_factory=list)
     repeated: list[Sighting] = field(default_factory=list)
     """Of a feed, only those with a rank."""
+    counted: list[Sighting] = field(default_factory=list)
+    """A feed's other known entries, where their votes or comments may still matter."""
     skipped: list[Item] = field(default_factory=list)
     """The older entries of a long first reading, which get no event."""
     remembered: Sequence[Known] = ()
@@ -62,6 +69,10 @@ class Changes:
         last = self.reading.checkpoint
         has_lapsed = last and last.keys and now - last.renewed_at > SEEN_SECONDS
         return bool(self.new and (self.reading.first_read or has_lapsed))
+
+    def with_counts(self, now: float) -> list[Sighting]:
+        """The known items that have a count in place of a rank."""
+        return [*self.counted, *(row for row in self.repeated if row.is_counted(now))]
 
     @property
     def size(self) -> int:
