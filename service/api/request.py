@@ -53,7 +53,7 @@ def read_request(raw: bytes, settings: Settings, today: date) -> tuple[PassReque
 def _with_names(given: dict[str, Any], settings: Settings) -> dict[str, Any]:
     if not isinstance(text := given.get("sources"), str):
         return given
-    return given | {"sources": names_in(text, {source.name for source in settings.sources})}
+    return given | {"sources": names_in(text, settings.source_names)}
 
 
 def _digest(inputs: _Inputs, settings: Settings, today: date) -> Asked | None:

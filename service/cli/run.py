@@ -21,7 +21,9 @@ _MARKS = {"succeeded": ("✓", "green"), "partial-succeeded": ("!", "yellow"), "
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Show the posts; send nothing and change no state.")
-@click.option("--source", "sources", multiple=True, metavar="NAME", help="Read only this source.")
+@click.option(
+    "--source", "sources", multiple=True, metavar="NAME", help="Read only this source or group."
+)
 @json_option
 def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
     harden_streams()

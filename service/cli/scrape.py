@@ -33,38 +33,55 @@ from service.store.sources import Checkpoint, Health
 def scrape(kind: str, file: Path | None, url: str | None, as_json: bool) -> None:
 
     settings = configure()
-    source = _source(settings, kind)
-    source = source.model_copy(update={"url": url}) if url else source
-    try:
-        items = _items(settings, source, file)
-    except ScrapeError as error:
-        raise click.ClickException(Redactor(settings)(f"{source.name}: {error}")) from None
-    rows = [_row(position, item) for position, item in enumerate(items, 1)]
+    sources = _sources(settings, kind)
+    is_group = len(sources) > 1
+    if is_group and (file or url):
+        raise click.UsageError(f"`{kind}` is a group; with --file or --url, name one source")
+    rows, faults = [], []
+    for source in sources:
+        try:
+            items = _items(settings, source.model_copy(update={"url": url or source.url}), file)
+        except ScrapeError as error:
+            faults.append(f"{source.name}: {error}")
+            continue
+        whose = {"source": source.name} if is_group else {}
+        rows += [(whose | _row(position, item), item) for position, item in enumerate(items, 1)]
+    if len(faults) < len(sources):
+        _print(settings, rows, as_json)
+    if faults:
+        raise click.ClickException(Redactor(settings)("\n".join(faults)))
+
+
+def _print(settings: Settings, rows: list[tuple[dict[str, Any], Item]], as_json: bool) -> None:
     if as_json:
-        print_json(rows)
+        print_json([row for row, _ in rows])
         return
     print_table(
         {
+            "Source": row.get("source"),
             "#": row["rank"] if row["ranked"] else "·",
             "Title": row["title"],
             "Heat": row["heat"] and f"{row['heat']:,}",
             "Category": row["category"],
             "Time": item.published and f"{item.published.astimezone(settings.zone):%F %H:%M}",
         }
-        for row, item in zip(rows, items, strict=True)
+        for row, item in rows
     )
 
 
-def _source(settings: Settings, word: str) -> SourceSettings:
-
+def _sources(settings: Settings, word: str) -> list[SourceSettings]:
+    """One, if the word is a source's name or a kind; else a group's."""
     known = {name: SourceSettings.model_construct(name=name, kind=name) for name in SCRAPERS}
     known |= {source.kind: source for source in reversed(settings.sources)}
     known |= {source.name.lower(): source for source in settings.sources}
     if source := known.get(word.lower()):
-        return source
+        return [source]
+    if members := settings.source_names.sources([word]):
+        return list(members.values())
     if word.lower() == "page":
         raise click.UsageError("configure a page source with its `selectors` first")
-    raise click.BadParameter(f"`{word}` is not known; {suggestion(word, known)}")
+    fix = suggestion(word, [*known, *settings.source_names.groups])
+    raise click.BadParameter(f"`{word}` is not known; {fix}")
 
 
 def _items(settings: Settings, source: SourceSettings, file: Path | None) -> list[Item]:

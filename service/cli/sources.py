@@ -27,6 +27,7 @@ def sources(as_json: bool) -> None:
         {
             "Source": row["name"],
             "Kind": row["kind"],
+            "Group": ", ".join(row["group"]),
             "Status": row["status"],
             "Route": row["route"],
             "Last success": (row["last_success"] or "")[:16].replace("T", " "),
@@ -45,6 +46,7 @@ def _row(settings: Settings, source: SourceSettings, health: Health) -> dict[str
     return {
         "name": source.name,
         "kind": source.kind,
+        "group": source.group,
         "status": "failing" if health.failures else "ok" if health.last_success else "unread",
         "route": health.route or None,
         "last_attempt": local(health.last_attempt),

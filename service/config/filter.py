@@ -1,7 +1,8 @@
+from collections.abc import Collection
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, PrivateAttr, model_validator
 
 from service.config.fields import (
     Folded,
@@ -10,6 +11,8 @@ from service.config.fields import (
     Weight,
     one_of,
 )
+from service.config.source_names import SourceNames
+from service.config.sources import SourceSettings
 from service.config.word_list import WordList
 from service.editorial.keywords import Keywords
 from service.editorial.lexicon import CATEGORIES
@@ -43,6 +46,7 @@ class FilterSettings(Section):
     include: Terms = ()
     exclude: Terms = ()
     keyword_file: str = ""
+    _members: dict[str, SourceSettings] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _read_keywords(self) -> Self:
@@ -57,5 +61,14 @@ class FilterSettings(Section):
     def keywords(self) -> Keywords:
         return self.keyword_list.keywords
 
+    def resolve_groups(self, names: SourceNames) -> None:
+        """`sources` stays as it was written, so a changed group does not change this entry."""
+        self._members = names.sources(self.sources)
+
+    @property
+    def members(self) -> Collection[SourceSettings]:
+        """The sources that it reads."""
+        return self._members.values()
+
     def reads(self, source: str) -> bool:
-        return self.sources is None or source in self.sources
+        return self.sources is None or source in (self._members or self.sources)

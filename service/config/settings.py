@@ -1,6 +1,6 @@
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -32,6 +32,7 @@ from service.config.fields import (
 from service.config.lists import names_in
 from service.config.models import ModelSettings, PromptSettings
 from service.config.search import ArticleSettings, SearchSettings
+from service.config.source_names import SourceNames
 from service.config.sources import (
     DEFAULT_SOURCES,
     AggregatorSettings,
@@ -115,7 +116,7 @@ class Settings(Section):
     articles: ArticleSettings = ArticleSettings()
     models: tuple[ModelSettings, ...] = ()
     prompts: PromptSettings = PromptSettings()
-    channels: tuple[ChannelSettings, ...] = (ChannelSettings(),)
+    channels: tuple[ChannelSettings, ...] = Field(default_factory=lambda: (ChannelSettings(),))
     digests: tuple[DigestSettings, ...] = ()
     feeds: FeedSettings = FeedSettings()
     alerts: AlertSettings = AlertSettings()
@@ -129,6 +130,10 @@ class Settings(Section):
     def retention_seconds(self) -> int:
         return self.store.retention_days * DAY_SECONDS
 
+    @property
+    def source_names(self) -> SourceNames:
+        return SourceNames(self.sources)
+
     def wording(self, language: str | None = None) -> Wording:
         style = self.prompts.model_dump(include={"tone", "emphasis"}, exclude_defaults=True)
         return Wording(language or self.language, style, self.prompts.own)
@@ -141,7 +146,11 @@ class Settings(Section):
     def _keep_names_whole(cls, entries: Any, info: ValidationInfo) -> Any:
         if not isinstance(entries, list):
             return entries
-        return [_with_names(e, info.data) if isinstance(e, dict) else e for e in entries]
+        known: dict[str, Container[str]] = {
+            "sources": SourceNames(info.data.get("sources", ())),
+            "channels": {channel.name for channel in info.data.get("channels", ())},
+        }
+        return [_with_names(entry, known) for entry in entries]
 
     @model_validator(mode="after")
     def _require_distinct_names(self) -> Self:
@@ -162,14 +171,29 @@ class Settings(Section):
         return self
 
     @model_validator(mode="after")
+    def _resolve_groups(self) -> Self:
+        names = self.source_names
+        named = {f"channels[{n}]": channel.sources for n, channel in enumerate(self.channels)}
+        for index, digest in enumerate(self.digests):
+            named[f"digests[{index}]"] = digest.sources
+            for place, section in enumerate(digest.sections):
+                named[f"digests[{index}].sections[{place}]"] = section.sources
+        for owner, sources in named.items():
+            if complaint := names.complaint(sources or ()):
+                raise ValueError(f"{owner}.sources: {complaint}")
+        for entry in (*self.channels, *self.digests):
+            entry.resolve_groups(names)
+        return self
+
+    @model_validator(mode="after")
     def _check_channels(self) -> Self:
         if not self.channels:
             raise ValueError("channels: add a [[channels]] entry, or leave the key out")
-        for key in ("channels", "digests"):
-            for index, entry in enumerate(getattr(self, key)):
-                _require_known(f"{key}[{index}]", "source", entry.sources, self.sources)
+        names = [channel.name for channel in self.channels]
         for index, digest in enumerate(self.digests):
-            _require_known(f"digests[{index}]", "channel", digest.channels, self.channels)
+            for name in sorted(set(digest.channels or ()) - set(names)):
+                fix = suggestion(name, names)
+                raise ValueError(f"digests[{index}].channels: no channel is named `{name}`; {fix}")
         needs_bot = self.alerts.chat or any(c.kind == "telegram" for c in self.channels)
         if needs_bot and not self.telegram.token:
             raise ValueError("telegram.token: set it, or HOTBRIEF_TELEGRAM__TOKEN, to use a chat")
@@ -182,20 +206,13 @@ class Settings(Section):
         return self
 
 
-def _with_names(entry: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+def _with_names(entry: Any, known: Mapping[str, Container[str]]) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    if isinstance(sections := entry.get("sections"), list):
+        entry = entry | {"sections": [_with_names(section, known) for section in sections]}
     return entry | {
-        key: names_in(entry[key], {named.name for named in settings.get(key, ())})
-        for key in ("sources", "channels")
+        key: names_in(entry[key], names)
+        for key, names in known.items()
         if isinstance(entry.get(key), str)
     }
-
-
-def _require_known(
-    owner: str,
-    kind: str,
-    named: Iterable[str] | None,
-    known: Iterable[SourceSettings | ChannelSettings],
-) -> None:
-    names = [entry.name for entry in known]
-    for name in sorted(set(named or ()) - set(names)):
-        raise ValueError(f"{owner}.{kind}s: no {kind} is named `{name}`; {suggestion(name, names)}")

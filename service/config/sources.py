@@ -29,6 +29,7 @@ from service.config.fields import (
     address,
     suggestion,
 )
+from service.config.groups import Groups
 from service.editorial.classifier import SITES
 
 _GENERAL_NEWS = ("weibo", "baidu", "toutiao", "zhihu", "douyin", "thepaper", "bilibili", "tieba")
@@ -93,6 +94,7 @@ class SourceSettings(Section):
     name: Name
     kind: Annotated[str, Folded]
     label: str = ""
+    group: Groups = ()
     url: Annotated[str, AfterValidator(address("http", "https", *SCHEMES))] | None = None
     board: Annotated[str, Folded] = ""
     top: Positive | None = None

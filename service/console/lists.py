@@ -42,7 +42,8 @@ class Case:
 def events_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
     events = find_events(view, query.get("q", "")[:200])
     if source := query.get("source"):
-        events = [event for event in events if source in event.sources]
+        named = view.settings.source_names.sources([source]).keys() or {source}
+        events = [event for event in events if event.sources & named]
     if states := _STATES.get(query.get("state", "")):
         works = _works(view, events)
         events = [

@@ -41,7 +41,7 @@ def roster_from_ledger(view: View) -> Roster:
 
 
 def _member(settings: ChannelSettings | SourceSettings, place: str) -> Member:
-    setup = fingerprint(settings.model_dump_json(exclude={"name"}, exclude_defaults=True))
+    setup = fingerprint(settings.model_dump_json(exclude={"name", "group"}, exclude_defaults=True))
     return Member(name=settings.name, place=place, setup=setup, first_name=settings.name)
 
 

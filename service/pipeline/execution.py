@@ -13,7 +13,6 @@ from service.common.logs import logging_as
 from service.common.reasons import (
     Reason,
 )
-from service.config.fields import suggestion
 from service.config.settings import Settings
 from service.context.log import line
 from service.context.run import Pass
@@ -67,18 +66,14 @@ class Busy(Exception):
 class PassRequest:
     dry_run: bool = False
     sources: tuple[str, ...] = ()
-    """Empty means all."""
+    """Or groups. Empty means all."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """As the caller gave them, for the report."""
     digest: Asked | None = None
     """One to make now, whether or not it is due."""
 
     def complaint(self, settings: Settings) -> str | None:
-        names = [source.name for source in settings.sources]
-        unknown = next((name[:100] for name in self.sources if name not in names), None)
-        if unknown is None:
-            return None
-        return f"no source is named `{unknown}`; {suggestion(unknown, names)}"
+        return settings.source_names.complaint(self.sources)
 
 
 class Execution:
@@ -159,8 +154,8 @@ class Execution:
 
     def _read_sources(self) -> None:
         """Apart, so that the listings are freed before the later stages."""
-        run, named = self._run, self._request.sources
-        sources = [source for source in run.settings.sources if not named or source.name in named]
+        run = self._run
+        sources = list(run.settings.source_names.sources(self._request.sources or None).values())
         with self._stage("scrape"):
             follow_renames(run)
             readings = scrape(run, sources)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import listparser
@@ -19,12 +19,18 @@ _OUTLINE = re.compile(r"(?=<outline\b|<\w+\s[^<>]*xmlUrl|^[ \t]*outline\s)", re.
 _AMPERSAND = re.compile(r"&(?:#?\w+;)?")
 _SIGN_OF_A_FEED = re.compile(r"""url\s*=\s*["'“]?[^\s"']|://|type\W+rss""", re.IGNORECASE)
 _BROKEN_ADDRESS = re.compile(r'["<>]|\s(?:\w+=|/)')
+_SELF_CLOSED = re.compile(r"/\s*>\s*(?:<|\Z)")
+_END = re.compile(r"</outline\s*>", re.IGNORECASE)
+_ENDS_ON_ITS_LINE = re.compile(r">[ \t]*</outline", re.IGNORECASE)
+_MAX_DEPTH = 20
 
 
 @dataclass(frozen=True)
 class Feed:
     title: str
     url: str
+    groups: tuple[str, ...] = ()
+    """Its folder and its categories, each as a path such as `Tech/AI`."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,8 @@ def read_opml(body: bytes) -> Iterator[Feed | Skipped]:
         raise ScrapeError("this is not OPML")
     yield from _entries(document)  # of a list in another format that listparser knows
     line = 1 + head.count("\n")
+    folders: list[str] = []  # one for each open outline; "" if that is no folder
+    is_balanced = sum(not _SELF_CLOSED.search(o) for o in outlines) == len(_END.findall(text))
     for outline in outlines:
         entries = list(_entries(_parsed(f"<opml>{outline}")))
         if any(map(_has_lost_a_quote, entries)) or (
@@ -51,10 +59,36 @@ def read_opml(body: bytes) -> Iterator[Feed | Skipped]:
         ):
             reason = "its `xmlUrl` cannot be read; check its spelling and the quotes"
             entries = [Skipped(f"the outline on line {line}", reason)]
-        yield from entries
+        yield from (_inside(folders, entry) for entry in entries)
+        # Where ends are missing, a feed that is left open has most likely lost its slash.
+        if not _SELF_CLOSED.search(outline) and (
+            not entries or is_balanced or _ENDS_ON_ITS_LINE.search(outline)
+        ):
+            folders.append(_folder_title(outline))
+        if len(folders) > _MAX_DEPTH:
+            raise ScrapeError(
+                f"line {line} is more than {_MAX_DEPTH} folders deep; end each with </outline>"
+            )
+        del folders[max(len(folders) - len(_END.findall(outline)), 0) :]
         line += outline.count("\n")
     if not re.search(r"</(?:opml|body|rdf:RDF)\s*>|<opml[^<>]*/>", text, re.IGNORECASE):
         yield Skipped(f"whatever followed line {line}", "the file is cut off")
+    elif unclosed := next(filter(None, folders), ""):
+        reason = "an </outline> is missing, so the group takes in all that follows"
+        yield Skipped(f"the end of the folder {one_line(unclosed)}", reason)
+
+
+def _inside(folders: list[str], entry: Feed | Skipped) -> Feed | Skipped:
+    path = "/".join(filter(None, folders))
+    if path and isinstance(entry, Feed):
+        return replace(entry, groups=(path, *entry.groups))
+    return entry
+
+
+def _folder_title(outline: str) -> str:
+    """listparser tells it only as the category of a feed inside."""
+    inside = _parsed(f'<opml>{outline.partition("</")[0]}<outline xmlUrl="inside"/>')["feeds"]
+    return next(("".join(f["tags"][:1]) for f in inside if f["url"] == "inside"), "")
 
 
 def _has_lost_a_quote(entry: Feed | Skipped) -> bool:
@@ -84,4 +118,4 @@ def _entries(document: listparser.common.SuperDict) -> Iterator[Feed | Skipped]:
         yield Skipped(one_line(nested["title"]), "it is a link, not a feed")
     # An outline with only a home page will do, as its feed can be found.
     for feed in (*document["feeds"], *document["opportunities"]):
-        yield Feed(feed["title"], feed["url"])
+        yield Feed(feed["title"], feed["url"], tuple(map("/".join, feed.get("categories", ()))))
