@@ -1,13 +1,13 @@
 """A message as HTML: a fragment for feeds, and a whole page for mail and for saving."""
 
 from html import escape
-from itertools import groupby
+from itertools import count, groupby
 
 from channels.message import Message
 from channels.outline import Block, Span, one_line, outline
 
 _TAGS = {
-    "heading": "<h2>{}</h2>",
+    "heading": "<h2{anchor}>{}</h2>",
     "subheading": "<h3>{}</h3>",
     "text": "<p>{}</p>",
     "quote": "<blockquote><p>{}</p></blockquote>",
@@ -15,7 +15,7 @@ _TAGS = {
     "note": "<p><small>{}</small></p>",
 }
 # Mail programs drop CSS variables, so the dark colours are spelled out.
-_STYLE = """\
+STYLE = """\
 body { margin: 0; background: #fff; color: #1f2328; }
 article { max-width: 38em; margin: 0 auto; padding: 20px 18px 40px; overflow-wrap: anywhere;
   font: 17px/1.65 system-ui, -apple-system, "PingFang SC", "Microsoft YaHei", sans-serif; }
@@ -38,11 +38,11 @@ small a { text-decoration: underline; }
 }"""
 
 
-def to_html(message: Message) -> str:
-    """Without the headline, which a feed entry has as its title."""
-    lines = []
+def to_html(message: Message, *, anchors: bool = False) -> str:
+    """Without the headline, which a feed entry has as its title. Anchors are `s1`, `s2`…"""
+    lines, ids = [], (f' id="s{number}"' * anchors for number in count(1))
     for role, blocks in groupby(outline(message), lambda block: block.role):
-        tagged = [_tagged(block) for block in blocks]
+        tagged = [_tagged(block, next(ids) if role == "heading" else "") for block in blocks]
         lines += ["<ul>", *tagged, "</ul>"] if role == "point" else tagged
     return "\n".join(lines)
 
@@ -59,7 +59,7 @@ def to_page(message: Message) -> str:
 <meta name="color-scheme" content="light dark">
 <title>{headline}</title>
 <style>
-{_STYLE}
+{STYLE}
 </style>
 </head>
 <body>
@@ -72,8 +72,8 @@ def to_page(message: Message) -> str:
 """
 
 
-def _tagged(block: Block) -> str:
-    return _TAGS[block.role].format("".join(map(_inline, block.spans)))
+def _tagged(block: Block, anchor: str) -> str:
+    return _TAGS[block.role].format("".join(map(_inline, block.spans)), anchor=anchor)
 
 
 def _inline(span: Span) -> str:
