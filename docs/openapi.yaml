@@ -86,11 +86,30 @@ paths:
         "400": {$ref: "#/components/responses/Error"}
         "401": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
+  /feeds/{kind}/{name}.html:
+    get:
+      summary: One day of a channel or a digest, as a page to read
+      security: [{feedKey: []}, {}]
+      parameters:
+        - {name: kind, in: path, required: true, schema: {enum: [channels, digests]}}
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: date, in: query, description: The latest by default., schema: {type: string, format: date}}
+        - {name: page, in: query, schema: {type: integer, minimum: 1, default: 1}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "304": {description: It has not changed since the `If-None-Match` tag.}
+        "400": {$ref: "#/components/responses/Page"}
+        "401": {$ref: "#/components/responses/Page"}
+        "404": {$ref: "#/components/responses/Page"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: "`server.token`"}
     feedKey: {type: apiKey, in: query, name: key, description: "`feeds.key`"}
   responses:
+    Page:
+      description: A page for a person, with the day's content or the error's cause.
+      content:
+        text/html: {}
     Error:
       description: The message names the cause.
       content:

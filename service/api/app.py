@@ -1,5 +1,6 @@
 import logging
 from datetime import datetime
+from typing import Any
 
 from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
@@ -7,8 +8,10 @@ from prometheus_client import generate_latest
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, Unauthorized
 
 from service.api.dify import blocking_body, detail_body, error_body, event_stream
+from service.api.discretion import Discretion
 from service.api.feeds import feeds
 from service.api.metrics import StoreCollector
+from service.api.pages import asks_for_a_page, error_page, pages
 from service.api.request import read_request
 from service.api.secrets import is_secret
 from service.pipeline.execution import Busy
@@ -26,13 +29,20 @@ def create_app(runner: Runner) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.json.ensure_ascii = False  # type: ignore[attr-defined]
-    app.register_error_handler(Exception, _as_dify_error)
-    app.register_blueprint(feeds(runner.services))
+    discreet = Discretion(settings)
+    app.register_blueprint(feeds(runner.services, discreet))
+    app.register_blueprint(pages(runner.services, discreet))
+
+    @app.errorhandler(Exception)
+    def show_error(error: Exception) -> ResponseReturnValue:
+        body, status = _as_dify_error(error)
+        return error_page(settings, status) if asks_for_a_page() else (body, status)
 
     @app.before_request
     def require_token() -> None:
-        # The feeds and the console have their own ways in.
-        if request.endpoint != "health" and request.blueprint not in ("feeds", "console"):
+        # The feeds, their pages and the console have their own ways in.
+        has_own_way = request.blueprint in ("feeds", "console") or asks_for_a_page()
+        if request.endpoint != "health" and not has_own_way:
             _check_token(settings.server.token.get_secret_value())
 
     @app.get("/healthz")
@@ -71,7 +81,7 @@ def _check_token(token: str) -> None:
         raise Unauthorized("Send the header `Authorization: Bearer TOKEN` with the right token.")
 
 
-def _as_dify_error(error: Exception) -> ResponseReturnValue:
+def _as_dify_error(error: Exception) -> tuple[dict[str, Any], int]:
     if isinstance(error, Busy):
         return error_body(429, str(error)), 429
     if isinstance(error, HTTPException) and error.code:

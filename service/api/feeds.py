@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from flask import Blueprint, Response, request
-from werkzeug.exceptions import BadRequest, NotFound, Unauthorized
+from werkzeug.exceptions import BadRequest, NotFound
 
-from service.api.secrets import is_secret
+from service.api.access import check_access
+from service.api.discretion import Discretion
 from service.api.syndication import FORMATS, Feed, FeedEntry
-from service.config.digests import FeedSettings
 from service.context.wiring import Services
 from service.store.digests import Stage, editions_of
 from service.store.outbox import WORK, posts_key, work_id
@@ -17,16 +17,18 @@ from service.store.outbox import WORK, posts_key, work_id
 _USUAL_LIMIT, _MAX_LIMIT = 50, 500
 
 
-def feeds(services: Services) -> Blueprint:
+def feeds(services: Services, discreet: Discretion) -> Blueprint:
     blueprint, settings = Blueprint("feeds", __name__), services.settings
 
     @blueprint.get("/feeds/<any(channels, digests):kind>/<path:name>.<any(rss, atom, json):form>")
     def feed(kind: str, name: str, form: str) -> Response:
-        _check_access(settings.feeds)
+        check_access(settings.feeds)
         owner = next((owner for owner in getattr(settings, kind) if owner.name == name), None)
         if not owner:
             raise NotFound("There is no such feed.")
         entries = (_posts if kind == "channels" else _editions)(services, name, _limit())
+        if settings.feeds.public:  # whoever has the key may need a paid feed's own links
+            entries = (replace(entry, message=discreet(entry.message)) for entry in entries)
         language = owner.language or settings.language
         content_type, render = FORMATS[form]
         body = render(
@@ -39,16 +41,6 @@ def feeds(services: Services) -> Blueprint:
         return response.make_conditional(request)  # type: ignore[return-value]
 
     return blueprint
-
-
-def _check_access(access: FeedSettings) -> None:
-    if not (access.public or access.key):
-        raise NotFound("Feeds are off: set `feeds.key` or `feeds.public`.")
-    given = request.args.get("key") or request.headers.get("Authorization", "").removeprefix(
-        "Bearer "
-    )
-    if not (access.public or is_secret(given, access.key.get_secret_value())):
-        raise Unauthorized("Add `?key=` and the value of `feeds.key`.")
 
 
 def _limit() -> int:

@@ -13,6 +13,7 @@ SECRET_NAME = re.compile("key|code|token|secret|pass|auth|sig", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(rf"(?:{SECRET_NAME.pattern})\w*=([^&]+)", re.IGNORECASE)
 # A private feed often has its key in the path, under no name.
 _OPAQUE = re.compile(r"(?<!/)[/=]((?=[\w-]*\d)[\w-]{20,})", re.ASCII)
+_IN_ADDRESSES = (_CREDENTIAL, _SECRET_PARAMETER, _OPAQUE)
 MASK = "***"
 # Masking anything shorter would garble ordinary words.
 _SHORTEST = 4
@@ -20,7 +21,7 @@ _SHORTEST = 4
 
 class Redactor:
     def __init__(self, settings: Settings) -> None:
-        found = {form for s in _secrets(settings) for form in (s, quote(s, safe=""), unquote(s))}
+        found = secrets_in(settings)
         secrets = sorted((s for s in found if len(s) >= _SHORTEST), key=len, reverse=True)
         # In any letter case, because libraries re-case the errors that they pass on.
         self._pattern = re.compile("|".join(map(re.escape, secrets)) or "(?!)", re.IGNORECASE)
@@ -29,9 +30,18 @@ class Redactor:
         return self._pattern.sub(MASK, text)
 
 
+def secrets_in(settings: Settings) -> set[str]:
+    """Each as written, and as an address would spell it."""
+    return {form for s in _secrets(settings) for form in (s, quote(s, safe=""), unquote(s))}
+
+
+def secrets_in_address(url: str) -> list[str]:
+    return [secret for pattern in _IN_ADDRESSES for secret in pattern.findall(url)]
+
+
 def masked_address(url: str) -> str:
     """By its shape, and so even where a secret is too short for the `Redactor`."""
-    for pattern in (_CREDENTIAL, _SECRET_PARAMETER, _OPAQUE):
+    for pattern in _IN_ADDRESSES:
         url = pattern.sub(_without_group, url)
     return url
 
