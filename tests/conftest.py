@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.world.models import Models
-from tests.world.programs import RedisServer
+from tests.world.programs import RedisServer, require
 from tests.world.search import Search
 from tests.world.sites import Sites
 from tests.world.telegram import Telegram
@@ -15,6 +15,10 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 _REAL_DATA = os.environ.get("HOTBRIEF_REAL_DATA")
+_BROWSER_FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --disable-dev-shm-usage"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -77,3 +81,24 @@ def world(tmp_path, sites, telegram, search, models):
 def on_each_store(request, world):
     if request.param == "redis":
         world.settings["store"]["url"] = request.getfixturevalue("redis_server").url
+
+
+@pytest.fixture
+def browser(tmp_path):
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = require("chromium")
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    as_root = ["--no-sandbox"] * (os.geteuid() == 0)
+    for flag in (
+        *_BROWSER_FLAGS.split(),
+        only_loopback,
+        *as_root,
+        f"--user-data-dir={tmp_path}/profile",
+    ):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(require("chromedriver"))) as driver:
+        driver.implicitly_wait(30)
+        yield driver

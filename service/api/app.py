@@ -1,5 +1,6 @@
 import logging
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from flask import Flask, Response, request
@@ -14,6 +15,7 @@ from service.api.metrics import StoreCollector
 from service.api.pages import asks_for_a_page, error_page, pages
 from service.api.request import read_request
 from service.api.secrets import is_secret
+from service.config.settings import Settings
 from service.pipeline.execution import Busy
 from service.pipeline.runner import Runner
 from service.store.reports import Status
@@ -32,11 +34,7 @@ def create_app(runner: Runner) -> Flask:
     discreet = Discretion(settings)
     app.register_blueprint(feeds(runner.services, discreet))
     app.register_blueprint(pages(runner.services, discreet))
-
-    @app.errorhandler(Exception)
-    def show_error(error: Exception) -> ResponseReturnValue:
-        body, status = _as_dify_error(error)
-        return error_page(settings, status) if asks_for_a_page() else (body, status)
+    app.register_error_handler(Exception, partial(_show_error, settings))
 
     @app.before_request
     def require_token() -> None:
@@ -79,6 +77,11 @@ def _check_token(token: str) -> None:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     if not (is_secret(given.strip(), token) and scheme.lower() == "bearer"):
         raise Unauthorized("Send the header `Authorization: Bearer TOKEN` with the right token.")
+
+
+def _show_error(settings: Settings, error: Exception) -> ResponseReturnValue:
+    body, status = _as_dify_error(error)
+    return error_page(settings, status) if asks_for_a_page() else (body, status)
 
 
 def _as_dify_error(error: Exception) -> tuple[dict[str, Any], int]:

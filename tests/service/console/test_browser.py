@@ -1,34 +1,13 @@
 """The console in headless Chromium, against `hotbrief serve`."""
 
-import os
 import time
 
-import pytest
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 
-from tests.world.programs import TRIGGER_TOKEN, eventually, require
+from tests.world.programs import TRIGGER_TOKEN, eventually
 
 METRO, QUAKE, ROCKET = "青岚市地铁5号线今日开通", "澄川县发生4.8级地震", "星槎三号卫星发射成功"
 SCRIPT = '<script>document.title="hit"</script><img src=x onerror=alert(1)>'
-_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage"
-)
-
-
-@pytest.fixture
-def browser(tmp_path):
-    options = webdriver.ChromeOptions()
-    options.binary_location = require("chromium")
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    as_root = ["--no-sandbox"] * (os.geteuid() == 0)
-    for flag in (*_FLAGS.split(), only_loopback, *as_root, f"--user-data-dir={tmp_path}/profile"):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(require("chromedriver"))) as driver:
-        driver.implicitly_wait(30)
-        yield driver
 
 
 def test_an_operators_visit(world, browser):
