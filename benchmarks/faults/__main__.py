@@ -34,6 +34,7 @@ def main(context: click.Context) -> None:
 @click.option("--faults", default=1000)
 @click.option("--probing/--no-probing", default=True, help="Without it alerts go to a URL.")
 @click.option("--resend", is_flag=True, help="Set telegram.resend_unknown.")
+@click.option("--packed", is_flag=True, help="Send batches, and watch messages.")
 @_lanes
 @_seed
 def run_crashes(**options: Any) -> None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from benchmarks.faults.newsroom import headlines_in
 from benchmarks.faults.rig import Rig
 from service.common.reasons import code_of
 from service.store.ledger import read_ledger
@@ -12,8 +13,7 @@ from service.store.reports import REPORT_INDEX, REPORTS
 from tests.world.telegram import CHANNEL, Post
 
 BREACHES = ("lost", "doubled", "without an outcome", "unfinished", "misplaced")
-_ENDINGS = ("posted", "follow_up", "unknown", "failed", "expired")
-_PART_NUMBER = re.compile(r"\(\d+/\d+\)\n")
+_ENDINGS = ("posted", "follow_up", "watched", "unknown", "failed", "expired")
 
 
 def audit(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
@@ -21,14 +21,18 @@ def audit(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
     posts_with = _posts_by_word(rig, deleted)
     ended = {d.title for d in read_ledger(rig.store) if d.outcome in _ENDINGS}
     counts = Counter(unfinished=len(rig.backlog()))
-    for title in rig.newsroom.titles:
+    for title in (*rig.newsroom.titles, *rig.newsroom.hits):
         copies = [posts_with[word] for word in title.split()]
         parts = list({found[0].id: found[0] for found in copies if found}.values())
         answered = parts[0].reply_to if parts else None
-        is_reply_wrong = answered and answered.headline != rig.newsroom.originals.get(title)
+        # A message has one reply for all that it holds.
+        originals = map(rig.newsroom.originals.get, headlines_in(parts[0]) if parts else ())
+        is_reply_wrong = answered and set(originals).isdisjoint(headlines_in(answered))
         counts.update(
             {
                 "titles": 1,
+                "hits": title in rig.newsroom.hits,
+                "in a message with others": any(headlines_in(part)[1:] for part in parts),
                 "in several parts": len(parts) > 1,
                 "replies": bool(answered),
                 "edited": any(part.edits for part in parts),
@@ -48,13 +52,18 @@ def audit_doubts(rig: Rig, deleted: Iterable[Post] = ()) -> Counter[str]:
     reports = REPORTS.load(store, (name for name, _ in store.members(REPORT_INDEX))).values()
     problems = " ".join(line for report in reports for line in report.outputs.get("problems", ()))
     alerts = " ".join(call.json["body"] for call in rig.world.sites.calls if call.path == "/alerts")
-    lost = {t for t in rig.newsroom.titles if not all(posts_with[word] for word in t.split())}
-    names = (title.split()[0].lstrip("@") for title in doubted)
+    titles = (*rig.newsroom.titles, *rig.newsroom.hits)
+    lost = {t for t in titles if not all(posts_with[word] for word in t.split())}
+    names = {title.split()[0].lstrip("@") for title in doubted}
+    unreported = {name for name in names if name not in problems}
+    # A long alert ends with the number of lines that it leaves to the report.
+    cut = sum(map(int, re.findall(r"… \+(\d+)", alerts)))
+    unalerted = sum(name not in alerts for name in names - unreported)
     return Counter(
         {
             "left in doubt": len(doubted),
             "lost unnoticed": len(lost - doubted),
-            "untold": sum(name not in problems or name not in alerts for name in names),
+            "untold": len(unreported) + max(0, unalerted - cut),
         }
     )
 
@@ -63,7 +72,7 @@ def _posts_by_word(rig: Rig, deleted: Iterable[Post]) -> defaultdict[str, list[P
     posts = [post for post in (*rig.world.telegram.posts_in(CHANNEL), *deleted) if post.form]
     posts_with = defaultdict(list)
     for post in posts:
-        for word in _PART_NUMBER.sub("", post.text).partition("\n")[0].split():
+        for word in " ".join(headlines_in(post)).split():
             posts_with[word].append(post)
     return posts_with
 

@@ -59,13 +59,19 @@ class Result:
 
 
 def run(
-    store: str, faults: int, lanes: int, seed: int, probing: bool = True, resend: bool = False
+    store: str,
+    faults: int,
+    lanes: int,
+    seed: int,
+    probing: bool = True,
+    resend: bool = False,
+    packed: bool = False,
 ) -> Result:
     places = Places(ceil(faults / _FAULTS_FOR_EACH_SWEEP))
     fired: list[tuple[str, str]] = []
 
     def lane(seed: str) -> Counter[str]:
-        with rigged(store, seed) as rig:
+        with rigged(store, seed, packed) as rig:
             rig.world.settings["telegram"]["resend_unknown"] = resend
             if not probing:
                 rig.world.settings["alerts"] = {"url": rig.world.sites.serve("/alerts", "ok")}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from benchmarks.faults.newsroom import Newsroom
+from benchmarks.faults.newsroom import WATCHED, Newsroom
 from service.common.timing import wall_clock
 from service.config.settings import Settings
 from service.context.wiring import open_store
@@ -37,7 +37,8 @@ class Rig:
 
 
 @contextmanager
-def rigged(store_kind: str, seed: str) -> Iterator[Rig]:
+def rigged(store_kind: str, seed: str, packed: bool = False) -> Iterator[Rig]:
+    """With `packed`, the channel has batches and a watch."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         sites, telegram = stack.enter_context(Sites()), stack.enter_context(Telegram())
@@ -46,6 +47,8 @@ def rigged(store_kind: str, seed: str) -> Iterator[Rig]:
         world.settings["telegram"]["settle_seconds"] = 0.05
         # No limit holds anything back, so every title is owed a post.
         world.channel |= dict.fromkeys(("max_per_pass", "max_per_day", "max_first_pass"), 10**6)
+        if packed:
+            world.channel |= {"batch": True, "watch": [WATCHED]}
         redis = None
         if store_kind == "redis":
             # With `everysec`, a Redis that is killed may forget what it has confirmed.

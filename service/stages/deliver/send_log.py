@@ -161,10 +161,12 @@ class SendLog:
         return [BATCHES.put(batch, subjects, self.run.settings.retention_seconds)]
 
     def _telling(self, kind: str, parcel: Parcel, why: Text) -> Write:
-        posts = (f"{job.work.channel}: {job.event.lead.title}" for job in parcel.jobs)
-        lines = [Reason(kind, "{post} ({why})", post=post, why=why) for post in posts]
-        problem = about(post_subject(parcel), parcel.work.reason)
-        return telling(self.run, self.destination.channel.address, kind, lines, problem)
+        """A long alert is cut short, so the report names each title too."""
+        channel, posts = parcel.work.channel, []
+        for title in (job.event.lead.title for job in parcel.jobs):
+            line = Reason(kind, "{post} ({why})", post=f"{channel}: {title}", why=why)
+            posts.append((line, about(_titled(channel, title), parcel.work.reason)))
+        return telling(self.run, self.destination.channel.address, kind, posts)
 
     def _spending(self, parcel: Parcel) -> list[Write]:
         key, seconds = posts_key(parcel.work.channel), self.run.settings.retention_seconds
@@ -173,7 +175,11 @@ class SendLog:
 
 def post_subject(parcel: Parcel) -> str:
     title = parcel.message.headline if parcel.jobs[1:] else parcel.jobs[0].event.lead.title
-    return f"{channel_subject(parcel.work.channel)}: “{title}”"
+    return _titled(parcel.work.channel, title)
+
+
+def _titled(channel: str, title: str) -> str:
+    return f"{channel_subject(channel)}: “{title}”"
 
 
 def _refunding(parcel: Parcel) -> list[Write]:

@@ -22,9 +22,9 @@ _UNTOLD = Table("untold", tuple[_Untold, ...])
 """By address."""
 
 
-def telling(run: Pass, address: str, kind: str, lines: Iterable[Text], problem: Text) -> Write:
-    """To be committed with the step that it tells of."""
-    news = [_Untold(run.id, kind, line, problem) for line in lines]
+def telling(run: Pass, address: str, kind: str, posts: Iterable[tuple[Text, Text]]) -> Write:
+    """Each post's line in the alert, and its problem. To be committed with their step."""
+    news = [_Untold(run.id, kind, line, problem) for line, problem in posts]
     for untold in news:
         _tell(run, untold)
     return _saving(run, address, (*(_UNTOLD.get(run.store, address) or ()), *news))
