@@ -27,14 +27,14 @@ CHARACTERS = "青岚港松川米禾望舒澄县云溪桥山河湖海风雨林田
 _random = random.Random(1)
 
 
-def invented(length: int) -> str:
-    return "".join(_random.choices(CHARACTERS, k=length))
+def invented(length: int, characters: str = CHARACTERS) -> str:
+    return "".join(_random.choices(characters, k=length))
 
 
-def keyword_lines() -> list[str]:
+def keyword_lines(characters: str = CHARACTERS) -> list[str]:
     words: set[str] = set()
     while len(words) < WORDS:
-        words.add(invented(_random.randint(4, 6)))
+        words.add(invented(_random.randint(4, 6), characters))
     return sorted(words)
 
 
@@ -72,16 +72,16 @@ def cpu_seconds(store: str, entries: list[dict[str, str]], keywords: str, own: b
         command = [HOTBRIEF, "--config", str(folder / "config.toml"), "run", "--json"]
         subprocess.run(command, capture_output=True, check=True)
         sites.serve("/blog", rss(*entries))
-        before = _children_seconds()
+        before = children_seconds()
         output = subprocess.run(command, capture_output=True, check=True).stdout
-        seconds = _children_seconds() - before
+        seconds = children_seconds() - before
         data = json.loads(output)["data"]
         assert (data["status"], data["outputs"]["new"]) == ("succeeded", ENTRIES), data
         assert data["outputs"]["posted"] == 5 * CHANNELS, data
         return seconds
 
 
-def _children_seconds() -> float:
+def children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 

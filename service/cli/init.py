@@ -48,7 +48,7 @@ from service.setup.triggers import trigger_lines
     "--from-trendradar",
     "trendradar",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Bring over the platforms, feeds and keywords in this TrendRadar folder.",
+    help="Bring over the platforms, feeds, keywords and destinations in this TrendRadar folder.",
 )
 @click.option("--no-checks", is_flag=True, help="Call no other service.")
 @click.option("--no-input", is_flag=True, help="Ask nothing, as when there is no terminal.")
@@ -59,11 +59,13 @@ def init(
 
     path = (path or usual_file()).absolute()
     try:
-        imported = import_trendradar(trendradar) if trendradar else Imported()
-        refuse_existing(path, imported)
         given = {name: value.strip() for name, value in flags.items() if value and value.strip()}
-        answers = Answers(**({"timezone": imported.timezone} | given))
-        guide = Guide(asks=_has_terminal() and not no_input, checks=not no_checks)
+        token = given.get("bot_token", "")
+        imported = import_trendradar(trendradar, token) if trendradar else Imported()
+        refuse_existing(path, imported)
+        brought = {key: getattr(imported, key) for key in ("timezone", "bot_token", "chat")}
+        answers = Answers(**(brought | given))
+        guide = Guide(_has_terminal() and not no_input, not no_checks, bool(imported.channels))
         settings = write_files(path, guide.complete(answers), imported)
         overrides = read_written(path, os.environ).variables
     except ConfigError as error:
@@ -74,7 +76,7 @@ def init(
 
     click.echo(f"\nWrote {click.format_filename(path)}, which only you can read.")
     if trendradar:
-        click.echo("\n".join(["", *imported.report()]))
+        click.echo("\n".join(["", *imported.report(settings)]))
     if overrides:
         click.echo(f"\nWhile they are set, these override the file: {', '.join(overrides)}.")
     program = ["hotbrief" if shutil.which("hotbrief") else sys.argv[0]]

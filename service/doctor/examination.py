@@ -16,6 +16,7 @@ from service.doctor.search import search_checks, with_suggestion
 from service.doctor.settings import settings_findings
 from service.doctor.sources import source_checks
 from service.doctor.store import check_store
+from service.doctor.watches import watch_findings
 
 _WORKERS = 128
 _LINE_LENGTH = 400
@@ -38,12 +39,14 @@ def examine(services: Services, send: bool) -> list[Result]:
     """Changes no state, and posts only with `send`."""
     settings = services.settings
     searches = list(search_checks(services))
+    titles: dict[str, list[str]] = {}
     checks = [
         Check("store", partial(check_store, services)),
         *destination_checks(services, send),
         *searches,
         *model_checks(services),
-        *source_checks(services),  # last, so that hundreds of feeds keep no other check waiting
+        # Last, so that hundreds of feeds keep no other check waiting.
+        *source_checks(services, titles),
     ]
     turns = max(1, sum(model.kind == "ollama" for model in settings.models))
     deadline = Deadline(time.monotonic() + turns * settings.pass_seconds, threading.Event())
@@ -65,6 +68,7 @@ def examine(services: Services, send: bool) -> list[Result]:
     return [
         *(result(s, "", found, None) for s, found in settings_findings(settings, services.clock())),
         *(result(c.subject, c.route, *done[c]) for c in checks),
+        *(result("watches", "", found, None) for found in watch_findings(settings, dict(titles))),
     ]
 
 

@@ -28,15 +28,15 @@ _FIXES = {
 _BARRED = RouteHealth(rests_until=inf, postponed=True)
 
 
-def source_checks(services: Services) -> Iterator[Check]:
+def source_checks(services: Services, titles: dict[str, list[str]]) -> Iterator[Check]:
+    """They put each source's titles in `titles`."""
     for source in services.settings.sources:
         ways = resolve_routes(source, services.settings, services.clock())
         for way in ways:
             # With the others barred, the reader cannot fail over.
             health = Health(routes={other.name: _BARRED for other in ways if other is not way})
-            yield Check(
-                f"source {source.name}", partial(_read, services, source, way, health), way.name
-            )
+            read = partial(_read, services, source, way, health, titles)
+            yield Check(f"source {source.name}", read, way.name)
 
 
 def _read(
@@ -44,13 +44,16 @@ def _read(
     source: SourceSettings,
     way: ResolvedRoute,
     health: Health,
+    titles: dict[str, list[str]],
     deadline: Deadline,
 ) -> Finding:
     settings, now = services.settings, services.clock()
     reader = Reader(settings, services.fetcher, reason_of, now, deadline.at)
     result = reader.read(source, health, Checkpoint())
     if result.harvest:
-        count = len(result.harvest.items or ())
+        items = result.harvest.items or ()
+        if count := len(items):
+            titles.setdefault(source.name, [item.title for item in items])
         return Finding("ok", f"{count} item{'s' * (count != 1)}")
     if result.waits:
         raise OutOfTime

@@ -52,6 +52,8 @@ class CheckFailed(Exception):
 class Guide:
     asks: bool
     checks: bool
+    has_channels: bool = False
+    """Some were imported, so no bot is needed."""
 
     def complete(self, answers: Answers) -> Answers:
         """Raises `ConfigError` or `CheckFailed`, unless it can ask again."""
@@ -67,19 +69,19 @@ class Guide:
         if self.asks and answers.group_url:
             answers = _ask_about_group(answers)
         given = answers.bot_token or (
-            not (answers.chat or answers.alert_chat) and answers.group_url
+            not (answers.chat or answers.alert_chat) and (answers.group_url or self.has_channels)
         )
-        answers = self._settle(answers, given or "", partial(_ask_bot, flags), self._check_bot)
+        answers = self._settle(answers, bool(given), partial(_ask_bot, flags), self._check_bot)
         if answers.bot_token:
             answers = self._chats(answers)
         else:
             answers = replace(answers, chat="", alert_chat="")
-            if not answers.group_url:
+            if not (answers.group_url or self.has_channels):
                 click.echo("With no bot, posts go to the terminal.")
         return self._search(self._model(answers), flags)
 
     def _settle(
-        self, answers: Answers, given: str, ask: _Step, check: Callable[[Answers], None]
+        self, answers: Answers, given: str | bool, ask: _Step, check: Callable[[Answers], None]
     ) -> Answers:
         while True:
             if self.asks and not given:
@@ -116,7 +118,8 @@ class Guide:
 
     def _chats(self, answers: Answers) -> Answers:
         alert_chat, answers = answers.alert_chat, replace(answers, alert_chat="")
-        if answers.group_url and not (answers.chat or self.asks):  # the bot is only for alerts
+        has_another = answers.group_url or self.has_channels
+        if has_another and not (answers.chat or self.asks):  # the bot is only for alerts
             answers = replace(answers, alert_chat=alert_chat)
             return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
         if not (answers.chat or self.asks):

@@ -17,8 +17,8 @@ def config_text(settings: Settings, token: str, imported: Imported, keyword_file
     blocks = (
         _general(settings, token),
         _telegram(settings),
-        _channels(settings, keyword_file),
-        _alerts(settings),
+        _channels(settings, imported, keyword_file),
+        _alerts(settings, imported),
         _search(settings),
         _briefs(settings),
         _sources(settings, imported),
@@ -45,13 +45,25 @@ def _telegram(settings: Settings) -> Iterator[str]:
     yield _offer("proxy", telegram.proxy, _PROXY)
 
 
-def _channels(settings: Settings, keyword_file: str) -> Iterator[str]:
-    for channel in settings.channels:
-        yield from _destination(channel, is_needed=bool(keyword_file))
-        if keyword_file:
+def _channels(settings: Settings, imported: Imported, keyword_file: str) -> Iterator[str]:
+    is_needed = bool(keyword_file or imported.quiet_hours)
+    chosen = [c for c in settings.channels if c.kind != "terminal" or not imported.channels]
+    places = {place for c in chosen for place in (c.chat, c.url.get_secret_value()) if place}
+    headings = [list(_destination(channel, is_needed)) for channel in chosen] + [
+        ["\n[[channels]]\n" + _set(**entry)]
+        for entry in imported.channels
+        if entry.get("chat", entry.get("url")) not in places
+    ]
+    for heading in headings:
+        yield from heading
+        if imported.has_words:
+            yield _set(watch_file=keyword_file) + "  # beside this file"
+            yield _set(watch_only=True) + "  # remove it to get briefs of the main news too"
+        elif keyword_file:
             yield _set(keyword_file=keyword_file) + "  # beside this file"
         yield '# categories = "all"  # by default, entertainment and sports are left out'
-        yield '# max_per_day = 40\n# quiet_hours = "23:00-07:00"'
+        yield "# max_per_day = 40"
+        yield _offer("quiet_hours", imported.quiet_hours, "23:00-07:00")
 
 
 def _destination(channel: ChannelSettings, is_needed: bool) -> Iterator[str]:
@@ -71,10 +83,11 @@ def _destination(channel: ChannelSettings, is_needed: bool) -> Iterator[str]:
         yield '# [[channels]]\n# kind = "telegram"\n# chat = "@my_channel"'
 
 
-def _alerts(settings: Settings) -> Iterator[str]:
+def _alerts(settings: Settings, imported: Imported) -> Iterator[str]:
     yield "\n# Who hears of a fault: your own numeric id. Start the bot first.\n[alerts]"
     yield _offer("chat", settings.alerts.chat, "123456")
-    if any(channel.kind in BOTS for channel in settings.channels):
+    kinds = [c.kind for c in settings.channels] + [entry["kind"] for entry in imported.channels]
+    if BOTS.keys() & kinds:
         yield "# Or a group bot, which may be the one above. Add its `secret` if it has one."
         yield '# url = "https://the-address-of-the-bot"'
 

@@ -1,4 +1,4 @@
-"""Brings over a TrendRadar installation's platforms, feeds and keywords."""
+"""Brings over a TrendRadar installation's platforms, feeds, keywords and destinations."""
 
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -9,8 +9,10 @@ from scrapers.fetcher import host_of
 from scrapers.registry import SCRAPERS
 from scrapers.text import one_line
 from service.config.load import ConfigError, validated
+from service.config.settings import Settings
 from service.editorial.keyword_file import read_lines, read_text
-from service.setup.trendradar_file import Source, TrendRadar, read_trendradar
+from service.setup.trendradar_file import Source, TrendRadar, read_options, read_trendradar
+from service.setup.trendradar_push import Options, destinations, is_on, quiet_hours
 
 _NAME_LENGTH = 60
 # TrendRadar's platform ids are newsnow's, which our own routes name.
@@ -21,13 +23,22 @@ _SITES = {kind: (kind, "") for kind, scraper in SCRAPERS.items() if scraper.rout
     if route.url.startswith("newsnow://")
 }
 _INSTEAD = {
-    "notification": "add [[channels]] for its destinations, and `quiet_hours` for a push window",
     "schedule": "cron or Qinglong starts each pass; see also `quiet_hours` and [[digests]]",
-    "report": "each event is posted once; for a daily summary, add [[digests]]",
     "ai": "add a [[models]] entry",
     "storage": "its history stays there; see [store]",
     "crawler": "for a proxy, set `fetch.proxy`",
 }
+_READ_AS_OPTIONS = ("notification", "report")
+_WATCHING = (
+    "Each title that has one of your words is sent once, in the pass that first sees it."
+    " The first pass shows all that are listed now.",
+    "For briefs of the day's main news as well, remove `watch_only` from a channel.",
+)
+_NOT_WATCHING = (
+    "With no words to watch, you get briefs of the day's main news, and not every title.",
+    "For every title, set watch = ['/./'] and watch_only = true in a channel, and rename any"
+    " `keyword_file` to `watch_file`.",
+)
 
 
 @dataclass
@@ -37,27 +48,51 @@ class Imported:
     timezone: str = ""
     keywords: bytes = b""
     """With each faulty line made a comment."""
+    has_words: bool = False
+    """The keywords have groups, so every channel watches them."""
+    channels: list[dict[str, Any]] = field(default_factory=list)
+    bot_token: str = field(default="", repr=False)
+    quiet_hours: str = ""
+    changes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     """What was not brought over, and why."""
 
-    def report(self) -> list[str]:
+    @property
+    def chat(self) -> str:
+        """The first in Telegram."""
+        return next((str(entry["chat"]) for entry in self.channels if "chat" in entry), "")
+
+    def report(self, settings: Settings) -> list[str]:
+        """`settings` are those that were written."""
         names = ", ".join(entry["name"] for entry in self.sources)
+        channels = ", ".join(f"{channel.name} ({channel.kind})" for channel in settings.channels)
+        unfound = (
+            "Its files name no destination that works here, and GitHub Secrets cannot be read."
+        )
+        changes = (*(_WATCHING if self.has_words else _NOT_WATCHING), *self.changes)
         return [
             f"Sources from TrendRadar: {names or 'none, so the default lists are read'}.",
             f"Keywords: {'copied beside the configuration' if self.keywords else 'none'}.",
+            f"Channels: {channels}.",
+            *([] if self.channels else [f"  {unfound}"]),
             *(f"  Check {doubt}" for doubt in self.doubts),
+            "What changes for you:",
+            *(f"  * {change}" for change in changes),
             *(["Not brought over:"] if self.left else []),
             *(f"  - {one_line(line, 300)}" for line in self.left),
         ]
 
 
-def import_trendradar(folder: Path) -> Imported:
-    """From its checkout, or the config folder within. Raises `ConfigError`."""
+def import_trendradar(folder: Path, bot_token: str = "") -> Imported:
+    """From its checkout, or the config folder within. Raises `ConfigError`.
+
+    A `bot_token` takes the place of its own.
+    """
     candidates = (folder / "config" / "config.yaml", folder / "config.yaml")
     if not (file := next(filter(Path.is_file, candidates), None)):
         raise ConfigError(f"{folder} has no config/config.yaml; name TrendRadar's own folder")
-    config, imported = read_trendradar(file), Imported()
+    config, imported = read_trendradar(file), Imported(bot_token=bot_token)
     if (zone := config.app.timezone) and _accepts(imported, "app.timezone", timezone=zone):
         imported.timezone = zone
     url = config.platforms.api_url.partition("?")[0].rstrip("/").removesuffix("/api/s")
@@ -68,7 +103,10 @@ def import_trendradar(folder: Path) -> Imported:
     for feed in config.rss.feeds:
         _add(imported, "feed", feed, config.rss.enabled, _feed(feed, config))
     _add_keywords(imported, config, file.with_name("frequency_words.txt"))
-    others = list(config.model_extra or ())
+    options = read_options(config, file.resolve().parent.parent / "docker" / ".env")
+    _add_channels(imported, options)
+    _add_habits(imported, options)
+    others = [key for key in config.model_extra or () if key not in _READ_AS_OPTIONS]
     imported.left += [f"{key}: {_INSTEAD[key]}" for key in others if key in _INSTEAD]
     if rest := [key for key in others if key not in _INSTEAD]:
         imported.left.append(f"its other sections: {', '.join(rest)}")
@@ -114,9 +152,7 @@ def _add(
         imported.left.append(f"{subject}: {entry}")
         return
     name = one_line(entry["name"].replace(",", " "), _NAME_LENGTH) or what
-    taken = {other["name"] for other in imported.sources}
-    choices = chain([name], (f"{name} {number}" for number in count(2)))
-    entry["name"] = next(choice for choice in choices if choice not in taken)
+    entry["name"] = _unused(name, [other["name"] for other in imported.sources])
     # A site under its own name has a label for each language.
     if entry["name"] != entry["kind"] and (label := one_line(source.name, _NAME_LENGTH)):
         entry["label"] = label
@@ -143,6 +179,57 @@ def _add_keywords(imported: Imported, config: TrendRadar, file: Path) -> None:
     imported.doubts = [f"line {number}: {doubt}" for number, doubt in read.doubts.items()]
     if read.groups or read.exclusions or read.faults:
         imported.keywords = "".join(lines).encode()
+    imported.has_words = bool(read.groups)
+    if any(group.limit for group in read.groups):
+        imported.changes.append("Titles over a group's @N are not dropped: they wait their turn.")
+    if read.exclusions and not read.groups:
+        imported.changes.append("Your filter words keep titles out, even with no group.")
+
+
+def _add_channels(imported: Imported, options: Options) -> None:
+    names: list[str] = []
+    seen: list[object] = []
+    for found in destinations(options):
+        if isinstance(found.entry, dict) and found.entry in seen:
+            continue
+        seen.append(found.entry)
+        names.append(name := _unused(found.name, names))
+        entry, token = found.entry, imported.bot_token or found.bot_token
+        if not is_on(options.get("ENABLE_NOTIFICATION", "true")):
+            entry = "notifications are turned off there"
+        if isinstance(entry, str):
+            imported.left.append(f"destination {name}: {entry}")
+        elif _accepts(imported, f"destination {name}", channels=[entry], telegram={"token": token}):
+            imported.channels.append({"name": name, **entry})
+            imported.bot_token = token
+            if found.bot_token not in ("", token):
+                imported.doubts.append(f"{name}: one bot posts in all chats; add it to this one")
+            if found.doubt:
+                imported.doubts.append(f"{name}: {found.doubt}")
+
+
+def _add_habits(imported: Imported, options: Options) -> None:
+    quiet = quiet_hours(options)
+    if quiet and _accepts(imported, "the push window", channels=[{"quiet_hours": quiet}]):
+        imported.quiet_hours = quiet
+        imported.changes.append(
+            f"Your push window is now `quiet_hours`, {quiet}. What they hold goes out when they"
+            " end, and after that any pass may send."
+        )
+    if (mode := options.get("REPORT_MODE", "").lower()) in ("daily", "current"):
+        imported.changes.append(
+            f"Its {mode} mode repeated titles, and hotbrief does not."
+            " For a summary of the day, add [[digests]]."
+        )
+    if imported.has_words and options.get("MAX_NEWS_PER_KEYWORD", "0") != "0":
+        imported.changes.append(
+            "`max_news_per_keyword` no longer hides titles. To slow a group, write @N under it."
+        )
+
+
+def _unused(name: str, taken: list[str]) -> str:
+    choices = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(choice for choice in choices if choice not in taken)
 
 
 def _place(entry: dict[str, Any]) -> tuple[object, ...]:

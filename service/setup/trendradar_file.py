@@ -1,5 +1,6 @@
 """The parts of TrendRadar's config.yaml that matter here, in the layouts of versions 2 to 6."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,8 +8,44 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from service.config.load import ConfigError, key_at
+from service.editorial.keyword_file import read_text
 
 _MAX_BYTES = 1024 * 1024
+# Each variable that overrides the file, with its keys under `notification`: older, then newer.
+_PUSH_KEYS = {
+    "ENABLE_NOTIFICATION": "enable_notification enabled",
+    "PUSH_WINDOW_ENABLED": "silent_push.enabled push_window.enabled",
+    **{
+        f"PUSH_WINDOW_{end.upper()}": (
+            f"silent_push.time_range.{end} push_window.time_range.{end} push_window.{end}"
+        )
+        for end in ("start", "end")
+    },
+    **{
+        f"{app.upper()}_WEBHOOK_URL": f"webhooks.{app}_url channels.{app}.webhook_url"
+        for app in ("feishu", "dingtalk", "wework")
+    },
+    **{
+        f"{app}_{key}".upper(): f"webhooks.{app}_{key} channels.{app}.{key}"
+        for app, keys in {
+            "wework": "msg_type",
+            "telegram": "bot_token chat_id",
+            "email": "from password to smtp_server smtp_port",
+            "ntfy": "server_url topic token",
+            "bark": "url",
+            "slack": "webhook_url",
+        }.items()
+        for key in keys.split()
+    },
+    "GENERIC_WEBHOOK_URL": "channels.generic_webhook.webhook_url",
+}
+_KEYS = {name: [f"notification.{k}" for k in keys.split()] for name, keys in _PUSH_KEYS.items()} | {
+    "REPORT_MODE": ["report.mode"],
+    "MAX_NEWS_PER_KEYWORD": ["report.max_news_per_keyword"],
+}
+_VARIABLE = re.compile(
+    r"""\s*(?:export\s+)?(\w+)\s*=(?:\s*"(.*?)"|\s*'(.*?)'|(.*?))(?:\s+#.*|\s*)"""
+)
 
 
 class _Part(BaseModel):
@@ -97,3 +134,25 @@ def read_trendradar(file: Path) -> TrendRadar:
     if not config.model_fields_set & {"platforms", "rss"}:
         raise ConfigError(f"{file} has neither `platforms` nor `rss`, so it is not TrendRadar's")
     return config
+
+
+def read_options(config: TrendRadar, env_file: Path) -> dict[str, str]:
+    """Those that are set, by their variables' names. As in its Docker set-up, `.env` wins."""
+    found = ((name, _at(config.model_extra, key)) for name, keys in _KEYS.items() for key in keys)
+    options = {name: value for name, value in found if value}
+    try:
+        lines = read_text(env_file).splitlines() if env_file.is_file() else []
+    except ValueError as error:
+        raise ConfigError(str(error)) from None
+    for line in filter(None, map(_VARIABLE.fullmatch, lines)):
+        name, *spellings = line.groups("")
+        if name in _KEYS and (value := "".join(spellings).strip()):
+            options[name] = value
+    return options
+
+
+def _at(values: Any, key: str) -> str:
+    for step in key.split("."):
+        values = values.get(step) if isinstance(values, dict) else None
+    parts = values if isinstance(values, list) else [values]
+    return ";".join(str(part).strip() for part in parts if isinstance(part, str | int))

@@ -23,6 +23,25 @@ def test_without_an_alert_chat_no_fault_doubles_a_post_or_loses_one_untold():
     assert result.counts["left in doubt"]
 
 
+def test_no_fault_loses_or_doubles_a_hit_or_a_post_of_a_batch():
+    result = crashes.run("sqlite", faults=20, lanes=4, seed=1, packed=True)
+    assert result.breaches == {}
+    assert result.counts["in a message with others"] > result.counts["hits"] > 0
+
+
+@pytest.mark.parametrize(("resend", "breach"), [(True, "doubled"), (False, "lost")])
+def test_each_title_of_a_doubtful_batch_is_audited_and_told(resend, breach):
+    with rigged("sqlite", "1", packed=True) as rig:
+        telegram = rig.world.telegram
+        rig.world.settings["alerts"] = {"url": rig.world.sites.serve("/alerts", "ok")}
+        rig.world.settings["telegram"]["resend_unknown"] = resend
+        fault = (lambda call: telegram.handle(call) and HANG_UP) if resend else HANG_UP
+        telegram.faults = [None, fault]  # the watch message goes first
+        drain(rig)
+        assert breaches(audit(rig)) == {breach: 2}
+        assert audit_doubts(rig)["untold"] == 0
+
+
 @pytest.mark.parametrize(("resend", "breach"), [(True, "doubled"), (False, "lost")])
 def test_the_audit_sees_what_goes_wrong_without_an_alert_chat(resend, breach):
     with rigged("sqlite", "1") as rig:

@@ -92,6 +92,7 @@ class Service:
     """`hotbrief serve`, on a port of the system's choosing."""
 
     def __init__(self, config_file):
+        self.config_file = config_file
         self._log = config_file.with_name(f"serve-{time.monotonic_ns()}.log")
         with self._log.open("w") as log:
             command = [HOTBRIEF, "--config", config_file, "serve"]
