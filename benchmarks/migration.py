@@ -23,7 +23,8 @@ from benchmarks.headlines import WEEK
 from tests.world.programs import HOTBRIEF
 
 FILES = {
-    "companies": "华为\n鸿蒙\n\n小米\n雷军\n!小米粥\n\n比亚迪\n特斯拉\n马斯克\n\n苹果\niPhone\n!苹果园",
+    "companies": "华为\n鸿蒙\n\n小米\n雷军\n!小米粥\n\n比亚迪\n特斯拉\n马斯克"
+    "\n\n苹果\niPhone\n!苹果园",
     "stocks": "[GLOBAL_FILTER]\n彩票\n广告\n\n[WORD_GROUPS]\n[大盘]\nA股\n沪指\n港股\n美股\n@5\n\n"
     "黄金\n金价\n@3\n\n+芯片\n英伟达\n存储\n\n/宁德时代|茅台/ => 权重股\n\n+涨\n+板块",
     "patterns": "# 科技\n[模型]\n/\\bAI\\b/\n/open\\s?ai/i => OpenAI\nDeepSeek\n\n"

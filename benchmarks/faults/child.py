@@ -20,6 +20,7 @@ from service.config.settings import Settings
 from service.context.wiring import wire
 from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
+from service.stages.scrape import stage as scraping
 from service.store.protocol import Claim, Store, StoreError, Write
 from service.store.reports import Report, Status
 from tests.world.commands import FORKS
@@ -80,6 +81,7 @@ def _run_pass(settings: dict[str, Any], folder: Path, parent: Connection) -> Non
     logging.disable()
     # To start a parser's process for each of these passes would take most of a trial's time.
     vars(visit)["isolated"] = lambda job, *_: pickle.loads(pickle.dumps(job))()
+    vars(scraping)["warm_up"] = lambda: None
     services = wire(Settings.model_validate(settings), io.StringIO())
     store: Any = _Asking(services.store, parent)
     runner = Runner(replace(services, store=store, outage_file=folder / "outage.json"))

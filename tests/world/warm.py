@@ -3,6 +3,8 @@
 import gc
 import io
 
+import httpcore  # noqa: F401
+
 import channels.telegram  # noqa: F401
 import service.store.redis  # noqa: F401
 from service.cli.main import main
