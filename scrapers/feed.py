@@ -16,6 +16,7 @@ from scrapers.item import Item
 from scrapers.links import clean_link
 from scrapers.newest import newest
 from scrapers.page import Page
+from scrapers.roundups import parts_of
 from scrapers.scraper import Lookup, Scraper
 from scrapers.syndication import parse_xml
 from scrapers.text import Paragraph, html_paragraphs, one_line, plain_paragraphs
@@ -36,8 +37,9 @@ def entries(page: Page) -> Iterator[tuple[Item, Entry]]:
 def without_boilerplate(found: Iterable[tuple[Item, Entry]], page: Page) -> Iterator[Item]:
     pairs = [(with_counts(item, entry.paragraphs), entry) for item, entry in found]
     pairs = [(with_text(i, e.paragraphs) if page._keeps_texts else i, e) for i, e in pairs]
-    texts = own_words([entry for _, entry in pairs])
-    return (replace(item, description=text) for (item, _), text in zip(pairs, texts, strict=True))
+    bodies = [entry for _, entry in pairs]
+    for (item, _), text, parts in zip(pairs, own_words(bodies), parts_of(bodies), strict=True):
+        yield replace(item, description=text, _parts=parts)
 
 
 def _xml_feed(page: Page) -> Iterator[tuple[Item, Entry]]:

@@ -54,7 +54,7 @@ def legible(items: list[Item], page: Page) -> list[Item]:
         raise ScrapeError(template, code="charset", fix=fix, charset=page.charset)
     _log.warning("%d texts are left out: they are not in %s", len(garbled), page.charset)
     return [
-        replace(item, description="") if item.description in garbled else item
+        replace(item, description="", _parts=()) if item.description in garbled else item
         for item in items
         if item.title not in garbled
     ]

@@ -1,5 +1,13 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of a roundup's stories."""
+
+    heading: str
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,3 +34,5 @@ class Item:
     discussion_url: str = ""
     points: int | None = None
     """The readers' votes, which a post shows beside the discussion."""
+    _parts: tuple[Part, ...] = field(default=(), repr=False)
+    """Only a feed's roundup has them."""

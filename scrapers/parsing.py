@@ -12,7 +12,7 @@ from scrapers.aggregators import dailyhot, newsnow, rsshub
 from scrapers.article import Article
 from scrapers.errors import ScrapeError, unexpected
 from scrapers.garbled import legible
-from scrapers.item import Item
+from scrapers.item import Item, Part
 from scrapers.links import clean_link, relative_link
 from scrapers.newest import newest
 from scrapers.page import Page
@@ -103,5 +103,6 @@ def cleaned(item: Item, page: Page) -> Item:
         rank=None if item.rank is None else int(item.rank),
         heat=None if item.heat is None else int(item.heat),
         points=None if item.points is None else int(item.points),
+        _parts=tuple(Part(one_line(part.heading), one_line(part.text)) for part in item._parts),
         published=datetime.fromisoformat(published.isoformat()) if published else None,
     )

@@ -14,6 +14,8 @@ _UNSAFE = re.compile(
     r"\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _BLOCKS = "p div br li tr td th h1 h2 h3 h4 h5 h6 blockquote pre figcaption section".split()
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BOLD, _BOLD_LEVEL = ("b", "strong"), 7
 _UNSEEN = ("script", "style", "template", "rt", "rp")
 _CUT_DECIMAL = re.compile(r"[\u3400-\u9fff]\d+\.$")
 _STOP = re.compile(r"(?:[。！？!?]|(?<!\.)\.)[”’」』）\"')]{0,3}$")
@@ -34,6 +36,8 @@ class Paragraph:
     """The text outside its links."""
     links: tuple[tuple[str, str], ...] = ()
     """Each one's text and address."""
+    level: int = 0
+    """A heading's, from 1 to 6. A line that is all in bold has 7."""
 
 
 def html_to_text(markup: str) -> str:
@@ -76,19 +80,26 @@ class _Prose:
         self._pieces: list[tuple[str, str]] = []
         """Of the open paragraph, each with the address that it links to."""
         self._address = ""
-        self._hidden = 0
+        self._hidden = self._bold = self._level = 0
+        self._has_plain_text = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._hidden += tag in _UNSEEN
         self._cross(tag, attributes.get("href", "") if tag == "a" else "")
+        self._bold += tag in _BOLD
+        self._level = _LEVELS.get(tag, self._level)
 
     def end(self, tag: str) -> None:
         self._hidden -= tag in _UNSEEN
         self._cross(tag, "")
+        self._bold -= tag in _BOLD
+        if tag in _LEVELS:
+            self._level = 0
 
     def data(self, text: str) -> None:
         if not self._hidden:
             self._pieces.append((text, self._address))
+            self._has_plain_text |= not (self._bold or text.isspace())
 
     def close(self) -> list[Paragraph]:
         self._end_paragraph()
@@ -102,9 +113,12 @@ class _Prose:
 
     def _end_paragraph(self) -> None:
         pieces, self._pieces = self._pieces, []
+        level = self._level or (0 if self._has_plain_text else _BOLD_LEVEL)
+        self._has_plain_text = False
         if not (whole := one_line("".join(text for text, _ in pieces))):
             return
         runs = groupby(pieces, itemgetter(1))
         links = tuple((one_line("".join(t for t, _ in run)), to) for to, run in runs if to)
         unlinked = one_line("".join(text for text, to in pieces if not to)) if links else whole
-        self._paragraphs.append(Paragraph(whole, unlinked, tuple(filter(itemgetter(0), links))))
+        links = tuple(filter(itemgetter(0), links))
+        self._paragraphs.append(Paragraph(whole, unlinked, links, level))

@@ -23,7 +23,7 @@ from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
 from service.stages.digest.release import deliveries
 from service.store.digests import EDITIONS, Edition, edition_id
-from service.store.events import EVENTS
+from service.store.events import EVENTS, stored_event
 from service.store.protocol import StoreError
 
 _YEAR_SECONDS = 365 * 86_400
@@ -163,7 +163,8 @@ def digest(name: str, date: str) -> ResponseReturnValue:
         return Response(to_markdown(edition.message), mimetype="text/markdown", headers=saved_as)
     configured = [digest for digest in view.settings.digests if digest.name == name]
     works = deliveries(view, configured[0], edition) if configured else {}
-    return _page("digest", edition=edition, works=[work for work in works.values() if work])
+    sent = [work for work in works.values() if work]
+    return _page("digest", edition=edition, works=sent, stored_event=stored_event)
 
 
 def _edition(view: View, name: str, date: str) -> Edition:

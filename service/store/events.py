@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from operator import itemgetter
 
+from scrapers.item import Part
 from service.common.reasons import Text
 from service.store.protocol import AddMember, Write
 from service.store.table import Table
@@ -33,6 +34,8 @@ class Mention:
     """As of its last change of rank or, without one, its last growth by a quarter."""
     heat: int | None = None
     """An unranked entry's comments, or whatever else its source counts."""
+    parts: tuple[Part, ...] = ()
+    """A roundup's stories."""
 
     @property
     def text_url(self) -> str:
@@ -122,6 +125,16 @@ class Event:
 EVENTS = Table("event", Event, cached=3000)
 EVENT_INDEX = "events"
 """Event ids by the time of their last change."""
+
+
+def part_id(event_id: str, mark: str) -> str:
+    """Of a roundup's story, which is an event only within a digest."""
+    return f"{event_id}~{mark[:8]}"
+
+
+def stored_event(event_id: str) -> str:
+    """The id itself, or that of the roundup whose story it names."""
+    return event_id.partition("~")[0]
 
 
 def save_event(event: Event, now: float, seconds: int) -> list[Write]:

@@ -13,7 +13,7 @@ from service.search.prose import substance
 from service.search.query import Query, is_about, query_for
 from service.search.sifting import extended, is_enough
 from service.stages.enrich.articles import Articles, Wish
-from service.stages.enrich.evidence import evidence_for, is_full_text
+from service.stages.enrich.evidence import evidence_for, has_full_text
 from service.stages.enrich.rows import snippet_of, wish_for
 from service.stages.enrich.searching import Findings, search
 from service.store.events import Event, Mention
@@ -26,7 +26,7 @@ _ARTICLES_PER_EVENT = 2
 def enrich(run: Pass, jobs: Sequence[Job]) -> dict[str, Findings]:
     """By work id. A job whose search ran out of time is left out, unless a row's text was read."""
     deadline, articles = run.deadline(_SHARE_OF_PASS), Articles(run)
-    lacking = [job for job in jobs if not any(map(is_full_text, job.event.mentions))]
+    lacking = [job for job in jobs if not has_full_text(job.event)]
     queries = _queries(run, lacking)
     # A page that hangs leaves half of the time to search.
     pages = _read_rows(

@@ -153,6 +153,7 @@ def _mention(sighting: Sighting, now: float) -> Mention:
         discussion_url=item.discussion_url,
         points=item.points,
         heat=None if item.rank else item.heat,
+        parts=item._parts,
         category=item.category,
         published=min(item.published.timestamp(), now) if item.published else None,
     )
