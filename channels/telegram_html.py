@@ -2,8 +2,10 @@
 
 import html
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from channels.layout import ENTRY_MARK
 from channels.outline import Span
@@ -79,10 +81,15 @@ def _unfinished_entry(part: list[Span], following: Span) -> list[Span]:
 
 
 def _pieces(spans: list[Span]) -> Iterator[Span]:
-    for span in spans:
-        runs = [span.text] if span.url else _LINKABLE.split(span.text)
-        for place, run in enumerate(runs):
-            for text in _PIECE.findall(run):
+    # Telegram reads through bold, so an @name may lie across spans.
+    shown = "".join("\n" * len(span.text) if span.url else span.text for span in spans)
+    edges = [edge for linkable in _LINKABLE.finditer(shown) for edge in linkable.span()]
+    starts = accumulate((len(span.text) for span in spans), initial=0)
+    for span, (start, end) in zip(spans, pairwise(starts), strict=True):
+        first = bisect_right(edges, start)
+        cuts = (start, *edges[first : bisect_left(edges, end)], end)
+        for place, (since, until) in enumerate(pairwise(cuts), first):
+            for text in _PIECE.findall(span.text[since - start : until - start]):
                 yield replace(span, text=text, literal=place % 2 == 1)
 
 

@@ -21,7 +21,9 @@ _CUTS = (
 
 
 def to_parts(spans: list[Span], limit: int, size: Callable[[str], int]) -> list[str]:
-    return numbered_parts(as_text([_harmless(span) for span in spans]), limit, size)
+    # Discord makes a link of [words](address), even in plain text.
+    text = as_text([_harmless(span) for span in spans]).replace("](", "] (")
+    return numbered_parts(text, limit, size)
 
 
 def room_in(limit: int, size: Callable[[str], int]) -> int:
@@ -43,9 +45,8 @@ def numbered_parts(text: str, limit: int, size: Callable[[str], int]) -> list[st
 
 
 def _harmless(span: Span) -> Span:
-    # Discord makes a link of [words](address), even in plain text.
-    text = span.text.translate(_HARMLESS).replace("](", "] (")
-    return replace(span, text=text, url=web_url(span.url).replace("@", "%40"))
+    url = web_url(span.url).replace("@", "%40").replace("](", "%5D(")
+    return replace(span, text=span.text.translate(_HARMLESS), url=url)
 
 
 def _pieces(text: str, fits: Callable[[str], bool], cuts: Sequence[str]) -> Iterator[str]:
