@@ -20,6 +20,8 @@ class Parcel:
     jobs: tuple[Job, ...]
     """They take every step together, in one commit."""
     message: Message
+    is_whole: bool = True
+    """Not if a record of its batch is gone: an edit would then take a post away."""
 
     @property
     def work(self) -> Work:
@@ -58,7 +60,8 @@ def _parcel(store: Store, jobs: Sequence[Job]) -> Parcel:
     works = work_for(store, [work.channel], list(subjects)).values() or [job.work for job in jobs]
     places = {work.id: place for place, work in enumerate(works)}
     in_order = sorted(jobs, key=lambda job: places.get(job.work.id, len(places)))
-    return Parcel(tuple(in_order), _combined(work.batch, [w.message for w in works if w.message]))
+    messages = [work.message for work in works if work.message]
+    return Parcel(tuple(in_order), _combined(work.batch, messages), len(messages) == len(subjects))
 
 
 def _combined(batch: str, messages: Sequence[Message]) -> Message:

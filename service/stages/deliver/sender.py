@@ -193,7 +193,7 @@ class Sender:
         work, channel = parcel.work, self._destination.channel
         parts = self._destination.render(parcel.message)
         is_same_post = work.address == channel.address and len(parts) == len(work.post_ids)
-        if not (is_same_post and self._run.holds_lease()):
+        if not (is_same_post and parcel.is_whole and self._run.holds_lease()):
             return False
         attended(lambda _: channel.edit(work.post_ids[-1], parts[-1]), always, self._run.stop)
         return True

@@ -6,6 +6,7 @@ import pytest
 
 from service.operator.actions import OperatorAction, submit
 from service.stages.deliver.send_log import SendLog
+from service.store.protocol import Delete
 from tests.service.stages.test_gateway_outages import crash_at
 from tests.world.server import HANG_UP, Answer
 from tests.world.telegram import CHANNEL, refusal
@@ -137,6 +138,17 @@ def test_an_edit_of_one_footer_keeps_the_other_posts(world):
     world.run()
     assert told(world) == [TITLES]
     assert world.telegram.posts[-1].text.count("乙榜 #1") == 1
+
+
+@pytest.mark.parametrize("lost", ["batch:", "work:"])
+def test_no_edit_takes_away_a_post_whose_record_is_gone(world, lost):
+    world.run()
+    store = world.runner().services.store
+    records = (entry for entry in store.entries() if entry.key.startswith(lost))
+    store.commit([Delete(e.key) for e in records if lost == "batch:" or TITLES[0] in e.content])
+    world.hot_list(TITLES[2], name="other")
+    world.run()
+    assert told(world) == [TITLES]
 
 
 def test_a_follow_up_goes_behind_its_original_or_replies_to_its_batch(world):
