@@ -4,9 +4,15 @@ from dataclasses import replace
 
 from service.common.reasons import Reason
 from service.context.run import Pass
-from service.store.digests import EDITION_INDEX
-from service.store.events import EVENT_INDEX
-from service.store.outbox import UNFINISHED, State, queue_key, unfinished_work, work_for
+from service.store.outbox import (
+    UNFINISHED,
+    WORK,
+    State,
+    queue_key,
+    unfinished_work,
+    work_for,
+    work_id,
+)
 from service.store.protocol import RemoveMember, Write
 from service.store.salvage import UNREADABLE, UNTOLD_KEY, place_of
 
@@ -30,7 +36,9 @@ def note_damage(run: Pass) -> list[Write]:
 
 
 def _queue_again(run: Pass, channel: str) -> None:
-    ids = [name for index in (EVENT_INDEX, EDITION_INDEX) for name, _ in run.store.members(index)]
+    """From the keys themselves, as no other index lists a hit or a notice."""
+    prefix = WORK.key(work_id(channel, ""))
+    ids = [e.key.removeprefix(prefix) for e in run.store.entries() if e.key.startswith(prefix)]
     waiting = (w for w in work_for(run.store, [channel], ids).values() if w.state in UNFINISHED)
     run.commit(write for work in waiting for write in run.saving(work))
 

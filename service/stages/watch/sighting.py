@@ -35,6 +35,8 @@ _ROW_SECONDS = 30 * DAY_SECONDS
 _TITLES_PER_COMMIT = 1000
 _WATCHED = Table("watched", float)
 """By channel and title: when the record was last given its full time."""
+_OLD = "+old"
+"""Ends the id of a title that was left out for its age, and that a list may still bring."""
 
 
 @dataclass(frozen=True)
@@ -67,32 +69,33 @@ def _matching(screen: Screen, readings: Sequence[Reading]) -> dict[str, list[_Ro
 
 def _record(run: Pass, channel: ChannelSettings, titles: dict[str, list[_Row]]) -> None:
     owner = run.first_channel_names.get(channel.name, channel.name)
-    known = _WATCHED.load(run.store, (f"{owner}:{key}" for key in titles))
+    ids = (f"{owner}:{key}{end}" for key in titles for end in ("", _OLD))
+    known = _WATCHED.load(run.store, ids)
     writes: list[Write] = []
     decisions: list[Decision] = []
     for key, rows in titles.items():
-        renewed_at = known.get(record := f"{owner}:{key}")
-        if renewed_at is None or not 0 <= run.now - renewed_at < DAY_SECONDS:
+        if (record := f"{owner}:{key}") not in known:
+            work, was_old = _work(run, channel, key, rows), record + _OLD in known
+            if reason := _too_old(rows, run.now, was_old):
+                record, event = record + _OLD, job_for_hit(channel, work).event
+                decisions += [run.decision(channel.name, event, "expired", reason)] * (not was_old)
+            else:
+                writes += run.saving(work)
+        if not 0 <= run.now - known.get(record, -inf) < DAY_SECONDS:
             is_entry = any(row.reading.source.scraper.subscription for row in rows)
             seconds = SOURCE_SECONDS if is_entry else _ROW_SECONDS
             writes.append(_WATCHED.put(record, run.now, seconds))
-        if renewed_at is None:
-            work = _work(run, channel, key, rows)
-            if reason := _too_old(rows, run.now):
-                event = job_for_hit(channel, work).event
-                decisions.append(run.decision(channel.name, event, "expired", reason))
-            else:
-                writes += run.saving(work)
     if writes:
         run.commit(writes, decisions)
 
 
-def _too_old(rows: Sequence[_Row], now: float) -> Reason | None:
+def _too_old(rows: Sequence[_Row], now: float, was_old: bool) -> Reason | None:
     """As for posts, so that a feed which brings back its archive floods no one."""
     ages = []
     for row in rows:
         reading, published = row.reading, row.item.published
-        is_known_feed = reading.source.scraper.subscription and not reading.has_new_watches
+        is_known = was_old or not reading.has_new_watches
+        is_known_feed = reading.source.scraper.subscription and is_known
         limit = reading.source.max_age_hours or (NEWS_HOURS if is_known_feed else inf)
         ages.append((now - published.timestamp()) / 3600 if published else 0)
         if ages[-1] <= limit:

@@ -8,6 +8,7 @@ import pytest
 
 from service.config.load import ConfigError, load_settings
 from service.store.outbox import unfinished_work
+from service.store.protocol import Delete, Put
 from tests.world.server import HANG_UP
 from tests.world.telegram import CHANNEL, OPERATOR, refusal
 
@@ -104,6 +105,30 @@ def test_a_feed_that_brings_back_its_archive_floods_no_one(world):
     world.run()
     assert shown(world) == [many(1), many(2)[1:]]
     assert world.outcomes(many(3)[2]) == ["expired"]
+
+
+def test_an_entry_that_was_too_old_is_shown_once_a_list_has_its_title(world):
+    entry = {"title": RATES, "link": "https://blog.example/1", "pubDate": LONG_AGO}
+    world.feed(entry, max_age_hours=24)
+    world.run()
+    world.feed(entry, {"title": FILLERS[0], "link": "https://blog.example/2"})
+    world.run()
+    assert world.outcomes(RATES) == ["expired"]
+    world.hot_list(RATES)
+    world.run()
+    world.run()
+    assert shown(world) == [[RATES]]
+
+
+@pytest.mark.usefixtures("on_each_store")
+def test_hits_that_wait_outlast_a_damaged_queue(world):
+    world.channel["quiet_hours"] = "19:00-21:00"
+    world.hot_list(RATES, ROCKET)
+    world.run()
+    world.runner().services.store.commit([Delete("queue:main"), Put("queue:main", "{", 99_999)])
+    world.run()
+    world.run(hours_later=2)
+    assert shown(world) == [[RATES, ROCKET]]
 
 
 def test_only_the_channels_sources_count_and_exclude_holds(world):
