@@ -125,6 +125,8 @@ class DestinationSettings(Section):
             if key not in ("kind", *_KEYS[self.kind]) and getattr(self, key) != field.default:
                 kinds = " or ".join(f'"{kind}"' for kind, keys in _KEYS.items() if key in keys)
                 if "kind" not in self.model_fields_set:
+                    bot = kind_at(self.url.get_secret_value())
+                    kinds = f'"{bot}"' if bot and key in _KEYS[bot] else kinds
                     raise ValueError(f"`{key}` is set, so add kind = {kinds}")
                 raise KeyFault(key, f'it belongs to kind = {kinds}, not "{self.kind}"; remove it')
         for key, example in _REQUIRED.get(self.kind, {}).items():

@@ -76,6 +76,7 @@ def test_alerts_keep_to_their_share_of_a_channels_bot_across_passes(world, monke
     [
         *(({"channels": [channel("webhook", URLS[k])]}, f'set kind = "{k}"') for k in URLS),
         ({"channels": [channel("feishu", URLS["wecom"])]}, 'WeCom bot; set kind = "wecom"'),
+        ({"channels": [{"url": URLS["dingtalk"]}]}, 'add kind = "dingtalk"$'),
         ({"channels": [channel("wecom", URLS["wecom"], secret="s")]}, "have no signing"),
         ({"channels": [channel("wecom", TOKEN)]}, "starts with http"),
         ({"channels": [{"kind": "dingtalk"}]}, "set `url`"),
