@@ -26,7 +26,7 @@ from service.stages.watch.message import watch_message
 from service.store.events import Mention
 from service.store.ledger import Decision
 from service.store.outbox import WATCH_PREFIX, Hit, Work, work_id
-from service.store.protocol import Write
+from service.store.protocol import Delete, Write
 from service.store.sources import SOURCE_SECONDS
 from service.store.table import Table, fingerprint
 
@@ -57,6 +57,15 @@ def note_hits(run: Pass, readings: Sequence[Reading]) -> None:
             _record(run, channel, {key: titles[key] for key in page})
 
 
+def forgetting(run: Pass, work: Work) -> Write:
+    """So that its title is new again."""
+    return Delete(_WATCHED.key(_id(run, work.channel, work.event.removeprefix(WATCH_PREFIX))))
+
+
+def _id(run: Pass, channel: str, key: str) -> str:
+    return f"{run.first_channel_names.get(channel, channel)}:{key}"
+
+
 def _matching(screen: Screen, readings: Sequence[Reading]) -> dict[str, list[_Row]]:
     """By the key of their title, the best rank first."""
     titles = defaultdict(list)
@@ -68,13 +77,12 @@ def _matching(screen: Screen, readings: Sequence[Reading]) -> dict[str, list[_Ro
 
 
 def _record(run: Pass, channel: ChannelSettings, titles: dict[str, list[_Row]]) -> None:
-    owner = run.first_channel_names.get(channel.name, channel.name)
-    ids = (f"{owner}:{key}{end}" for key in titles for end in ("", _OLD))
+    ids = (_id(run, channel.name, key) + end for key in titles for end in ("", _OLD))
     known = _WATCHED.load(run.store, ids)
     writes: list[Write] = []
     decisions: list[Decision] = []
     for key, rows in titles.items():
-        if (record := f"{owner}:{key}") not in known:
+        if (record := _id(run, channel.name, key)) not in known:
             work, was_old = _work(run, channel, key, rows), record + _OLD in known
             if reason := _too_old(rows, run.now, was_old):
                 record, event = record + _OLD, job_for_hit(channel, work).event

@@ -10,20 +10,24 @@ from service.common.titles import normalise
 from service.config.channels import ChannelSettings
 from service.context.jobs import Job, open_hits
 from service.context.run import Pass
+from service.editorial.keywords import Screen
 from service.editorial.terms import quoted
 from service.stages.novelty.hashes import load_hashes
+from service.stages.select.screening import allowance_in
 from service.stages.select.selector import expired, quiet_reason
+from service.stages.watch.sighting import forgetting
 from service.store.outbox import State, Work, work_for, work_id
 
 _JOBS_PER_COMMIT = 1000
 _ON_ITS_WAY = (State.WRITTEN, State.SENDING, State.DOUBTED)
+_UNWATCHED = Reason("unwatched", "the channel no longer watches it (watch, watch_file, exclude)")
 
 
 def release_hits(run: Pass) -> None:
     """Once the pass's posts are written."""
     for channel in run.settings.channels:
         if jobs := open_hits(run, channel):
-            _save(run, list(_released(run, channel, jobs)))
+            _save(run, list(_released(run, channel, _still_watched(run, channel, jobs))))
 
 
 def end_posted_hits(run: Pass) -> None:
@@ -33,6 +37,24 @@ def end_posted_hits(run: Pass) -> None:
         posts = _posts(run, channel, waiting)
         done = (job for job in waiting if _is_posted(posts.get(job.work.id)))
         _save(run, [(job, job.changed(State.MERGED)) for job in done])
+
+
+def _still_watched(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> list[Job]:
+    """The others end, so that taking out a word that floods the chat stops the flood."""
+    screen = Screen(channel.watches, allowance_in(run, until_stopped=True))
+    kept: list[Job] = []
+    dropped: list[Job] = []
+    for job in jobs:
+        verdict = screen.judge([job.work.headline])
+        is_wanted = verdict.group or verdict.undecided or not job.work.is_open
+        (kept if is_wanted else dropped).append(job)
+    for page in pages(dropped, _JOBS_PER_COMMIT):
+        ended = [job.changed(State.FILTERED, reason=_UNWATCHED, message=None) for job in page]
+        run.commit(
+            (w for job in ended for w in (*run.saving(job.work), forgetting(run, job.work))),
+            [run.decision(channel.name, job.event, "filtered", _UNWATCHED) for job in ended],
+        )
+    return kept
 
 
 def _released(

@@ -131,6 +131,21 @@ def test_hits_that_wait_outlast_a_damaged_queue(world):
     assert shown(world) == [[RATES, ROCKET]]
 
 
+@pytest.mark.parametrize("change", [{"watch": ["星槎"]}, {"exclude": ["利率"]}])
+@pytest.mark.parametrize("is_quiet", [True, False])
+def test_a_hit_that_waits_ends_with_its_word_and_returns_with_it(world, change, is_quiet):
+    world.channel |= {"quiet_hours": "19:00-21:00"} if is_quiet else {"chat": "@nowhere"}
+    world.hot_list(RATES, ROCKET)
+    world.run()
+    world.channel |= {"chat": CHANNEL, **change}
+    world.run(hours_later=2)
+    assert shown(world) == [[ROCKET]]
+    world.channel |= {"watch": ["望舒银行", "星槎"], "exclude": []}
+    world.run()
+    assert shown(world) == [[ROCKET], [RATES]]
+    assert world.outcomes(RATES) == ["held", "filtered", "watched"]
+
+
 def test_only_the_channels_sources_count_and_exclude_holds(world):
     world.channel |= {"sources": ["weibo"], "exclude": ["网友称"]}
     world.hot_list(RATES, OUTAGE)
