@@ -139,7 +139,8 @@ class Sender:
 
         def wait(error: NotSent) -> None:
             nonlocal parcel
-            parcel = send_log.held(parcel, run.log.safe(error))
+            # If this pass tries again, it sends the same batch.
+            parcel = send_log.held(parcel, run.log.safe(error)).changed(batch=parcel.work.batch)
             if (error.retry_after_seconds or 0) >= destination.deadline.remaining:
                 self._problem(error)
 

@@ -140,6 +140,18 @@ def test_an_edit_of_one_footer_keeps_the_other_posts(world):
     assert world.telegram.posts[-1].text.count("乙榜 #1") == 1
 
 
+@pytest.mark.parametrize("is_doubted", [False, True])
+def test_a_batch_stays_one_through_a_flood_wait(world, monkeypatch, is_doubted):
+    world.telegram.faults = [refusal(429, "Too Many Requests", retry_after=1)]
+    with monkeypatch.context() as patch:
+        if is_doubted:
+            crash_at(patch, SendLog, "arrived")
+        world.run()
+    world.hot_list(TITLES[2], name="other")
+    world.run(hours_later=1)
+    assert told(world) == [posted(world)] == [TITLES]
+
+
 @pytest.mark.parametrize("lost", ["batch:", "work:"])
 def test_no_edit_takes_away_a_post_whose_record_is_gone(world, lost):
     world.run()
