@@ -1,8 +1,8 @@
-from collections.abc import Collection
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from service.config.fields import (
     Folded,
@@ -46,7 +46,6 @@ class FilterSettings(Section):
     include: Terms = ()
     exclude: Terms = ()
     keyword_file: str = ""
-    _members: dict[str, SourceSettings] = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _read_keywords(self) -> Self:
@@ -63,12 +62,12 @@ class FilterSettings(Section):
 
     def resolve_groups(self, names: SourceNames) -> None:
         """`sources` stays as it was written, so a changed group does not change this entry."""
-        self._members = names.sources(self.sources)
+        vars(self)["members"] = names.sources(self.sources)
 
-    @property
-    def members(self) -> Collection[SourceSettings]:
-        """The sources that it reads."""
-        return self._members.values()
+    @cached_property
+    def members(self) -> Mapping[str, SourceSettings]:
+        """The sources that it reads, by name, once the groups are resolved."""
+        return {}
 
     def reads(self, source: str) -> bool:
-        return self.sources is None or source in (self._members or self.sources)
+        return self.sources is None or source in (self.members or self.sources)

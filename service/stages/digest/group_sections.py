@@ -25,7 +25,7 @@ _UNFILED = (
 
 def sources_by_title(digest: DigestSettings) -> dict[str, list[str]]:
     """By the outermost folder that tells the feeds apart. A hot list is about everything."""
-    feeds = (source for source in digest.members if source.scraper.subscription)
+    feeds = (source for source in digest.members.values() if source.scraper.subscription)
     paths = {feed.name: path for feed in feeds if (path := _path(feed, digest.sources or ()))}
     levels = map(set, zip(*paths.values(), strict=False))
     shared = len(list(takewhile(lambda folders: len(folders) == 1, levels)))

@@ -4,12 +4,15 @@ from xml.etree import ElementTree
 
 import pytest
 
+from channels.message import Link
 from service.config.load import ConfigError, validated
 from service.context.view import open_view
 from service.operator.members import configured_roster
+from service.pipeline.trial import scratch_pass
 from service.sources.opml import export_opml, import_opml
 from service.sources.opml_file import Skipped
-from service.stages.digest.plan import sections_of
+from service.stages.digest.plan import plan, sections_of
+from service.store.digests import DigestItem
 from tests.world.programs import TRIGGER_TOKEN
 
 GROUPS = {
@@ -171,3 +174,41 @@ def test_an_address_is_no_title():
 def test_folders_are_the_sections_of_a_digest_that_has_none(groups, named, titles):
     [digest] = validated({"sources": feeds(groups), "digests": [{"sources": named}]}).digests
     assert {s.title: s.sources for s in sections_of(digest, "en") if s.sources} == titles
+
+
+def placed(world, sections, *items):
+    """Each item is a title and its sources. The model would put all in 国际."""
+    world.settings |= {"sources": feeds(GROUPS), "digests": [{"sections": sections}]}
+    world.use_light_model(lambda entry: "国际")
+    known = {"category": "tech", "link": Link("", ""), "evidence": ()}
+    items = [DigestItem(event=t, titles=(t,), sources=tuple(s), **known) for t, *s in items]
+    with scratch_pass(world.runner().services) as run:
+        return plan(run, run.settings.digests[0], items, "zh", run.deadline(1))
+
+
+def test_a_sections_sources_count_for_more_than_the_model(world):
+    sections = [
+        {"title": "电池", "include": ["battery"]},
+        {"title": "Tech", "sources": ["Hardware"]},
+        {"title": "厨房", "sources": ["bread"], "include": ["oven"]},
+        "国际",
+    ]
+    assert placed(
+        world,
+        sections,
+        ("A chip for an oven", "chips"),
+        ("A chip for a battery", "chips"),
+        ("Rye by a chip", "loose", "bread", "chips"),
+        ("A summit", "loose"),
+    ) == ("Tech", "电池", "厨房", "国际")
+    assert len(world.models.calls) == 1
+
+
+def test_a_section_of_sources_takes_nothing_else(world):
+    sections = [{"title": "Tech", "sources": ["Hardware"]}]
+    assert placed(world, sections, ("A chip", "loose")) == ("其他",)
+
+
+def test_with_no_sections_a_feed_goes_under_its_folder(world):
+    items = ("A chip", "chips"), ("Rye", "bread"), ("A summit", "Tech")
+    assert placed(world, [], *items) == ("Tech", "烘焙、美食", "国际")
