@@ -8,11 +8,25 @@ from itertools import groupby, islice
 from channels.message import Message
 from service.context.view import View
 from service.stages.watch.message import watch_message
-from service.store.digests import EDITION_INDEX, EDITIONS, Edition, Stage, edition_id
+from service.store.digests import EDITION_INDEX, DigestItem, Stage, edition_id
 from service.store.outbox import posts_key, work_for
+from service.store.table import Table
 
 _EARLIER_DAYS = 14
 _PAGE_SIZE = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Edition:
+    """Without its thousands of candidates, which would be most of a page's cost."""
+
+    date: str
+    items: tuple[DigestItem, ...]
+    stage: Stage = Stage.WRITING
+    message: Message | None = None
+
+
+_EDITIONS = Table("edition", _Edition)
 
 
 @dataclass(frozen=True)
@@ -41,8 +55,8 @@ def digest_day(view: View, name: str, language: str, date: str | None, page: int
     ids = (member for member, _ in view.store.members(EDITION_INDEX))
     days = sorted(day for i in ids if i == edition_id(name, day := i.rpartition(":")[2]))
 
-    def released(dates: Iterable[str]) -> Iterator[Edition]:
-        editions = (EDITIONS.get(view.store, edition_id(name, day)) for day in dates)
+    def released(dates: Iterable[str]) -> Iterator[_Edition]:
+        editions = (_EDITIONS.get(view.store, edition_id(name, day)) for day in dates)
         return (e for e in editions if e and e.stage == Stage.RELEASED and e.items)
 
     edition = next(released([date] if date else reversed(days)), None)
