@@ -24,7 +24,6 @@ from service.context.view import open_view
 from service.context.wiring import Services
 
 _LANGUAGES = ("zh", "en")
-_UNLISTED = {"X-Robots-Tag": "noindex"}
 _DAYS = {"digests": digest_day, "channels": channel_day}
 
 
@@ -120,8 +119,9 @@ def _rendered(settings: Settings, language: str, template: str, **values: Any) -
         "X-Content-Type-Options": "nosniff",
         "X-DNS-Prefetch-Control": "off",
         "Cache-Control": "private, no-cache",
+        "X-Robots-Tag": "all" if settings.feeds.public else "noindex",
     }
-    return Response(page, headers=headers | ({} if settings.feeds.public else _UNLISTED))
+    return Response(page, headers=headers)
 
 
 @cache
