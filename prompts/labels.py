@@ -11,6 +11,7 @@ from prompts.wording import Wording
 UNSURE = "unsure"
 _VERDICTS = ("same", "follow-up", "different")
 _TITLE_LENGTH = 150
+_LEAD_LENGTH = 160
 
 Labels = Prompt[list[str]]
 
@@ -33,6 +34,16 @@ def news_prompt(titles: Sequence[str], wording: Wording) -> Labels:
 
 def interests_prompt(titles: Sequence[str], wording: Wording, interests: str) -> Labels:
     return _prompt("interests", wording, _titled(titles), ("yes", "no"), {"interests": interests})
+
+
+def importance_prompt(
+    entries: Sequence[tuple[str, str]], wording: Wording, interests: str
+) -> Labels:
+    """Each entry is a title and its lead, and gets a value from 0 to 3."""
+    shown = [
+        {"title": title[:_TITLE_LENGTH], "lead": lead[:_LEAD_LENGTH]} for title, lead in entries
+    ]
+    return _prompt("importance", wording, shown, ("3", "2", "1", "0"), {"interests": interests})
 
 
 def sections_prompt(titles: Sequence[str], wording: Wording, sections: Mapping[str, str]) -> Labels:

@@ -13,6 +13,7 @@ TASKS = (
     "categories",
     "news",
     "interests",
+    "importance",
     "sections",
     "section",
     "points",

@@ -43,6 +43,11 @@ class Mention:
         return self.article_url or self.url
 
     @property
+    def moment(self) -> float:
+        """When it was published, as far as is known."""
+        return self.published or self.first_seen
+
+    @property
     def title_key(self) -> str:
         return self.keys[0]
 

@@ -1,156 +1,149 @@
-"""Ranks a window's events, and says of each why it is in the digest or not."""
+"""Makes a window's edition, and says of each event why it is in the digest or not."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from datetime import date, datetime, timedelta
-from heapq import heappop, heappush
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
 
-from channels.message import Link
-from service.common.reasons import Reason, Text
+from service.common.reasons import Reason, Text, code_of
+from service.common.timing import Deadline
 from service.config.channels import ChannelSettings
 from service.config.digests import DigestSettings
 from service.config.filter import FilterSettings
-from service.context.jobs import Job, job_for
+from service.context.jobs import Job
 from service.context.run import Pass
 from service.editorial.keywords import Screen
-from service.events.headline import best_headline
-from service.stages.enrich.evidence import evidence_for
-from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
+from service.stages.digest.choice import Choice
+from service.stages.digest.importance import Importance, Rated
+from service.stages.digest.items import researched
+from service.stages.digest.likeness import Likeness
+from service.stages.digest.pool import Window, earlier_news, jobs_in
+from service.stages.digest.previews import is_past
+from service.stages.digest.rating import judged_values
+from service.stages.digest.stories import Story, stories_of
+from service.stages.select.scorer import UNKNOWN_CATEGORY, Scorer
 from service.stages.select.screening import allowance_in, tell_of_patterns, too_slow
-from service.store.briefs import WRITINGS, Writing, writing_id
-from service.store.digests import EDITIONS, Candidate, DigestItem, Edition, Stage, edition_id
-from service.store.events import EVENT_INDEX, EVENTS, Event
-from service.store.outbox import Work
+from service.store.digests import EDITIONS, Candidate, Edition, Stage, edition_id
 
 _RECENT_DAYS = 7
-_TITLES_KEPT = 4
-_LANGUAGES = ("zh", "en")
+_COMPARED = 500
+# What is left after rating and research is for the heavy model.
+_SHARE_OF_PASS = 0.7
+_PAST = Reason("preview", "it looks ahead to a day that has passed")
 
 
-def gather(run: Pass, digest: DigestSettings, day: date, start: float, end: float) -> Edition:
-    """A new edition, with nothing written yet."""
-    reader = ChannelSettings.model_construct(
-        **{key: getattr(digest, key) for key in FilterSettings.model_fields}
-    )
-    jobs = {job.event.id: job for job in _jobs(run, reader, start, end)}
-    places = {event: place for place, event in enumerate(jobs)}
-    told = _told_recently(run, digest, day)
-    scorer = Scorer(
-        channel=reader,
-        sources=run.sources,
-        now=run.local_time,
-        ranked_lists=0,
-        posted_today=0,
-        relatives={event: job.event for event, job in jobs.items()},
-        told=frozenset(told),
-        category_of=run.category,
-        screen=Screen(digest.keywords, allowance_in(run)),
-    )
-
-    chosen: dict[str, Job] = {}
-    candidates: dict[str, Candidate] = {}
-
-    def appraise(job: Job) -> Appraisal:
-        # As it stood when it last grew: the morning's news is not staler than the evening's.
-        now = datetime.fromtimestamp(job.event.last_grown, run.settings.zone)
-        alike = chosen.keys() & job.event.resembles
-        return replace(scorer, now=now, told=scorer.told | alike).appraise(job)
-
-    def merit(event: str) -> tuple[float, float, int, str]:
-        job = jobs[event]
-        return -round(appraise(job).score.value, 4), -job.event.first_seen, places[event], event
-
-    def consider(job: Job) -> None:
-        appraisal = appraise(job)
-        reason = _objection(job.event, appraisal, told, chosen)
-        if not reason and len(chosen) == digest.max_items:
-            reason = Reason("max_items", "{n} others scored higher (max_items)", n=digest.max_items)
-        if not reason:
-            chosen[job.event.id] = job
-        score = round(appraisal.score.value, 2)
-        candidates[job.event.id] = Candidate(
-            event=job.event.id, title=job.event.lead.title, score=score, left_out=reason
-        )
-
-    queue = sorted(map(merit, jobs))
-    while queue:
-        *_, event = before = heappop(queue)
-        if (after := merit(event)) > before:  # it resembles one that was chosen since
-            heappush(queue, after)
-            continue
-        # A denial or a rescue takes the place of the news that it overturns.
-        for member in (*jobs[event].event.later[::-1], event):
-            if member in jobs and member not in candidates:
-                consider(jobs[member])
-    tell_of_patterns(run, f"keywords of digest {digest.name}", [scorer.screen])
-    items = tuple(_items(run, list(chosen.values()), digest.language or run.settings.language))
+def gather(
+    run: Pass, digest: DigestSettings, day: date, start: float, end: float, repeats: bool = False
+) -> Edition:
+    """A new edition, with nothing written yet. With `repeats`, earlier ones do not count."""
+    earlier = [] if repeats else _recent_editions(run, digest, day)
+    told = {c.event: e.date for e in earlier for c in e.candidates if _is_told(c)}
+    window = Window(start, end, *((last.start, last.end) for last in earlier[:1]))
+    deadline = run.deadline(_SHARE_OF_PASS)
+    rated = _rated(run, digest, window, told, deadline.less(deadline.remaining / 2))
+    objections = {one.event.id: _objection(run, one, told, end) for one in rated}
+    # What a filter would drop by itself may still be the development of a story that passes.
+    usable = [one for one in rated if not _is_barred(objections[one.event.id], one)]
+    best = {one.event.id: one.event for one in usable[:_COMPARED]}
+    likeness = Likeness(best.values())
+    stories = [
+        story
+        for story in stories_of(usable, best, likeness)
+        if not all(objections[member.event.id] for member in story.members)
+    ]
+    last_titles = [item.titles for last in earlier[:1] for item in last.items]
+    choice = Choice(digest, run.sources, likeness, last_titles)
+    candidates = [c for story, reason in choice.among(stories) for c in _fates(story, reason)]
+    placed = {candidate.event for candidate in candidates}
+    rest = (one for one in rated if one.event.id not in placed)
+    candidates += (_candidate(one, objections[one.event.id] or _PAST) for one in rest)
+    language = digest.language or run.settings.language
+    items, lacks_research = researched(run, choice.chosen, language, deadline)
     return Edition(
         name=digest.name,
         date=str(day),
         start=start,
         end=end,
-        candidates=tuple(candidates.values()),
+        candidates=tuple(candidates),
         items=items,
+        lacks_research=lacks_research,
     )
 
 
-def _jobs(run: Pass, reader: ChannelSettings, start: float, end: float) -> Iterator[Job]:
-    """The events that grew in the window, as they were at its end."""
-    changed = (event for event, _ in run.store.members(EVENT_INDEX, start))
-    for event in EVENTS.load(run.store, changed).values():
-        mentions = tuple(
-            replace(mention, ranks=tuple(rank for rank in mention.ranks if rank[0] <= end))
-            for mention in event.mentions
-            if mention.first_seen <= end
-        )
-        if any(m.first_seen > start and reader.reads(m.source) and not m.backlog for m in mentions):
-            work = Work(channel=reader.name, event=event.id, since=end)
-            job = job_for(reader, work, replace(event, mentions=mentions))
-            yield job.changed(headline=best_headline(job.event))
-
-
-def _told_recently(run: Pass, digest: DigestSettings, day: date) -> dict[str, str]:
-    """Events, each with the date of the edition that told it."""
+def _recent_editions(run: Pass, digest: DigestSettings, day: date) -> list[Edition]:
+    """Newest first."""
     days = (day - timedelta(days=back) for back in range(1, _RECENT_DAYS + 1))
     editions = EDITIONS.load(run.store, (edition_id(digest.name, earlier) for earlier in days))
-    released = (edition for edition in editions.values() if edition.stage == Stage.RELEASED)
-    return {item.event: edition.date for edition in released for item in edition.items}
+    return [edition for edition in editions.values() if edition.stage == Stage.RELEASED]
 
 
-def _objection(
-    event: Event, appraisal: Appraisal, told: Mapping[str, str], chosen: Mapping[str, Job]
-) -> Text | None:
+def _is_told(candidate: Candidate) -> bool:
+    return not candidate.left_out or code_of(candidate.left_out) == "told"
+
+
+def _rated(
+    run: Pass, digest: DigestSettings, window: Window, told: Mapping[str, str], deadline: Deadline
+) -> list[Rated]:
+    """The best first."""
+    reader = ChannelSettings.model_construct(
+        **{key: getattr(digest, key) for key in FilterSettings.model_fields}
+    )
+    jobs = jobs_in(run, reader, window)
+    known = {*told, *(job.event.id for job in jobs)}
+    untold = (news for job in jobs for news in job.event.earlier if news not in known)
+    jobs += earlier_news(run, reader, untold, window)
+    scorer, importance = _scorer(run, reader, jobs), Importance(digest, jobs)
+    rated = _best_first(importance.rate(job, scorer.appraise(job)) for job in jobs)
+    tell_of_patterns(run, f"keywords of digest {digest.name}", [scorer.screen])
+    if not run.models.serves("light"):
+        return rated
+    wanted = [one for one in rated if not _objection(run, one, told, window.end)]
+    values = judged_values(run, digest, wanted, deadline)
+    return _best_first(importance.rate(r.job, r.appraisal, values.get(r.event.id)) for r in rated)
+
+
+def _scorer(run: Pass, reader: ChannelSettings, jobs: Sequence[Job]) -> Scorer:
+    return Scorer(
+        channel=reader,
+        sources=run.sources,
+        now=run.local_time,
+        ranked_lists=0,
+        posted_today=0,
+        relatives={job.event.id: job.event for job in jobs},
+        told=frozenset(),
+        category_of=run.category,
+        screen=Screen(reader.keywords, allowance_in(run)),
+    )
+
+
+def _best_first(rated: Iterable[Rated]) -> list[Rated]:
+    return sorted(rated, key=lambda one: -one.merit)
+
+
+def _objection(run: Pass, one: Rated, told: Mapping[str, str], end: float) -> Text:
+    event, appraisal = one.event, one.appraisal
+    # A development has an event of its own, so it is not among those that were told.
+    if earlier := next((other for other in (event.id, *event.later) if other in told), None):
+        return Reason("told_before", "the digest of {date} told it", date=told[earlier])
     if appraisal.veto or appraisal.lacks_category:
         return appraisal.veto or UNKNOWN_CATEGORY
     if appraisal.keywords.undecided:
         return too_slow([appraisal.keywords.undecided])
-    # A development has an event of its own, so it is not among those that were told.
-    if earlier := next((other for other in (event.id, *event.later) if other in told), None):
-        return Reason("told_before", "the digest of {date} told it", date=told[earlier])
-    if near := next((chosen[other] for other in event.story if other in chosen), None):
-        return Reason("told", "its story is told under “{title}”", title=near.event.lead.title)
-    return None
+    return _PAST if all(is_past(m, end, run.settings.zone) for m in event.mentions) else ""
 
 
-def _items(run: Pass, jobs: list[Job], language: str) -> Iterator[DigestItem]:
-    def key(job: Job, written_in: str) -> str:
-        return writing_id(job.event.id, written_in, job.unseen_sources)
+def _is_barred(objection: Text, one: Rated) -> bool:
+    is_development = one.event.earlier and code_of(objection) in ("include", "categories")
+    return bool(objection) and not is_development
 
-    stored = WRITINGS.load(run.store, (key(job, other) for job in jobs for other in _LANGUAGES))
-    for job in jobs:
-        # Evidence serves in any language, and a brief only in its own.
-        found = next(
-            (stored[key(job, other)] for other in _LANGUAGES if key(job, other) in stored), None
-        )
-        own = Writing(found.evidence if found else tuple(evidence_for(run, job, (), language)))
-        writing, category = stored.get(key(job, language), own), run.category(job.event)
-        linked = next((mention for mention in job.event.mentions if mention.url), job.event.lead)
-        yield DigestItem(
-            event=job.event.id,
-            titles=tuple(job.event.titles[:_TITLES_KEPT]),
-            category=category.name if category else None,
-            link=Link(run.settings.source_label(linked.source, language), linked.url),
-            evidence=writing.evidence,
-            summary=writing.brief.summary if writing.brief else "",
-            cited=writing.brief.sources if writing.brief else (),
-        )
+
+def _fates(story: Story, reason: Reason | None) -> Iterator[Candidate]:
+    title = story.lead.event.lead.title
+    yield _candidate(story.lead, reason, story.merit)
+    under = Reason("told", "its story is told under “{title}”", title=title)
+    yield from (_candidate(one, reason or under) for one in story.members if one is not story.lead)
+    done = Reason("preview", "it looks ahead to what has since happened: “{title}”", title=title)
+    yield from (_candidate(one, done) for one in story.previews)
+
+
+def _candidate(one: Rated, left_out: Text | None, merit: float | None = None) -> Candidate:
+    score = round(merit or one.merit, 2)
+    return Candidate(event=one.event.id, title=one.event.lead.title, score=score, left_out=left_out)

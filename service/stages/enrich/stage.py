@@ -23,9 +23,9 @@ _SHARE_OF_PASS = 0.55
 _ARTICLES_PER_EVENT = 2
 
 
-def enrich(run: Pass, jobs: Sequence[Job]) -> dict[str, Findings]:
+def enrich(run: Pass, jobs: Sequence[Job], until: Deadline | None = None) -> dict[str, Findings]:
     """By work id. A job whose search ran out of time is left out, unless a row's text was read."""
-    deadline, articles = run.deadline(_SHARE_OF_PASS), Articles(run)
+    deadline, articles = until or run.deadline(_SHARE_OF_PASS), Articles(run)
     lacking = [job for job in jobs if not has_full_text(job.event)]
     queries = _queries(run, lacking)
     # A page that hangs leaves half of the time to search.
