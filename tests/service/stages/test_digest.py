@@ -40,6 +40,10 @@ def edition(world, day="2030-03-05"):
     return EDITIONS.get(world.runner().services.store, edition_id("daily", day))
 
 
+def entry(title):
+    return f"• {title}", f"摘要：据报道，{title}，涉及12个街区。 · paper.example · 微博"
+
+
 def tasks(report):
     return [call["task"] for call in report.outputs["calls"]]
 
@@ -56,13 +60,10 @@ def test_the_first_pass_after_its_time_sends_it_once(world):
     assert post.text.splitlines() == [
         "每日简报 · 2030-03-05",
         *(f"▸ 要点：{title}" for title in (QUAKE, ROCKET, BANK)),
-        *("", "财经", f"• {BANK} · 微博"),
-        *("", "科技", f"• {ROCKET} · 微博"),
-        *("", "社会", f"• {QUAKE}"),
-        f"摘要：据报道，{QUAKE}，涉及12个街区。 · paper.example · 微博",
+        *("", "财经", *entry(BANK), "", "科技", *entry(ROCKET), "", "社会", *entry(QUAKE)),
     ]
     assert "https://t.me/news/1" in post.links
-    assert world.search.queries == [QUAKE]
+    assert sorted(world.search.queries) == sorted([QUAKE, ROCKET, BANK])
     left_out = {c.title: str(c.left_out) for c in edition(world).candidates if c.left_out}
     assert list(left_out) == [GOSSIP]
     assert "entertainment" in left_out[GOSSIP]
@@ -139,6 +140,7 @@ def test_the_light_model_places_items_only_in_sections_that_exist(world, daily):
 @pytest.mark.usefixtures("daily")
 def test_an_invented_line_or_point_never_appears(world):
     world.run()
+    world.settings["search"] = []  # so that only the post has evidence
     world.models.line = lambda item: {"text": "地震造成30人死亡。", "sources": [1]}
     assert tasks(world.run(TO_MORNING)) == ["section", "section", "points"]
     [post] = digests(world)
@@ -164,6 +166,7 @@ def test_a_slow_model_finishes_over_several_passes_and_repeats_no_step(world):
 
     world.channel["max_first_pass"] = 2
     world.run()
+    world.settings["search"] = []  # so that only the posts have evidence
     world.settings["pass_seconds"], world.models.fault, answered = 4, one_answer_a_pass, []
     for hours in (TO_MORNING, 0.2, 0.2):
         assert digests(world) == []
