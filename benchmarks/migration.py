@@ -14,8 +14,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import groupby
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from opencc import OpenCC
 
@@ -41,15 +44,14 @@ _SIMPLIFIER = OpenCC("t2s")
 Term = Callable[[str], object]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Group:
     any_of: list[Term] = field(default_factory=list)
     all_of: list[Term] = field(default_factory=list)
+    limit: int | None = None
 
 
 class TheirRules:
-    """Without @N, so every title that any push could have held."""
-
     def __init__(self, text: str, flags: int = re.IGNORECASE) -> None:
         self._flags = flags
         self._rejecting: list[Term] = []
@@ -65,15 +67,34 @@ class TheirRules:
             else:
                 self._add_group(lines)
 
-    def matches(self, title: str) -> bool:
-        return not any(term(title) for term in self._rejecting) and any(
-            all(term(title) for term in group.all_of)
-            and (not group.any_of or any(term(title) for term in group.any_of))
+    def matches(self, title: str) -> _Group | None:
+        """The first group that takes it."""
+        groups = (
+            group
             for group in self._groups or [_Group()]
+            if all(term(title) for term in group.all_of)
+            and (not group.any_of or any(term(title) for term in group.any_of))
         )
+        return None if any(term(title) for term in self._rejecting) else next(groups, None)
+
+    def pushed(self, snapshots: list[Any]) -> set[str]:
+        """Within @N, if each push holds the best ranked of the titles that are new."""
+        seen: set[str] = set()
+        pushed: set[str] = set()
+        for _, lists in groupby(snapshots, key=lambda snapshot: snapshot["at"]):
+            taken: Counter[_Group] = Counter()
+            rows = sorted((row for s in lists for row in s["items"]), key=lambda row: row["rank"])
+            for title in dict.fromkeys(row["title"] for row in rows if row["title"] not in seen):
+                seen.add(title)
+                if (group := self.matches(title)) and taken[group] < (group.limit or inf):
+                    taken[group] += 1
+                    pushed.add(title)
+        return pushed
 
     def _add_group(self, lines: list[str]) -> None:
         group = _Group()
+        for line in (line for line in lines if line.startswith("@")):
+            group.limit = int(line[1:])
         for line in (line for line in lines if not line.startswith("@")):
             terms = {"!": self._rejecting, "+": group.all_of}.get(line[0], group.any_of)
             text = line[line[0] in "!+" :].partition("=>")[0].strip()
@@ -127,6 +148,10 @@ def compare(keywords: str, timeline: Path, until: str = "2100-01-01") -> Counter
             counts["other spellings of a shown title"] += count - 1
         else:
             counts[waits.get(last.get(title, ""), "missing")] += count
+    pushed = set(map(_letters, TheirRules(keywords).pushed(snapshots)))
+    counts.update(
+        {"pushed there within @N": len(pushed), "of those not shown": len(pushed - set(copies))}
+    )
     beside_chinese = TheirRules(keywords, re.IGNORECASE | re.ASCII)
     for title in (title for title in shown if _letters(title) not in spellings):
         counts["only here: \\b beside Chinese" if beside_chinese.matches(title) else "extra"] += 1
@@ -136,10 +161,12 @@ def compare(keywords: str, timeline: Path, until: str = "2100-01-01") -> Counter
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    timeline = parser.parse_args().folder.resolve() / WEEK
+    parser.add_argument("--file", choices=FILES, help="only this keyword file")
+    arguments = parser.parse_args()
+    timeline = arguments.folder.resolve() / WEEK
     missed = False
-    for name, keywords in FILES.items():
-        counts = compare(keywords, timeline)
+    for name in [arguments.file] if arguments.file else FILES:
+        counts = compare(FILES[name], timeline)
         print(f"{name}: {', '.join(f'{what} {n}' for what, n in counts.items())}", flush=True)
         missed |= any(counts[breach] for breach in BREACHES)
     return missed

@@ -67,7 +67,8 @@ def _released(
     taken = Counter(_group(job) for job in written) - Counter(map(_group, late))
     pending = _with_events(run, [job for job in jobs if job.work.state == State.PENDING])
     posts = _posts(run, channel, pending)
-    for job in sorted(pending, key=lambda job: (job.work.since, job.event.lead.rank or 0)):
+    # The newest first: a group that is always over its @N would else show only stale titles.
+    for job in sorted(pending, key=lambda job: (-job.work.since, job.event.lead.rank or 0)):
         post = posts.get(job.work.id)
         if _is_posted(post):
             yield job, job.changed(State.MERGED)

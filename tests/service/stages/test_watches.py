@@ -328,3 +328,14 @@ def test_a_watch_that_cannot_work_is_named(tmp_path, keys, named):
     (file := tmp_path / "watch.toml").write_text(f"[[channels]]\n{keys}", encoding="utf-8")
     with pytest.raises(ConfigError, match=named):
         load_settings(file, {})
+
+
+def test_a_new_title_goes_before_those_that_wait_behind_a_limit(world):
+    watch_file(world, "望舒银行\n@1")
+    first, waiting, new = many(3)
+    world.hot_list(first, waiting)
+    world.run()
+    world.hot_list(first, waiting, new)
+    world.run(hours_later=1)
+    world.run(hours_later=1)
+    assert watched(world) == [first, new, waiting]
