@@ -17,9 +17,11 @@ from service.stages.select.screening import allowance_in
 from service.stages.select.selector import expired, quiet_reason
 from service.stages.watch.sighting import forgetting
 from service.store.outbox import State, Work, work_for, work_id
+from service.store.protocol import Write
 
 _JOBS_PER_COMMIT = 1000
 _ON_ITS_WAY = (State.WRITTEN, State.SENDING, State.DOUBTED)
+_OUTLASTED = (State.WRITTEN, State.EXPIRED)
 _UNWATCHED = Reason("unwatched", "the channel no longer watches it (watch, watch_file, exclude)")
 
 
@@ -48,12 +50,7 @@ def _still_watched(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> 
         verdict = screen.judge([job.work.headline])
         is_wanted = verdict.group or verdict.undecided or not job.work.is_open
         (kept if is_wanted else dropped).append(job)
-    for page in pages(dropped, _JOBS_PER_COMMIT):
-        ended = [job.changed(State.FILTERED, reason=_UNWATCHED, message=None) for job in page]
-        run.commit(
-            (w for job in ended for w in (*run.saving(job.work), forgetting(run, job.work))),
-            [run.decision(channel.name, job.event, "filtered", _UNWATCHED) for job in ended],
-        )
+    _save(run, [(j, j.changed(State.FILTERED, reason=_UNWATCHED, message=None)) for j in dropped])
     return kept
 
 
@@ -142,6 +139,12 @@ def _save(run: Pass, changes: Sequence[tuple[Job, Job]]) -> None:
     changed = [(old.work, job) for old, job in changes if job.work != old.work]
     for page in pages(changed, _JOBS_PER_COMMIT):
         run.commit(
-            (write for _, job in page for write in run.saving(job.work)),
+            (write for old, job in page for write in _saving(run, old, job.work)),
             [d for old, job in page for d in run.held_or_ended(old, job.work, job.event)],
         )
+
+
+def _saving(run: Pass, old: Work, work: Work) -> list[Write]:
+    """A title that an outage or a change of words cost is shown when it is next listed."""
+    is_missed = work.state == State.FILTERED or (old.state, work.state) == _OUTLASTED
+    return [*run.saving(work), *[forgetting(run, work)] * (is_missed and not work.doubts)]

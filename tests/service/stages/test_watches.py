@@ -287,6 +287,18 @@ def test_hits_that_could_not_be_sent_in_time_end_with_a_reason(world):
     assert world.outcomes(RATES) == ["held", "expired"]
 
 
+def test_a_title_that_outlasts_a_long_outage_is_shown(world):
+    world.telegram.kicked_from.add(CHANNEL)
+    world.hot_list(RATES, ROCKET)
+    world.run()
+    world.telegram.kicked_from.clear()
+    world.hot_list(RATES)
+    for hours in (13, 0, 0):
+        world.run(hours_later=hours)
+    assert shown(world) == [[RATES]]
+    assert world.outcomes(ROCKET) == ["held", "expired"]
+
+
 def test_a_dry_run_shows_the_message_and_uses_nothing_up(world):
     world.hot_list(RATES, ROCKET)
     [post] = world.run(dry_run=True).outputs["posts"]
