@@ -1,9 +1,10 @@
 import re
 from datetime import time
 from functools import cached_property
+from os.path import expanduser
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from service.config.fields import (
     NO_SECRET,
@@ -57,13 +58,19 @@ class DigestSettings(FilterSettings):
     max_per_source: Positive | None = None
     overviews: bool = False
     overview_chars: Annotated[int, Field(ge=50, le=2000)] = 200
-    folder: str = ""
+    folder: Annotated[str, AfterValidator(expanduser)] = ""
     keep_articles: bool = False
 
     @model_validator(mode="after")
     def _require_distinct_sections(self) -> Self:
         if len({section.title.lower() for section in self.sections}) < len(self.sections):
             raise KeyFault("sections", "give each its own title")
+        return self
+
+    @model_validator(mode="after")
+    def _require_a_folder_for_articles(self) -> Self:
+        if self.keep_articles and not self.folder:
+            raise KeyFault("keep_articles", 'it needs a `folder`, such as folder = "reports"')
         return self
 
 

@@ -1,6 +1,7 @@
 """Reads the file, lays the environment over it, and words what is wrong."""
 
 import json
+import os
 import re
 import tomllib
 import unicodedata
@@ -26,6 +27,7 @@ _PATHS = (
     ("channels", "keyword_file"),
     ("channels", "watch_file"),
     ("digests", "keyword_file"),
+    ("digests", "folder"),
     ("timeline", "folder"),
     ("prompts", "folder"),
 )
@@ -151,7 +153,7 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
                 continue
             path = entry.get(key)
             if path and isinstance(path, str) and (key != "module" or path.endswith(".py")):
-                entry[key] = str(folder / Path(path).expanduser())
+                entry[key] = str(folder / os.path.expanduser(path))  # noqa: PTH111 (Path's raises)
 
 
 def _tidied(value: Any) -> Any:

@@ -11,6 +11,7 @@ from service.common.timing import Deadline, OutOfTime
 from service.context.wiring import Services
 from service.doctor.destinations import destination_checks
 from service.doctor.finding import Check, Finding, Status
+from service.doctor.folders import folder_checks
 from service.doctor.models import model_checks
 from service.doctor.search import search_checks, with_suggestion
 from service.doctor.settings import settings_findings
@@ -42,6 +43,7 @@ def examine(services: Services, send: bool) -> list[Result]:
     titles: dict[str, list[str]] = {}
     checks = [
         Check("store", partial(check_store, services)),
+        *folder_checks(settings),
         *destination_checks(services, send),
         *searches,
         *model_checks(services),

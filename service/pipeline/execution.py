@@ -30,6 +30,8 @@ from service.pipeline.interruption import END_MARK, begin
 from service.sources.timeline import record
 from service.stages.alert.stage import alert
 from service.stages.deliver.stage import deliver, edit_posts, judge_delivery
+from service.stages.digest.articles import keep_articles
+from service.stages.digest.files import write_owed_files
 from service.stages.digest.stage import Asked, digest_if_due
 from service.stages.enrich.stage import enrich
 from service.stages.merge.stage import merge
@@ -149,6 +151,7 @@ class Execution:
                 edit_posts(run)
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)
+            write_owed_files(run)
             carry_out_actions(run)
         judge_delivery(run)
 
@@ -163,7 +166,9 @@ class Execution:
         with self._stage("novelty"):
             note_hits(run, readings)
             # A stop may have cut the watches short, so the next pass reads it all again.
-            novelty = check_novelty(run, [] if run.stop.is_set() else readings)
+            readings = [] if run.stop.is_set() else readings
+            novelty = check_novelty(run, readings)
+            keep_articles(run, readings, novelty)
         with self._stage("merge"):
             merge(run, novelty)
             mark_read(run, sources)

@@ -7,6 +7,7 @@ from service.common.reasons import N_, Reason
 from service.config.digests import DigestSettings
 from service.context.run import Pass
 from service.context.view import View
+from service.stages.digest.files import owing_files, write_owed_files
 from service.store.digests import Edition, Stage, save_edition
 from service.store.events import EVENTS, Event, Mention
 from service.store.outbox import State, Work, work_for, work_id
@@ -14,7 +15,13 @@ from service.store.outbox import State, Work, work_for, work_id
 _IN_FLIGHT = (State.SENDING, State.DOUBTED)
 
 
-def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = False) -> Edition:
+def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = False) -> None:
+    """On the operator's word, which no pass may follow for a while to write the files."""
+    hand_over(run, digest, edition, force)
+    write_owed_files(run)
+
+
+def hand_over(run: Pass, digest: DigestSettings, edition: Edition, force: bool = False) -> Edition:
     """To each channel that has not had it, or with `force` to all. An empty one goes nowhere."""
     edition, seconds = replace(edition, stage=Stage.RELEASED), run.settings.retention_seconds
     assert edition.message
@@ -23,6 +30,7 @@ def release(run: Pass, digest: DigestSettings, edition: Edition, force: bool = F
     )
     writes = [
         *save_edition(edition, seconds),
+        *owing_files(run, digest, edition),
         EVENTS.put(edition.id, Event(id=edition.id, mentions=(title,)), seconds),
     ]
     for channel, earlier in deliveries(run, digest, edition).items():

@@ -10,7 +10,7 @@ from service.context.run import Pass
 from service.stages.deliver.stage import deliver
 from service.stages.digest.edition import advance
 from service.stages.digest.opening import begin, day_to_show, note_pass, owed_day
-from service.stages.digest.release import release
+from service.stages.digest.release import hand_over
 from service.store.digests import EDITIONS, Edition, Stage, edition_id, save_edition
 
 Asked = tuple[DigestSettings, date | None]
@@ -58,7 +58,7 @@ def _hand_on(run: Pass, digest: DigestSettings, edition: Edition) -> bool:
     elif edition.message.is_partial:
         run.log.problem(about(name, Reason("partial", "parts of it could not be written")))
     if edition.message and not (digest.needs_approval and edition.items):
-        return bool(release(run, digest, edition).items)
+        return bool(hand_over(run, digest, edition).items)
     run.commit(save_edition(edition, run.settings.retention_seconds))
     if edition.message:
         run.log.news.append(("draft", _approval(edition)))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from scrapers.aggregators.addresses import SCHEMES
+from scrapers.article import text_of
 from scrapers.errors import ScrapeError
 from scrapers.fetcher import host_of
 from scrapers.isolation import warm_up
@@ -16,6 +17,7 @@ from service.config.sources import SourceSettings
 from service.context.run import Pass
 from service.sources.reader import Reader, Result
 from service.sources.slowness import is_failing_slowly
+from service.stages.scrape.keeping import Keeper, keepers_of
 from service.store.sources import (
     CHECKPOINTS,
     HEALTH,
@@ -48,6 +50,7 @@ class Reading:
     first_read: bool
     has_new_watches: bool = False
     """Some watch has not seen this source before."""
+    keepers: Sequence[Keeper] = ()
 
 
 def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
@@ -59,7 +62,8 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
     healths = {source.name: stored.get(health_id(source), Health()) for source in sources}
     kept = CHECKPOINTS.load(run.store, map(checkpoint_id, sources))
     checkpoints = {source.name: kept.get(checkpoint_id(source)) for source in sources}
-    reader = _reader(run, _SHARE_FOR_READS)
+    keepers = keepers_of(run, sources)
+    reader = replace(_reader(run, _SHARE_FOR_READS), kept=keepers)
     begun: dict[str, int] = {}  # with the characters that each has brought
 
     def read(source: SourceSettings) -> Result:
@@ -69,11 +73,11 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
         begun[name] = 0
         last = checkpoints[name] or Checkpoint()
         is_watched_anew = last.watches != _watches(run, source)
-        result = reader.read(
-            source, healths[name], last.to_be_read_again if is_watched_anew else last
-        )
+        if is_watched_anew or any(keeper.is_behind for keeper in keepers.get(name, ())):
+            last = last.to_be_read_again
+        result = reader.read(source, healths[name], last)
         items = result.harvest and result.harvest.items
-        begun[name] = sum(len(item.title) + len(item.description) for item in items or ())
+        begun[name] = sum(map(_characters, items or ()))
         return result
 
     queue, workers = _fairly(sources, healths, run.now), affordable(_WORKERS, _DESCRIPTORS_EACH)
@@ -86,7 +90,8 @@ def scrape(run: Pass, sources: Sequence[SourceSettings]) -> list[Reading]:
     seconds = run.settings.retention_seconds
     run.commit(HEALTH.put(health_id(s), results[s.name].health, seconds) for s in sources)
     _report(run, {source.name: results[source.name] for source in sources})
-    return [_reading(run, s, results[s.name], checkpoints[s.name]) for s in sources]
+    readings = (_reading(run, s, results[s.name], checkpoints[s.name]) for s in sources)
+    return [replace(r, keepers=keepers.get(r.source.name, ())) for r in readings]
 
 
 def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
@@ -107,6 +112,11 @@ def mark_read(run: Pass, sources: Sequence[SourceSettings]) -> None:
 
 def _reader(run: Pass, share: float) -> Reader:
     return Reader(run.settings, run.services.fetcher, run.log.safe, run.now, run.deadline(share).at)
+
+
+def _characters(item: Item) -> int:
+    texts = (item.title, item.description, text_of(item), *(part.text for part in item._parts))
+    return sum(map(len, texts))
 
 
 def _watches(run: Pass, source: SourceSettings) -> str:
