@@ -21,10 +21,12 @@ _BATCH = 10
 _MOST_PER_PASS = 400
 _WORKERS = 4
 _CACHE_SECONDS = 7 * DAY_SECONDS
+# An answer with no label at all may be a bad moment's, but is not worth a call in every pass.
+_USELESS_SECONDS = 3600
 # A call ends at the deadline, and what it shows of the model's pace must reach the next task.
 _SECONDS_TO_RECORD = 1
 _NO_TIME = "the light model had no time for some labels, so the rules' result stands"
-_LABELS = Table("label", str)
+LABELS = Table("label", str)
 
 
 def judge(run: Pass, pairs: Sequence[Pair]) -> dict[Pair, str]:
@@ -42,7 +44,7 @@ def label(
         return {}
     contract = prompt_for([])
     ids = {entry: fingerprint(contract.hash, contract.data, repr(entry)) for entry in entries}
-    cached = _LABELS.load(run.store, ids.values())
+    cached = LABELS.load(run.store, ids.values())
     labels = {entry: cached[ids[entry]] for entry in ids if ids[entry] in cached}
     missing = [entry for entry in ids if entry not in labels][:_MOST_PER_PASS]
     batches = list(pages(missing, _BATCH))
@@ -63,7 +65,8 @@ def label(
         answered += 1
         if answers:
             labels.update(zip(batch, answers, strict=True))
-            run.commit(_LABELS.put(ids[entry], labels[entry], _CACHE_SECONDS) for entry in batch)
+            seconds = _USELESS_SECONDS if set(answers) == {UNSURE} else _CACHE_SECONDS
+            run.commit(LABELS.put(ids[entry], labels[entry], seconds) for entry in batch)
     if answered < len(batches) and _NO_TIME not in run.log.warnings:
         run.log.warnings.append(_NO_TIME)
     return labels

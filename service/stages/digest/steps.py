@@ -10,7 +10,7 @@ from service.models.faults import ModerationRefusal
 from service.store.digests import Edition
 from service.store.table import Table, fingerprint
 
-_ANSWERS = Table("step", Lines)
+ANSWERS = Table("step", Lines)
 
 
 class Steps:
@@ -25,12 +25,17 @@ class Steps:
     def lines(self, prompt: Prompt[Lines]) -> dict[int, Line] | None:
         """By item number; None if the step failed. Raises `OutOfTime`."""
         run, key = self._run, fingerprint(prompt.hash, prompt.data)
-        answer = _ANSWERS.get(run.store, key)
+        answer = _if_useful(ANSWERS.get(run.store, key))
         if not answer and self._deadline and key not in self.failed:
             with suppress(ModerationRefusal):
-                answer = run.models.ask(prompt, self._deadline, self._edition)
+                answer = _if_useful(run.models.ask(prompt, self._deadline, self._edition))
             if answer:
-                run.commit([_ANSWERS.put(key, answer, run.settings.retention_seconds)])
+                run.commit([ANSWERS.put(key, answer, run.settings.retention_seconds)])
             else:
                 self.failed.add(key)
         return {line.item: line for line in answer.lines} if answer else None
+
+
+def _if_useful(answer: Lines | None) -> Lines | None:
+    """One without a word is a failure, and must not answer for the next attempt."""
+    return answer if answer and any(any(map(str.isalnum, x.text)) for x in answer.lines) else None

@@ -268,7 +268,7 @@ def test_the_command_prints_before_it_is_due_and_sends_once_unless_forced(world)
     for flags, count in (([], 1), ([], 1), (["--force"], 2)):
         assert world.cli("digest", "--send", *flags).returncode == 0
         assert len(digests(world)) == count
-    assert len(world.models.calls) == calls
+        assert (len(world.models.calls) > calls) == bool(flags)
     assert world.cli("digest", "--date", "2001-01-01").returncode == 2
 
 
