@@ -31,13 +31,13 @@ def sources_by_title(digest: DigestSettings) -> dict[str, list[str]]:
     shared = len(list(takewhile(lambda folders: len(folders) == 1, levels)))
     found: dict[str, list[str]] = {}
     for name, path in paths.items():
-        found.setdefault(one_line(path[: shared + 1][-1], _TITLE_LENGTH), []).append(name)
-    is_all_one = len(found) == 1 and len(paths) == len(digest.members)
+        if (title := path[: shared + 1][-1]).casefold() not in _UNFILED:
+            found.setdefault(one_line(title, _TITLE_LENGTH), []).append(name)
+    is_all_one = any(len(names) == len(digest.members) for names in found.values())
     return {} if is_all_one else found
 
 
 def _path(feed: SourceSettings, named: Collection[str]) -> list[str]:
     """Of its first group that the digest names, or else of its first."""
     asked = (g for g in feed.group if any(f"/{name}/" in f"/{g}/" for name in named))
-    folders = folders_in(next(asked, feed.group[0] if feed.group else ""))
-    return [folder for folder in folders if folder.casefold() not in _UNFILED]
+    return folders_in(next(asked, feed.group[0] if feed.group else ""))

@@ -168,6 +168,7 @@ def test_an_address_is_no_title():
         (GROUPS, ["Hardware", "Favourites"], {"Tech": ("chips",), "Favourites": ("robots",)}),
         ({"a": "Mine/X", "b": "Mine/Y/Z", "c": []}, None, {"X": ("a",), "Y": ("b",)}),
         ({"a": "world", "b": "Uncategorized"}, None, {"World": ("a",)}),
+        ({"a": "Mine/X", "b": "Mine/未分类"}, None, {"X": ("a",)}),
         ({"a": "X", "b": "X"}, None, {}),
     ],
 )
