@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from service.config.channels import ChannelSettings
+from service.config.settings import DAY_SECONDS
 from service.context.jobs import Job, job_for
 from service.context.view import View
 from service.events.developments import development, is_turn
 from service.events.headline import best_headline
 from service.stages.digest.previews import without_previews
+from service.stages.digest.roundups import has_roundup, split_roundups
 from service.store.events import EVENT_INDEX, EVENTS, Event, Mention
 from service.store.outbox import Work
 
@@ -29,7 +31,17 @@ class Window:
 
 
 def jobs_in(view: View, reader: ChannelSettings, window: Window) -> list[Job]:
-    """Those that grew in the window, as they were at its end."""
+    """Those that grew in the window, as they were at its end, and the stories of its roundups."""
+    jobs = _grown(view, reader, window)
+    if not any(map(has_roundup, jobs)):
+        return jobs
+    # A roundup repeats the day before's news, which a digest may have told.
+    eve = Window(window.start - DAY_SECONDS, window.end, window.before)
+    jobs = split_roundups(_grown(view, reader, eve))
+    return [job for job in jobs if any(map(window.holds, job.event.mentions))]
+
+
+def _grown(view: View, reader: ChannelSettings, window: Window) -> list[Job]:
     changed = (event for event, _ in view.store.members(EVENT_INDEX, window.start))
     events = (
         event
