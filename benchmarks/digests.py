@@ -7,8 +7,11 @@ import argparse
 import random
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
+from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.editorial import Figures, percent, show
@@ -38,11 +41,15 @@ def editions(window: Window, **digest: Any) -> list[Edition]:
 
 
 def stories(window: Window, made: list[Edition]) -> Figures:
-    """A major story counts if it was listed before the last digest."""
-    labels = window.labels
-    listed = (i for s in window.snapshots if s.at.timestamp() <= made[-1].end for i in s.items)
-    rows = (labels[tidy(item.title)] for item in listed)
-    major = {row["story"] for row in rows if row["major"] == "1"}
+    """As for the channel, `major` leaves out the first day's stories, many of which are stale."""
+    labels, first_day = window.labels, window.snapshots[0].at.date()
+    began = {
+        row["story"]: snapshot.at.date()
+        for snapshot in reversed(window.snapshots)
+        for row in (labels[tidy(item.title)] for item in snapshot.items)
+        if row["major"] == "1" and snapshot.at.timestamp() <= made[-1].end
+    }
+    major = {story for story, day in began.items() if day > first_day}
     days = [[labels[item.titles[0]] for item in edition.items] for edition in made]
     chosen = [row for day in days for row in day]
     latest = (item.latest for edition in made for item in edition.items)
@@ -59,6 +66,7 @@ def stories(window: Window, made: list[Edition]) -> Figures:
     return {
         "majors": len(major),
         "major": percent(len(major & shown), len(major)),
+        "with the first day": percent(len(began.keys() & shown), len(began)),
         "news": percent(sum(row["value"] >= "2" for row in chosen), len(chosen)),
         "repeats": percent(sum(len(day) - len(set(day)) for day in told), len(chosen)),
         "told under": len(pairs),
@@ -104,16 +112,17 @@ def mixed(window: Window) -> Figures:
 
 
 def growth(window: Window) -> Figures:
-    """The best of three, each on other titles, so that no cache flatters the small one."""
+    """The median of three. Each has a new process, whose caches hold only what it has read."""
     titles = list(window.labels)
     random.Random(1).shuffle(titles)
-    seconds = {
-        count: min(
-            from_feeds(window, (titles[start:] + titles)[:count], feeds=50)[1]
-            for start in (0, 1500, 3000)
-        )
-        for count in (500, 5000)
-    }
+    start = Window(window.snapshots[:1], {})
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        seconds = {
+            count: median(
+                pool.submit(from_feeds, start, titles[:count], 50).result()[1] for _ in range(3)
+            )
+            for count in (500, 5000)
+        }
     figures = {f"seconds for {count}": round(taken, 2) for count, taken in seconds.items()}
     return figures | {"times": round(seconds[5000] / seconds[500], 1)}
 
