@@ -9,7 +9,7 @@ from service.editorial.terms import doubt_about, quoted
 
 _MOST = 10
 _OWN_QUOTES = "write each word in its own quotes"
-_FILE_MARK = re.compile(r"[!！+＋]|[@＠]\d+$")
+_FILE_MARK = re.compile(r"[!！+＋]|[@＠]\d+$|[^/].*[=＝][>＞]")
 
 
 def doubts_about(settings: Settings) -> list[str]:
@@ -47,5 +47,5 @@ def _of_terms(terms: tuple[str, ...]) -> tuple[str, ...]:
 
 def _of_term(term: str) -> str:
     if _FILE_MARK.match(term):
-        return f"`{quoted(term)}` is sought with its mark; only a `keyword_file` takes +, ! and @"
+        return f"`{quoted(term)}` is sought with its mark; only a keyword file takes +, !, @ and =>"
     return doubt_about(term, f"{_OWN_QUOTES}, or a phrase as '/phrase/'")

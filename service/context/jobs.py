@@ -40,7 +40,9 @@ def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
 
 
 def open_hits(run: Pass, channel: ChannelSettings) -> list[Job]:
-    return [job_for_hit(channel, w) for w in unfinished_work(run.store, channel.name, WATCH_PREFIX)]
+    """Without those whose record cannot be read."""
+    queue = unfinished_work(run.store, channel.name, WATCH_PREFIX)
+    return [job_for_hit(channel, work) for work in queue if work.hit]
 
 
 def job_for_hit(channel: ChannelSettings, work: Work) -> Job:

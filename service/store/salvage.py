@@ -31,7 +31,7 @@ UNTOLD_KEY = "unreadable"
 """The index of what was set aside and not yet told, each as `NAME#SERIAL`."""
 UNREADABLE = Reason("unreadable_record", "its record could not be read, and it may have been sent")
 _KEPT_SECONDS = 365 * 86_400
-_WORK_KEY = re.compile(r"work:(?P<channel>.+?):(?P<subject>digest:.+|[^:]+)")
+_WORK_KEY = re.compile(r"work:(?P<channel>.+?):(?P<subject>(?:digest|watch):.+|[^:]+)")
 
 _log = logging.getLogger(__name__)
 
@@ -168,7 +168,7 @@ def _setting_aside(damage: _Damage) -> Iterator[Write]:
 def _stand_in(key: str) -> str | None:
     """For the records whose absence would mean that something is still to be posted."""
     if not (named := _WORK_KEY.fullmatch(key)):
-        return "1" if key.startswith(("seen:", "channel:")) else None
+        return "1" if key.startswith(("seen:", "watched:", "channel:")) else None
     event = named["subject"].removesuffix("+notice")
     work = Work(
         channel=named["channel"],

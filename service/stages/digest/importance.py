@@ -11,6 +11,7 @@ from statistics import median
 
 from service.config.digests import DigestSettings
 from service.context.jobs import Job
+from service.events.developments import reacts
 from service.stages.select.scorer import Appraisal
 from service.store.events import Event, Mention
 
@@ -20,6 +21,7 @@ _NEUTRAL_VALUE = 1.4
 _STEEPNESS = 1.2
 _STEEPNESS_IF_JUDGED = 2
 _ROUNDUP = 0.05
+_REACTION = 0.6
 _PER_DOUBLING = 0.25
 _MOST_DOUBLINGS = 3
 # Where nothing else is known, an article goes before a bare link.
@@ -60,6 +62,8 @@ class Importance:
             merit *= exp(_STEEPNESS * (worth.value - _NEUTRAL_VALUE))
         if worth and worth.is_roundup:
             merit *= _ROUNDUP
+        if digest.prefer == "news" and reacts(job.event):
+            merit *= _REACTION
         if category:
             merit *= digest.category_weights.get(category.name, 1)
             # A themed digest should not lead with a guess at its theme.

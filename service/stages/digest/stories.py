@@ -13,7 +13,7 @@ from service.stages.digest.previews import looks_ahead, may_fulfil
 from service.store.events import Event, Mention
 
 # Most events that are less alike than this belong to different stories on one subject.
-_ANSWERS_FROM = 0.5
+_ANSWERS_FROM = 0.6
 _FULFILS_FROM = 0.4
 
 

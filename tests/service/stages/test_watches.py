@@ -146,6 +146,23 @@ def test_a_hit_that_waits_ends_with_its_word_and_returns_with_it(world, change, 
     assert world.outcomes(RATES) == ["held", "filtered", "watched"]
 
 
+@pytest.mark.usefixtures("on_each_store")
+@pytest.mark.parametrize("damaged", ["work:main:watch:", "watched:"])
+def test_a_damaged_record_stops_no_pass_and_repeats_no_title(world, damaged):
+    world.hot_list(ROCKET)
+    world.run()
+    world.channel["quiet_hours"] = "19:00-21:00"
+    world.hot_list(ROCKET, RATES)
+    world.run()
+    store = world.runner().services.store
+    store.commit([Put(e.key, "{", 99_999) for e in store.entries() if e.key.startswith(damaged)])
+    world.hot_list(ROCKET, RATES, OUTAGE)
+    assert "unreadable" in world.run(hours_later=2).error
+    assert world.run().status == "succeeded"
+    assert shown(world) == [[ROCKET], [RATES, OUTAGE] if damaged == "watched:" else [OUTAGE]]
+    assert unfinished_work(store, "main") == []
+
+
 def test_only_the_channels_sources_count_and_exclude_holds(world):
     world.channel |= {"sources": ["weibo"], "exclude": ["网友称"]}
     world.hot_list(RATES, OUTAGE)
