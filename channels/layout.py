@@ -30,10 +30,10 @@ def _lines(message: Message, can_reply: bool) -> list[list[Span]]:
                 lines += [[], spans] if spans else [[]]
             case _ if not spans or (block.part == "follows" and can_reply):
                 pass
-            case "why":
-                lines.append([Span(f"\n{spans[0].text}")])
-            case "partial":
+            case "why" | "partial":
                 lines += [[], spans]
+            case "overview":  # unlinked, so that no address interrupts it and no cut parts it
+                lines.append([Span("".join(span.text for span in spans))])
             case "entry":
                 lines.append([Span(ENTRY_MARK), *spans])
             case "cited":

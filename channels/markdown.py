@@ -23,7 +23,8 @@ def to_markdown(message: Message) -> str:
 
 
 def _line(block: Block) -> str:
-    text = "".join(map(_inline, block.spans)).strip()
+    # Any other bracket is escaped, so this one opens a link, which must not become an image.
+    text = "".join(map(_inline, block.spans)).strip().replace("![", "\\![")
     return _LEADS.get(block.role, "") + _OPENING.sub(r"\1\\", text)
 
 

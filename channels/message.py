@@ -25,6 +25,8 @@ class Entry:
     """One event in a digest, or one title in a watch message."""
 
     headline: str
+    number: int | None = None
+    """By which overviews cite it. No two in a digest are alike."""
     text: str = ""
     is_quoted: bool = False
     """The text is the first source's own words."""
@@ -40,10 +42,18 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Sentence:
+    text: str
+    cites: tuple[int, ...]
+    """The numbers of the entries that it rests on."""
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
     """Empty if it is the only one."""
     entries: tuple[Entry, ...]
+    overview: tuple[Sentence, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import Literal
 from urllib.parse import quote
 
-from channels.message import Entry, Link, Message
+from channels.message import Entry, Link, Message, Section
 
 Role = Literal["heading", "subheading", "text", "quote", "point", "note"]
 _WHY = {"zh": "为何重要：", "en": "Why it matters: "}
@@ -19,6 +19,9 @@ LATEST = {"zh": "最新：", "en": "Latest: "}
 _ALSO = {"zh": "另见：", "en": "Also: "}
 _MORE = {"zh": " 等 {all} 个来源", "en": " and {more} more"}
 _OTHERS_NAMED = 3
+_SPACE = {"zh": "", "en": " "}
+# About eight lines on a phone, in either language. It also fits any chat's part.
+_PARAGRAPH_BYTES = 450
 _POINTS = {"zh": "{} 分", "en": "{} points"}
 _DISCUSSION = {"zh": "讨论", "en": "Discussion"}
 _PARTIAL = {"zh": "部分内容未能生成摘要。", "en": "Parts of this digest could not be written."}
@@ -48,6 +51,8 @@ class Span:
     url: str = ""
     literal: bool = False
     """Looks like a link, and must not become one."""
+    is_piece: bool = False
+    """Of a line, so that the spaces at its ends matter."""
 
 
 def printable(text: str) -> str:
@@ -63,7 +68,7 @@ class Block:
     role: Role
     """In a document."""
     spans: tuple[Span, ...]
-    part: Literal["", "follows", "why", "partial", "section", "entry", "cited"] = ""
+    part: Literal["", "follows", "why", "partial", "section", "overview", "entry", "cited"] = ""
     """Those that a chat sets apart."""
 
 
@@ -87,9 +92,7 @@ def outline(message: Message) -> list[Block]:
     """For a document: each block on one line, and linking only to the web."""
 
     def tidy(span: Span, block: Block) -> Span:
-        # The pieces of a line keep the spaces between them.
-        is_inner = len(block.spans) > 1 and not span.url
-        text = re.sub(r"\s+", " ", printable(span.text)) if is_inner else one_line(span.text)
+        text = re.sub(r"\s+", " ", printable(span.text)) if span.is_piece else one_line(span.text)
         is_bold = span.bold and block.role != "heading"
         return Span(text or web_url(span.url), bold=is_bold, url=web_url(span.url))
 
@@ -117,11 +120,29 @@ def _digest(message: Message) -> Iterator[Block]:
     yield from (Block("point", (Span(point),)) for point in message.points)
     for section in message.sections:
         yield Block("heading", (Span(section.title, bold=True),), "section")
+        yield from _overview(section, _SPACE[message.language])
         for entry in section.entries:
-            headline = Span(entry.headline, url=entry.post_url)
-            yield Block("subheading" if section.title else "heading", (headline,), "entry")
+            number = [_piece(f"[{entry.number}] ")] if entry.number else []
+            headline = (*number, Span(entry.headline, url=entry.post_url))
+            yield Block("subheading" if section.title else "heading", headline, "entry")
             yield from _below_headline(entry, message.language)
     yield Block("note", (Span(_PARTIAL[message.language] * message.is_partial),), "partial")
+
+
+def _overview(section: Section, space: str) -> Iterator[Block]:
+    """In paragraphs, with each sentence's citations before its full stop."""
+    urls = {entry.number: entry.sources[0].url for entry in section.entries if entry.sources}
+    spans: list[Span] = []
+    for sentence in section.overview:
+        size = len(printable("".join(span.text for span in spans) + sentence.text).encode())
+        if spans and size > _PARAGRAPH_BYTES:
+            yield Block("text", tuple(spans), "overview")
+            spans = []
+        words = sentence.text.rstrip("。.")
+        spans.append(_piece(space * bool(spans) + words + space))
+        spans += (Span(f"[{n}]", url=urls.get(n, "")) for n in sentence.cites)
+        spans.append(Span(sentence.text[len(words) :]))
+    yield Block("text", tuple(spans), "overview")
 
 
 def _below_headline(entry: Entry, language: str) -> Iterator[Block]:
@@ -130,7 +151,7 @@ def _below_headline(entry: Entry, language: str) -> Iterator[Block]:
     named, count = entry.other_sources[:_OTHERS_NAMED], len(entry.other_sources)
     others = _links(named, " · " * bool(entry.sources) + _ALSO[language])
     if more := count - len(named):
-        others += (Span(_MORE[language].format(all=count, more=more)),)
+        others += (_piece(_MORE[language].format(all=count, more=more)),)
     yield Block("note", (*_links(entry.sources), *others), "cited")
     if entry.latest:
         yield Block("text", _links([entry.latest], LATEST[language]))
@@ -157,13 +178,17 @@ def _marked(entry: Entry) -> Iterator[Span]:
     cuts = pairwise((0, *chain(*entry.marks), len(entry.headline)))
     for place, (start, end) in enumerate(cuts):
         if start < end:
-            yield Span(entry.headline[start:end], bold=place % 2 == 1)
+            yield Span(entry.headline[start:end], bold=place % 2 == 1, is_piece=True)
+
+
+def _piece(text: str) -> Span:
+    return Span(text, is_piece=True)
 
 
 def _links(links: Sequence[Link], lead: str = "") -> tuple[Span, ...]:
-    named = (Span(one_line(_ranked(link.label, link.rank)), url=link.url) for link in links)
-    spans = [span for link in named for span in (Span(" · "), link)]
-    return (*[Span(lead)] * bool(lead and spans), *spans[1:])
+    named = (Span(_ranked(link.label, link.rank), url=link.url) for link in links)
+    spans = [span for link in named for span in (_piece(" · "), link)]
+    return (*[_piece(lead)] * bool(lead and spans), *spans[1:])
 
 
 def _discussions(message: Message) -> Iterator[Block]:
@@ -171,7 +196,7 @@ def _discussions(message: Message) -> Iterator[Block]:
         if url := listing.discussion_url:
             link = Span(_DISCUSSION[message.language], url=url)
             points = _POINTS[message.language].format(listing.points)
-            lead = (Span(f"💬 {points}"), Span(" · ")) if listing.points else ()
+            lead = (Span(f"💬 {points}"), _piece(" · ")) if listing.points else ()
             yield Block("note", (*lead, link))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from channels.html import to_html
 from channels.layout import as_text, lay_out
 from channels.markdown import to_markdown
-from channels.message import Entry, Link, Listing, Message
+from channels.message import Entry, Link, Listing, Message, Section
 from channels.outline import printable, web_url
 
 
@@ -26,10 +26,7 @@ def to_data(message: Message) -> Any:
             "sources": _links(message.sources),
             "listings": list(map(_listing, message.listings)),
             "tag": message.tag,
-            "sections": [
-                {"title": section.title, "entries": list(map(_entry, section.entries))}
-                for section in message.sections
-            ],
+            "sections": list(map(_section, message.sections)),
             "is_partial": message.is_partial,
             **({"watched": message.watched} if message.watched else {}),
             **({"posts": list(map(_post, message.posts))} if message.posts else {}),
@@ -51,8 +48,18 @@ def _listing(listing: Listing) -> dict[str, Any]:
     )
 
 
+def _section(section: Section) -> dict[str, Any]:
+    overview = [{"text": one.text, "cites": list(one.cites)} for one in section.overview]
+    return {
+        "title": section.title,
+        **({"overview": overview} if overview else {}),
+        "entries": list(map(_entry, section.entries)),
+    }
+
+
 def _entry(entry: Entry) -> dict[str, Any]:
     return {
+        **({"number": entry.number} if entry.number else {}),
         "headline": entry.headline,
         "text": entry.text,
         "is_quoted": entry.is_quoted,

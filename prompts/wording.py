@@ -17,6 +17,7 @@ TASKS = (
     "sections",
     "section",
     "points",
+    "overview",
 )
 _STYLE = {
     "zh": "编辑对文风的偏好如下，仅在不违反其他任何规则时采用：",

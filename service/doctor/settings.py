@@ -8,6 +8,7 @@ from service.config.settings import Settings
 from service.doctor.finding import Finding
 
 _TRIGGER_SECONDS = 180
+_ADD_MODEL = 'add a [[models]] entry whose `tier` is "{}" or "both"'
 
 
 def settings_findings(settings: Settings, now: float) -> Iterator[tuple[str, Finding]]:
@@ -28,8 +29,12 @@ def settings_findings(settings: Settings, now: float) -> Iterator[tuple[str, Fin
         yield "keywords", Finding("warning", detail or fix, detail and fix)
     if all(model.tier == "light" for model in settings.models):
         yield "briefs", Finding("ok", "no model writes them, so posts quote their evidence")
+        for digest in (digest for digest in settings.digests if digest.overviews):
+            detail = f"those of digest {digest.name} have no effect without a heavy model"
+            yield "overviews", Finding("warning", detail, _ADD_MODEL.format("heavy"))
     if all(model.tier == "heavy" for model in settings.models):
-        for channel in (channel for channel in settings.channels if channel.interests):
-            detail = f"those of channel {channel.name} have no effect without a light model"
-            fix = 'add a [[models]] entry whose `tier` is "light" or "both"'
-            yield "interests", Finding("warning", detail, fix)
+        channels = (f"channel {c.name}" for c in settings.channels if c.interests)
+        digests = (f"digest {d.name}" for d in settings.digests if d.interests)
+        for owner in (*channels, *digests):
+            detail = f"those of {owner} have no effect without a light model"
+            yield "interests", Finding("warning", detail, _ADD_MODEL.format("light"))

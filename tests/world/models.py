@@ -34,6 +34,12 @@ def faithful_line(item):
     return {"text": f"要点：{item['headlines'][0]}"}
 
 
+def faithful_overview(data):
+    """A sentence for each item, from its entry's text or else its headline."""
+    told = ((item["item"], item.get("told", item["headlines"])[0]) for item in data["items"])
+    return [{"text": text, "items": [number]} for number, text in told]
+
+
 class Models(Server):
     """Ollama at /api/chat and an OpenAI-compatible host at /v1.
 
@@ -47,6 +53,7 @@ class Models(Server):
         self.write = faithful
         self.label = lambda entry: "unsure"
         self.line = faithful_line
+        self.overview = faithful_overview
         self.finish_reason = "stop"
         self.reasoning_tokens = 0
         self.fault = None
@@ -99,6 +106,8 @@ class Models(Server):
 
     def _message(self, body):
         data = json.loads(body["messages"][1]["content"])
+        if "length" in data:
+            return {"role": "assistant", "content": json.dumps({"sentences": self.overview(data)})}
         if "items" in data:
             lines = [{"item": item["item"], **self.line(item)} for item in data["items"]]
             return {"role": "assistant", "content": json.dumps({"lines": lines})}

@@ -8,6 +8,7 @@ from channels.message import Entry, Link
 from channels.outline import LATEST
 from prompts.digest import POINT_LENGTH, POINTS
 from scrapers.text import one_line
+from service.common.titles import is_bare
 from service.grounding.text import is_chinese
 from service.search.prose import quotation
 from service.store.digests import DigestItem
@@ -16,9 +17,9 @@ _LINKS_SHOWN = 2
 _QUOTE_LENGTH = 120
 # In letters, a headline takes about this many times its length in Chinese.
 _LETTERS_PER_CHARACTER = 3
-_ASIDE = {"zh": "{}（{}）", "en": "{} ({})"}
+_ASIDE = {"zh": "（{}）", "en": " ({})"}
 # A version, a date or an issue's number, which does not say of what.
-_BARE = re.compile(r"(?i)(?:version|release|alpha|beta|rc|[\W\d_abv第期版本年月日])+")
+_WORDLESS = re.compile(r"(?i)(?:version|release|alpha|beta|rc|[\W\d_abv第期版本年月日])+")
 
 
 def plain_entry(item: DigestItem) -> Entry:
@@ -37,8 +38,9 @@ def entry_for(item: DigestItem, text: str, cited: Sequence[int]) -> Entry:
     sources = list(dict.fromkeys(links))[:_LINKS_SHOWN]
     if not sources or item.link.url not in ("", *(link.url for link in sources)):
         sources.append(item.link)
+    title = item.titles[0]
     return Entry(
-        headline=_named(item.titles[0], item),
+        headline=f"{item.link.label} {title}" if _WORDLESS.fullmatch(title) else title,
         text=one_line(text),
         sources=tuple(sources),
         other_sources=tuple(_others(item.listed, [*sources, item.link])),
@@ -53,11 +55,14 @@ def key_points(
     count = min(POINTS, max(len(written), (len(items) - 1) // 2))
     points = {**written, **{i.event: _short_headline(i) for i in items if i.event not in written}}
     # Any development may overturn the news, and many readers stop at the points.
-    for item in items:
-        if item.latest and item.event in points:
-            latest = LATEST[language] + one_line(item.latest.label)
-            points[item.event] = _ASIDE[language].format(points[item.event].rstrip("。."), latest)
-    return tuple(points.values())[:count]
+    latest = {item.event: item.latest for item in items}
+    return tuple(_with_latest(text, latest[e], language) for e, text in points.items())[:count]
+
+
+def _with_latest(text: str, latest: Link | None, language: str) -> str:
+    if not latest:
+        return text
+    return text.rstrip("。.") + _ASIDE[language].format(LATEST[language] + one_line(latest.label))
 
 
 def _others(listed: Sequence[Link], shown: Sequence[Link]) -> Iterator[Link]:
@@ -73,8 +78,5 @@ def _short_headline(item: DigestItem) -> str:
         return POINT_LENGTH * (1 if is_chinese(title) else _LETTERS_PER_CHARACTER)
 
     title = min(item.titles, key=lambda title: len(title) > room(title))
-    return _named(one_line(title, room(title)), item)
-
-
-def _named(title: str, item: DigestItem) -> str:
-    return f"{item.link.label} {title}" if _BARE.fullmatch(title) else title
+    # Unlike an entry, a point has no source beside it.
+    return f"{item.link.label} " * is_bare(title) + one_line(title, room(title))

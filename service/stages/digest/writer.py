@@ -17,7 +17,7 @@ from service.stages.digest.steps import Steps
 from service.store.digests import DigestItem
 from service.store.evidence import Snippet
 
-_SNIPPETS_SHOWN = 2
+SNIPPETS_SHOWN = 2
 _POINTS_CHOSEN_FROM = 8
 # A key point is there to say the headline's news again, and needs no full stop.
 _FINE_IN_A_POINT = ("restated", "unfinished")
@@ -101,6 +101,6 @@ def _as_data(item: DigestItem) -> dict[str, object]:
             "published": s.published and str(s.published),
             "text": shortened(s.text, SNIPPET_LENGTH) or s.text,
         }
-        for number, s in enumerate(item.evidence[:_SNIPPETS_SHOWN], 1)
+        for number, s in enumerate(item.evidence[:SNIPPETS_SHOWN], 1)
     ]
     return {"headlines": item.titles, "evidence": evidence}

@@ -28,6 +28,9 @@ def listed(*names):
     return tuple(Link(name, f"https://list.example/{n}") for n, name in enumerate(names))
 
 
+NEWS = [f"{name}港今日复航" for name in "甲乙丙丁戊己庚辛壬"]
+
+
 def titled(title):
     return replace(EXPOSE, event=title, titles=(title,), evidence=(), latest=None)
 
@@ -71,32 +74,41 @@ def test_every_form_has_the_latest_and_a_few_other_sources(language, latest, als
     assert (data["latest"]["url"], len(data["other_sources"])) == (DENIAL.url, 5)
 
 
-@pytest.mark.parametrize("written", [{}, {"a": "禾风餐饮被曝使用过期原料。"}])
+@pytest.mark.parametrize("written", [{}, {"a": "禾风餐饮被曝使用过期原料"}])
 def test_a_key_point_never_omits_the_latest_development(written):
-    points = key_points([EXPOSE, *map(titled, "甲乙丙丁戊己")], written, "zh")
-    assert points == ("禾风餐饮被曝使用过期原料（最新：禾风餐饮否认使用过期原料）", "甲", "乙")
+    points = key_points([EXPOSE, *map(titled, NEWS)], written, "zh")
+    assert points == ("禾风餐饮被曝使用过期原料（最新：禾风餐饮否认使用过期原料）", *NEWS[:2])
 
 
 def test_key_points_repeat_few_of_a_short_digests_headlines():
-    items = list(map(titled, "甲乙丙丁戊己庚辛壬"))
+    items = list(map(titled, NEWS))
     counts = [len(key_points(items[:size], {}, "zh")) for size in range(10)]
     assert counts == [0, 0, 0, 1, 1, 2, 2, 3, 3, 3]
-    assert key_points(items[:2], {"乙": "乙的要点"}, "zh") == ("乙的要点",)
+    assert key_points(items[:2], {NEWS[1]: "乙的要点"}, "zh") == ("乙的要点",)
 
 
 def test_an_english_headline_is_whole_as_a_key_point():
     title = "Harbour authority says the new sea wall will not be finished before the winter"
-    assert key_points(list(map(titled, [title, *"甲乙丙"])), {}, "en")[0] == title
+    assert key_points(list(map(titled, [title, *NEWS])), {}, "en")[0] == title
 
 
 @pytest.mark.parametrize(
     ("title", "is_bare"),
     [
         *((t, True) for t in ("0.2.0", "v3.1.0-beta.2", "Release 1.4b1", "第 12 期", "2030-03-05")),
-        *((t, False) for t in ("Quill 0.2.0", "5号线开通", "Лёд тронулся")),
+        *(
+            (t, False)
+            for t in ("Quill 0.2.0 adds dark mode", "青岚5号线开通", "Лёд на реке тронулся")
+        ),
     ],
 )
 def test_a_bare_title_is_shown_with_its_sources_name(title, is_bare):
     shown = f"微博 {title}" if is_bare else title
     assert plain_entry(titled(title)).headline == shown
-    assert key_points(list(map(titled, [title, *"甲乙丙"])), {}, "zh")[0] == shown
+    assert key_points(list(map(titled, [title, *NEWS])), {}, "zh")[0] == shown
+
+
+def test_a_key_point_that_says_little_alone_has_its_sources_name():
+    assert (
+        key_points(list(map(titled, ["Weekly notes", *NEWS])), {}, "en")[0] == "微博 Weekly notes"
+    )
