@@ -22,6 +22,11 @@ def to_markdown(message: Message) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
+def as_markdown(text: str) -> str:
+    """One line of plain text, which stays text."""
+    return _line(Block("text", (Span(text),)))
+
+
 def _line(block: Block) -> str:
     # Any other bracket is escaped, so this one opens a link, which must not become an image.
     text = "".join(map(_inline, block.spans)).strip().replace("![", "\\![")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import datetime
 from pathlib import Path
 
-from channels.markdown import _inline, _line
-from channels.outline import Block, Span, web_url
+from channels.markdown import as_markdown
+from channels.outline import web_url
 from scrapers.article import text_of
 from scrapers.item import Item
 from service.common.files import name_from, write_file
@@ -92,16 +92,12 @@ def _markdown(item: Item, source: str, moment: datetime) -> str:
     paragraphs = (text_of(item) or item.description).split("\n")
     link = web_url(item.url)
     blocks = (
-        f"# {_inline(Span(item.title))}",
-        _plain(f"{source} · {moment:%Y-%m-%d %H:%M %z}"),
+        f"# {as_markdown(item.title)}",
+        as_markdown(f"{source} · {moment:%Y-%m-%d %H:%M %z}"),
         link and f"<{link}>",
-        *map(_plain, paragraphs),
+        *map(as_markdown, paragraphs),
     )
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _plain(text: str) -> str:
-    return _line(Block("text", (Span(text),)))
 
 
 def _subject(digest: DigestSettings) -> str:
