@@ -77,7 +77,8 @@ def run(
                 rig.world.settings["alerts"] = {"url": rig.world.sites.serve("/alerts", "ok")}
             drain(rig)  # a store's very first send cannot be looked for
             saboteur = _Saboteur(rig, Random(f"faults {seed}"), places, fired)
-            while len(fired) < faults:
+            # Chance may spend a short trial's faults before the sweep has got as far as a post.
+            while len(fired) < faults or not places.has_struck("after SendLog.arrived"):
                 saboteur.disturb_a_pass()
             drain(rig)
             counts = audit(rig, saboteur.deleted)

@@ -23,6 +23,10 @@ class Places:
         self._lock = threading.Lock()
         self.struck: Counter[str] = Counter()
 
+    def has_struck(self, start: str) -> bool:
+        with self._lock:
+            return any(place.startswith(start) for place in self.struck)
+
     def claim(self, place: str) -> bool:
         """Whether it is still owed a strike, which the caller must then deal."""
         with self._lock:
