@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import Any
 
+from service.console.notices import notices
 from service.context.view import View
 from service.editorial.budget import allowance
-from service.stages.alert.storage import stored_state
+from service.pipeline.runner import Runner
 from service.store.ledger import read_ledger
 from service.store.outbox import State, unfinished_work
 from service.store.reports import REPORT_INDEX, REPORTS, Report, Status
@@ -15,16 +16,16 @@ _PASSES_SHOWN = 10
 _OVERDUE_SECONDS = 2 * 3600
 
 
-def now_page(view: View) -> dict[str, Any]:
+def now_page(view: View, runner: Runner) -> dict[str, Any]:
     started = view.store.members(REPORT_INDEX)
     today = [pass_id for pass_id, at in started if at >= view.midnight]
     latest = [pass_id for pass_id, _ in started[::-1][:_PASSES_SHOWN]]
     reports = REPORTS.load(view.store, [*latest, *today])
     passes = [reports[pass_id] for pass_id in latest if pass_id in reports]
-    troubles = stored_state(view.store).troubles
+    shown = list(notices(view, runner))
     return {
-        "health": _health(view, passes, bool(troubles)),
-        "troubles": troubles,
+        "health": _health(view, passes, any(notice.tone == "bad" for notice in shown)),
+        "notices": shown,
         "passes": passes,
         "funnel": _funnel(view, [reports[pass_id] for pass_id in today if pass_id in reports]),
         "budgets": _budgets(view),
