@@ -80,7 +80,7 @@ def logout() -> ResponseReturnValue:
 
 @console.get("/")
 def now() -> str:
-    return page("now", **now_page(current_view()))
+    return page("now", **now_page(current_view(), current_runner()))
 
 
 @console.post("/run")
