@@ -1,5 +1,7 @@
 FROM python:3.13-slim AS build
 WORKDIR /src
+# --build-arg PIP_INDEX_URL=… installs from a mirror.
+ARG PIP_INDEX_URL
 COPY requirements.txt .
 RUN python -m venv /opt/hotbrief \
     && /opt/hotbrief/bin/pip install --no-cache-dir --requirement requirements.txt

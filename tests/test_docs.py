@@ -97,6 +97,15 @@ def test_a_toml_example_loads(example, tmp_path):
     load_settings(file, {"HOTBRIEF_TELEGRAM__TOKEN": TOKEN})
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if page.endswith(".zh.md")])
+def test_a_chinese_page_has_every_example_of_the_english_one(page):
+    ours, theirs = (
+        list(map(tomllib.loads, examples(read(name), "toml")))
+        for name in (page, page.replace(".zh", ""))
+    )
+    assert [example for example in theirs if example not in ours] == []
+
+
 def test_the_environment_example_takes_effect():
     [example] = examples(sections("docs/configuration.md")["Environment"], "sh")
     settings = load_settings(None, dict(word.split("=", 1) for word in shlex.split(example)))
