@@ -6,6 +6,7 @@ import click
 
 from channels.layout import as_text, lay_out
 from service.cli.shared import configure, json_option, print_json, store_faults
+from service.common.reasons import Text, explained
 from service.common.titles import normalise
 from service.config.settings import Settings
 from service.context.view import open_view
@@ -96,11 +97,18 @@ def _listed(settings: Settings, mention: Mention) -> Iterator[str]:
 def _decided(decisions: Iterable[Decision]) -> Iterator[str]:
     for d in decisions:
         at, place = d.at[5:16].replace("T", " "), f" in {d.channel}" if d.channel else ""
-        yield f"{at} {d.outcome}{place}: [{d.source}] {d.title}\n  {d.reason}"
+        yield f"{at} {d.outcome}{place}: [{d.source}] {d.title}"
+        yield from (f"  {line}" for line in _explained(d.reason))
+
+
+def _explained(reason: Text) -> list[str]:
+    told = explained(reason)
+    lines = [told.sentence, told.next_step and f"→ {told.next_step}"]
+    return [*filter(None, lines), *(f"  {line}" for line in told.arithmetic)]
 
 
 def _posted(status: ChannelStatus) -> list[str]:
 
     if not status.work.message:
-        return [str(status.work.reason) or "it waits for the next pass"]
+        return _explained(status.work.reason) or ["it waits for the next pass"]
     return [as_text(lay_out(status.message)), status.url]

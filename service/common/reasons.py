@@ -10,9 +10,13 @@ from typing import Any
 
 from channels.channel import ChannelError
 from scrapers import ScrapeError
+from service.common import plain
 
 N_ = str
 """Marks a template for the catalogue, where no `Reason` or error around it does."""
+
+# A factor above this is not why a score is low.
+_COSTLY = 0.7
 
 
 @dataclass(frozen=True, init=False)
@@ -98,6 +102,69 @@ def parts(reason: Reason, language: str = "en") -> list[str]:
     wording = _wording(language)
     templates = (words and wording.translate(words) for words in (reason.template, reason.fix))
     return [wording.vformat(t, (), reason.values) if reason.values else t for t in templates]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sentence: str
+    """What happened, with no formula. Empty for a reason that is only arithmetic."""
+    next_step: str
+    arithmetic: tuple[str, ...]
+    """Its score, heat, value or similarity, to fold under the sentence."""
+
+
+def explained(text: Text, language: str = "en") -> Explanation:
+    """A reason for a person. `worded` gives it whole on one line, as logs and JSON have it."""
+    fixes: list[Text] = []
+    sums: list[Text] = []
+
+    def plainly(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(filter(None, map(plainly, value)))
+        if not isinstance(value, Reason):
+            return value
+        template, values, arithmetic = _without_arithmetic(value)
+        sums.extend(arithmetic)
+        if fix := value.fix or plain.FIXES.get(value.code):
+            fixes.append(Reason(value.code, fix, "", **value.values))
+        return template and Reason(value.code, template, **{k: plainly(values[k]) for k in values})
+
+    sentence = worded(plainly(text), language)
+    steps = dict.fromkeys(worded(fix, language) for fix in fixes)
+    arithmetic = tuple(worded(line, language) for line in sums)
+    return Explanation(sentence, worded(joined(steps), language), arithmetic)
+
+
+def _without_arithmetic(reason: Reason) -> tuple[str, dict[str, Any], list[Text]]:
+    """The template and values of its sentence, and what that leaves out."""
+    values: dict[str, Any] = reason.values
+    match reason.code, values:
+        case "heat" | "worth", {"heat": _}:
+            return "", {}, [reason]
+        case "score", {"parts": _} | {"sums": _}:
+            places = _sums_in(reason).get("parts", {}).keys() - {"related news", "climb"}
+            return N_("it was seen on {places:, }"), {"places": tuple(sorted(places))}, [reason]
+        case "min_score", {"score": Reason() as score}:
+            sums = _sums_in(score)
+            factors = sums.get("factors", {}).items()
+            worst = min(((by, name) for name, by in factors if by <= _COSTLY), default=(1, ""))[1]
+            template = plain.LOW_SCORE_TEMPLATES.get(worst, plain.LOW_SCORE_TEMPLATES[""])
+            if earlier := sums.get("earlier"):
+                template = plain.EARLIER_POST_TEMPLATES.get(worst, template)
+            return template, {"earlier": earlier or ""}, [reason]
+    if template := plain.SENTENCE_TEMPLATES.get(reason.template, ""):
+        rest = {name: value for name, value in values.items() if name != "basis"}
+        return template, rest, [values.get("basis") or similarity(values["n"])]
+    return reason.template, values, []
+
+
+def _sums_in(score: Reason) -> dict[str, Any]:
+    sums = score.values.get("sums")
+    return (sums if isinstance(sums, Reason) else score).values
+
+
+def similarity(score: float) -> Reason:
+    return Reason("similarity", "similarity {n:.2f}", n=score)
 
 
 class _Wording(Formatter):

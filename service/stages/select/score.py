@@ -43,6 +43,8 @@ class Score:
     factors: Mapping[str, float]
     """Then multiplied by."""
     worth: Worth | None = None
+    earlier: str = ""
+    """The title of the post that lowers it."""
 
     @property
     def heat(self) -> float:
@@ -59,7 +61,9 @@ class Score:
         template = "score {value:.2f} = ({parts: + })"
         if factors:
             template = "score {value:.2f} = ({parts: + }) × {factors: × }"
-        sums = Reason("score", template, value=round(self.value, 2), parts=parts, factors=factors)
+        earlier = {"earlier": self.earlier} if self.earlier else {}
+        value = round(self.value, 2)
+        sums = Reason("score", template, value=value, parts=parts, factors=factors, **earlier)
         if not self.worth:
             return sums
         return Reason("score", "{sums} [{basis}]", sums=sums, basis=self.basis)

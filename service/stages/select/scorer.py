@@ -102,8 +102,11 @@ class Scorer:
         is_open = not (keywords.excluded or keywords.unmatched)
         is_narrow = len(dropped) > len(CATEGORIES) / 2
         hours = self.hours_since(event.last_grown)
+        scored = score(self._with_its_past(event), related, self.sources, hours, factors, worth)
+        if told and not is_reply:
+            scored = replace(scored, earlier=self._likest_title(event, told))
         return Appraisal(
-            score=score(self._with_its_past(event), related, self.sources, hours, factors, worth),
+            score=scored,
             floor=floor if channel.min_score is None else channel.min_score,
             category=category,
             keywords=keywords,
@@ -135,6 +138,11 @@ class Scorer:
         if self._repeats(event):
             return {N_("like an earlier post"): _REPEAT}
         return {N_("story told"): _SAME_STORY ** max(len(self._told_alike(event, told)), 1)}
+
+    def _likest_title(self, event: Event, told: Iterable[str]) -> str:
+        posts = self._told_alike(event, event.echoes) or self._told_alike(event, told)
+        posts += [self.relatives[other] for other in sorted(told) if other in self.relatives]
+        return posts[0].lead.title if posts else ""
 
     def _repeats(self, event: Event) -> bool:
         """It may be the news of an earlier post, and has no fact that shows otherwise."""

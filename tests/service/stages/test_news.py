@@ -185,7 +185,8 @@ def test_why_gives_the_value_the_heat_and_the_words(world):
     world.run()
     told = world.cli("why", "澄川").stdout
     assert re.search(r"heat 1\.00, value 2\.\d of 3 by the words .*遇难", told)
-    assert "it does not read as news: heat 0.92, value 0." in world.cli("why", "打工人").stdout
+    told = world.cli("why", "打工人").stdout
+    assert re.search(r"it does not read as news \(prefer\)\n.*\n +heat 0\.92, value 0\.", told)
 
 
 def test_rows_that_were_never_read_flood_neither_channel_nor_digest(world):
