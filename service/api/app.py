@@ -9,13 +9,11 @@ from prometheus_client import generate_latest
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, Unauthorized
 
 from service.api.dify import blocking_body, detail_body, error_body, event_stream
-from service.api.discretion import Discretion
 from service.api.feeds import feeds
 from service.api.metrics import StoreCollector
 from service.api.pages import asks_for_a_page, error_page, pages
 from service.api.request import read_request
 from service.api.secrets import is_secret
-from service.config.settings import Settings
 from service.pipeline.execution import Busy
 from service.pipeline.runner import Runner
 from service.store.reports import Status
@@ -27,21 +25,19 @@ _log = logging.getLogger(__name__)
 
 
 def create_app(runner: Runner) -> Flask:
-    settings = runner.services.settings
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.json.ensure_ascii = False  # type: ignore[attr-defined]
-    discreet = Discretion(settings)
-    app.register_blueprint(feeds(runner.services, discreet))
-    app.register_blueprint(pages(runner.services, discreet))
-    app.register_error_handler(Exception, partial(_show_error, settings))
+    app.register_blueprint(feeds(runner))
+    app.register_blueprint(pages(runner))
+    app.register_error_handler(Exception, partial(_show_error, runner))
 
     @app.before_request
     def require_token() -> None:
         # The feeds, their pages and the console have their own ways in.
         has_own_way = request.blueprint in ("feeds", "console") or asks_for_a_page()
         if request.endpoint != "health" and not has_own_way:
-            _check_token(settings.server.token.get_secret_value())
+            _check_token(runner.services.settings.server.token.get_secret_value())
 
     @app.get("/healthz")
     def health() -> ResponseReturnValue:
@@ -56,9 +52,10 @@ def create_app(runner: Runner) -> Flask:
     def run_pass() -> ResponseReturnValue:
         if (strict := _FLAGS.get(request.args.get("strict", "false").lower())) is None:
             raise BadRequest("strict: write true or false")
-        today = datetime.fromtimestamp(runner.services.clock(), settings.zone).date()
-        asked, streaming = read_request(request.get_data(), settings, today)
-        execution = runner.start(asked)
+        services = runner.refresh()
+        today = datetime.fromtimestamp(services.clock(), services.settings.zone).date()
+        asked, streaming = read_request(request.get_data(), services.settings, today)
+        execution = runner.start(asked, services)
         if streaming:
             return event_stream(execution)
         report = execution.result()
@@ -79,9 +76,9 @@ def _check_token(token: str) -> None:
         raise Unauthorized("Send the header `Authorization: Bearer TOKEN` with the right token.")
 
 
-def _show_error(settings: Settings, error: Exception) -> ResponseReturnValue:
+def _show_error(runner: Runner, error: Exception) -> ResponseReturnValue:
     body, status = _as_dify_error(error)
-    return error_page(settings, status) if asks_for_a_page() else (body, status)
+    return error_page(runner.services.settings, status) if asks_for_a_page() else (body, status)
 
 
 def _as_dify_error(error: Exception) -> tuple[dict[str, Any], int]:

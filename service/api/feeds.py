@@ -8,20 +8,22 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import BadRequest, NotFound
 
 from service.api.access import check_access
-from service.api.discretion import Discretion
 from service.api.syndication import FORMATS, Feed, FeedEntry
 from service.context.wiring import Services
+from service.pipeline.runner import Runner
 from service.store.digests import Stage, editions_of
 from service.store.outbox import WORK, posts_key, work_id
 
 _USUAL_LIMIT, _MAX_LIMIT = 50, 500
 
 
-def feeds(services: Services, discreet: Discretion) -> Blueprint:
-    blueprint, settings = Blueprint("feeds", __name__), services.settings
+def feeds(runner: Runner) -> Blueprint:
+    blueprint = Blueprint("feeds", __name__)
 
     @blueprint.get("/feeds/<any(channels, digests):kind>/<path:name>.<any(rss, atom, json):form>")
     def feed(kind: str, name: str, form: str) -> Response:
+        services = runner.services
+        settings, discreet = services.settings, services.discreet
         check_access(settings.feeds)
         owner = next((owner for owner in getattr(settings, kind) if owner.name == name), None)
         if not owner:

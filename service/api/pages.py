@@ -18,20 +18,21 @@ from channels.html import STYLE, to_html
 from channels.outline import one_line
 from service.api.access import check_access
 from service.api.archive import channel_day, digest_day
-from service.api.discretion import Discretion
 from service.config.settings import Settings
 from service.context.view import open_view
-from service.context.wiring import Services
+from service.pipeline.runner import Runner
 
 _LANGUAGES = ("zh", "en")
 _DAYS = {"digests": digest_day, "channels": channel_day}
 
 
-def pages(services: Services, discreet: Discretion) -> Blueprint:
-    blueprint, settings = Blueprint("pages", __name__), services.settings
+def pages(runner: Runner) -> Blueprint:
+    blueprint = Blueprint("pages", __name__)
 
     @blueprint.get("/feeds/<any(channels, digests):kind>/<path:name>.html")
     def page(kind: str, name: str) -> Response:
+        services = runner.services
+        settings, discreet = services.settings, services.discreet
         check_access(settings.feeds)
         owner = next((owner for owner in getattr(settings, kind) if owner.name == name), None)
         if not owner:

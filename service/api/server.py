@@ -65,7 +65,7 @@ def serve(app: Flask, runner: Runner) -> None:
     threading.Thread(target=server.run, name="http", daemon=True).start()
     port = getattr(server, "effective_port", settings.port)
     _log.info("listening on http://%s:%s", settings.host, port)
-    SchedulerMonitor(runner.services).start(runner.stop)
+    SchedulerMonitor(runner.services).start(runner.stop, lambda: runner.services)
     runner.stop.wait()
     runner.wait()
     server.task_dispatcher.shutdown(cancel_pending=False)

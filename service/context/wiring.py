@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
@@ -21,6 +22,7 @@ from service.config.channels import ChannelSettings, TelegramSettings
 from service.config.destinations import DestinationSettings
 from service.config.secrets import Redactor
 from service.config.settings import Settings
+from service.context.discretion import Discretion
 from service.editorial.lexicon import Lexicon
 from service.events.title_index import TitleIndex
 from service.search.chain import Engine, engine_for
@@ -51,6 +53,10 @@ class Services:
     is_one_off: bool = False
     """The process ends with its pass, so its memory counts nothing."""
     titles: TitleIndex = field(default_factory=TitleIndex)
+
+    @cached_property
+    def discreet(self) -> Discretion:
+        return Discretion(self.settings)
 
 
 def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Services:

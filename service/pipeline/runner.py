@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from service.context.wiring import Services
@@ -16,23 +17,38 @@ _log = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, services: Services) -> None:
+    def __init__(
+        self, services: Services, reload: Callable[[Services], Services] = lambda same: same
+    ) -> None:
         self.services = services
+        """Replaced when the settings change. Read it once for each job, and do not keep it."""
         self.stop = threading.Event()
+        self._reload = reload
+        self._reloading = threading.Lock()
         self._warned: set[str] = set()
         self._running = threading.Lock()
         # Dry runs, and passes during an outage of the store, are only here.
         self._recent: dict[str, Report] = {}
 
-    def start(self, request: PassRequest) -> Execution:
-        """Start a pass on its own thread, where it outlives its caller. Raises `Busy`."""
+    def refresh(self) -> Services:
+        """Take up any edit of the settings. A running pass keeps those that it began with."""
+        with self._reloading:
+            if (services := self._reload(self.services)) is not self.services:
+                self.services, self._warned = services, set()
+            return services
+
+    def start(self, request: PassRequest, services: Services | None = None) -> Execution:
+        """Start a pass on its own thread, where it outlives its caller. Raises `Busy`.
+
+        A caller that has checked the request against `refresh()` passes those `services`.
+        """
         if self.stop.is_set():
             raise Busy("The service is stopping.")
         if not self._running.acquire(blocking=False):
             raise Busy("Another pass is running.")
         with ExitStack() as cleanup:
             cleanup.callback(self._running.release)
-            execution = Execution(self.services, request, self.stop)
+            execution = Execution(services or self.refresh(), request, self.stop)
             execution.take_lease(cleanup)
             self._recent = dict([*self._recent.items()][-_RECENT_KEPT:])
             self._recent[execution.report.id] = execution.report

@@ -2,8 +2,9 @@
 
 import logging
 import threading
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import inf
@@ -23,6 +24,8 @@ from service.store.table import Table
 
 _LONGEST_PAUSE_SECONDS = 30
 _LOOKS_PER_LIMIT = 10
+# How soon new settings are noticed.
+_NAP_SECONDS = 1
 # So long between two looks means that the machine was asleep.
 _ABSENT_SECONDS = 600
 _SKEW_SECONDS = 300
@@ -51,15 +54,14 @@ _TOLD = Table("alert", _Told)
 
 class SchedulerMonitor:
     def __init__(self, services: Services) -> None:
-        self._services = services
-        self._minutes = services.settings.alerts.no_trigger_minutes
-        self._routes = routes_of(services)
+        self._follow(services)
         self._watching_since = self._looked_at = -inf
 
-    def start(self, stop: threading.Event) -> None:
+    def start(self, stop: threading.Event, current: Callable[[], Services]) -> None:
         """On a thread that nothing waits for: an alert that is cut off stays owed."""
-        if self._minutes != 0:
-            threading.Thread(target=self._watch, args=(stop,), name="monitor", daemon=True).start()
+        threading.Thread(
+            target=self._watch, args=(stop, current), name="monitor", daemon=True
+        ).start()
 
     def look(self) -> None:
         """Writes nothing while all is well, so an unused store stays empty for an import."""
@@ -77,14 +79,24 @@ class SchedulerMonitor:
             self._looked_at = -inf
             _log.debug("the scheduler cannot be watched: %s", error)
 
-    def _watch(self, stop: threading.Event) -> None:
-        pause = min((self._minutes or inf) * 60 / _LOOKS_PER_LIMIT, _LONGEST_PAUSE_SECONDS)
+    def _follow(self, services: Services) -> None:
+        self._services = services
+        self._minutes = services.settings.alerts.no_trigger_minutes
+        self._routes = routes_of(services)
+
+    def _watch(self, stop: threading.Event, current: Callable[[], Services]) -> None:
+        last = -inf
         while not stop.is_set():
-            try:
-                self.look()
-            except Exception:  # even a bug must not end the watch
-                _log.exception("internal error")
-            stop.wait(pause)
+            if (services := current()) is not self._services:
+                self._follow(services)
+            pause = min((self._minutes or inf) * 60 / _LOOKS_PER_LIMIT, _LONGEST_PAUSE_SECONDS)
+            if self._minutes != 0 and time.monotonic() - last >= pause:
+                try:
+                    self.look()
+                except Exception:  # even a bug must not end the watch
+                    _log.exception("internal error")
+                last = time.monotonic()
+            stop.wait(min(pause, _NAP_SECONDS))
 
     def _stored(self) -> _Told:
         check_format(self._services.store)
