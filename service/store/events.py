@@ -19,6 +19,8 @@ class Mention:
     first_seen: float
     ranks: tuple[tuple[float, int], ...] = ()
     """The time and the new rank at each change. Empty where position means nothing."""
+    crossings: tuple[float, ...] = ()
+    """When it left its list and when it returned, in turn."""
     subscription: bool = False
     description: str = ""
     category: str = ""
@@ -54,6 +56,10 @@ class Mention:
     @property
     def rank(self) -> int | None:
         return self.ranks[-1][1] if self.ranks else None
+
+    @property
+    def has_left(self) -> bool:
+        return len(self.crossings) % 2 == 1
 
     @property
     def peak(self) -> int | None:

@@ -64,6 +64,10 @@ class Checkpoint:
         """Even if the feed has not changed."""
         return replace(self, bookmark=replace(self.bookmark, etag="", last_modified="", digest=""))
 
+    def lacks(self, keys: tuple[str, ...]) -> bool:
+        """Whether it is known not to have the row with these keys. A feed's keeps no keys."""
+        return bool(self.keys) and not any(key in self.keys for key in keys)
+
     def is_due(self, now: float) -> bool:
         """For renewal. That of a dozen lists' keys is 2,000 writes, too many for every pass."""
         return not 0 <= now - self.renewed_at < (3600 if self.keys else SOURCE_SECONDS / 10)

@@ -11,6 +11,7 @@ from service.context.run import Pass
 from service.events.matching import MEMORY_SECONDS, POST_MEMORY_SECONDS
 from service.events.merger import Merger
 from service.events.title_index import TitleIndex
+from service.stages.merge.absences import with_absences
 from service.stages.merge.counts import recounted
 from service.stages.merge.intake import take_in
 from service.stages.merge.owners import is_told_in, known_owners, owner_of
@@ -64,19 +65,21 @@ def _merge_batch(
     writes, decisions = take_in(
         run, stored, changed, [pair for pair in arrived if pair[1] in events]
     )
+    by_source: defaultdict[str, Placed] = defaultdict(list)
+    for pair in placed + arrived:
+        by_source[pair[0].source.name].append(pair)
     counted = recounted(events, (s for c in batch for s in c.with_counts(run.now)), hashes)
-    events |= counted
+    counted |= with_absences(run, batch, by_source, events | counted)
+    # An event that was loaded only for an absence must not become a candidate for merging.
+    events |= {event_id: counted[event_id] for event_id in counted.keys() & events.keys()}
     writes += (write for event in changed for write in _saving(run, events[event.id]))
-    # A count is no news, so its event keeps its place in the index.
+    # A count or an absence is no news, so its event keeps its place in the index.
     for event_id in counted.keys() - {event.id for event in changed}:
-        writes += _saving(run, events[event_id], is_news=False)
+        writes += _saving(run, counted[event_id], is_news=False)
     lost = (sighting for sighting, event in arrived if event not in events)
     decisions += (
         run.eventless_decision(s.item.title, "expired", _OLD_NEWS, s.source.name) for s in lost
     )
-    by_source: defaultdict[str, Placed] = defaultdict(list)
-    for pair in placed + arrived:
-        by_source[pair[0].source.name].append(pair)
     for changes in batch:
         source = changes.reading.source
         writes += remember(run, changes, by_source[source.name], hashes)
