@@ -14,7 +14,8 @@ from service.api.metrics import StoreCollector
 from service.api.pages import asks_for_a_page, error_page, pages
 from service.api.request import read_request
 from service.api.secrets import is_secret
-from service.pipeline.execution import Busy
+from service.context.wiring import Services
+from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
 from service.store.reports import Status
 
@@ -53,8 +54,7 @@ def create_app(runner: Runner) -> Flask:
         if (strict := _FLAGS.get(request.args.get("strict", "false").lower())) is None:
             raise BadRequest("strict: write true or false")
         services = runner.refresh()
-        today = datetime.fromtimestamp(services.clock(), services.settings.zone).date()
-        asked, streaming = read_request(request.get_data(), services.settings, today)
+        asked, streaming = _asked(services)
         execution = runner.start(asked, services)
         if streaming:
             return event_stream(execution)
@@ -68,6 +68,16 @@ def create_app(runner: Runner) -> Flask:
         raise NotFound("Workflow run not found.")
 
     return app
+
+
+def _asked(services: Services) -> tuple[PassRequest, bool]:
+    today = datetime.fromtimestamp(services.clock(), services.settings.zone).date()
+    try:
+        return read_request(request.get_data(), services.settings, today)
+    except BadRequest as error:
+        if services.bad_edit:  # the name that is not known may be in that edit
+            error.description = f"{error.description} ({services.bad_edit})"
+        raise
 
 
 def _check_token(token: str) -> None:

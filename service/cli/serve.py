@@ -1,5 +1,7 @@
 import logging
+import os
 import sys
+from pathlib import Path
 
 import click
 
@@ -8,8 +10,11 @@ from service.api.app import create_app
 from service.cli.ending import stop_on_signals
 from service.cli.shared import BadConfiguration, configure
 from service.cli.streams import harden_streams
+from service.common.snapshot import Snapshot
+from service.config.edits import Edits
 from service.console.routes import with_console
 from service.context.wiring import wire
+from service.pipeline.reloading import Reloader
 from service.pipeline.runner import Runner
 from service.store.format import check_format
 from service.store.protocol import StoreError, Unsupported
@@ -18,15 +23,22 @@ _log = logging.getLogger(__name__)
 
 
 @click.command()
-def serve() -> None:
+@click.pass_obj
+def serve(path: Path | None) -> None:
     harden_streams()
-    settings = configure(logging.INFO)
+    seen = Snapshot()
+    with seen.taking():
+        settings = configure(logging.INFO)
     if not settings.server.token:
         raise BadConfiguration(
             "server.token: set it, or HOTBRIEF_SERVER__TOKEN, to a long secret, "
             "such as the output of `openssl rand -hex 24`"
         )
-    runner = Runner(wire(settings, sys.stdout))
+    services = wire(settings, sys.stdout)
+    if path and not path.is_file():  # a pipe can be read only once
+        runner = Runner(services)
+    else:
+        runner = Runner(services, Reloader(Edits(path, os.environ, settings, seen), sys.stdout))
     stop_on_signals(runner.stop)
     try:
         check_format(runner.services.store)

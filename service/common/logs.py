@@ -34,6 +34,13 @@ def start_logging(redact: Callable[[str], str], level: int, as_json: bool) -> No
     logging.getLogger("service").setLevel(level)
 
 
+def restyle_logging(redact: Callable[[str], str], as_json: bool) -> None:
+    """In place, so that no line slips out unmasked between two handlers."""
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler.formatter, _Formatter):
+            handler.setFormatter(_Formatter(redact, as_json))
+
+
 @contextmanager
 def logging_as(run_id: str) -> Iterator[None]:
     _running.append(run_id)

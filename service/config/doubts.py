@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from service.common.snapshot import word_cache
 from service.config.settings import Settings
 from service.editorial.terms import doubt_about, quoted
 
@@ -40,7 +40,7 @@ def _named(key: str, terms: tuple[str, ...]) -> list[str]:
     return [f"{key}: {doubt}" for doubt in _of_terms(terms)]
 
 
-@lru_cache(64)  # every pass asks
+@word_cache(64)  # every pass asks
 def _of_terms(terms: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(filter(None, map(_of_term, terms)))
 

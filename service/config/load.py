@@ -1,5 +1,6 @@
 """Reads the file, lays the environment over it, and words what is wrong."""
 
+import io
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from service.common.snapshot import content_of, observed
 from service.config.escapes import escaped_places
 from service.config.fields import KeyFault, Section
 from service.config.settings import Settings
@@ -68,7 +70,7 @@ def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
 
 def read_written(path: Path | None, environ: Mapping[str, str]) -> Written:
     """With no `path`, the file in the user's configuration folder is read if there is one."""
-    path = path or (usual_file() if usual_file().exists() else None)
+    path = path or (usual_file() if observed(Path.exists, usual_file()) else None)
     values, variables = _read(path) if path else {}, {}
     # Not pydantic-settings, which cannot reach into a list, where keys and cookies live.
     for name in sorted(environ, key=lambda name: (name.count("__"), len(name), name)):
@@ -108,9 +110,9 @@ def _with_two_underscores(path: str) -> str | None:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > _MAX_BYTES:
+        if len(content := content_of(path)) > _MAX_BYTES:
             raise ConfigError(f"{path} is larger than 1 MB")
-        text = path.read_text(encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
         for place in escaped_places(text, tomllib.loads):
             raise ConfigError(f"{key_at(place)}: {_ESCAPED}; {_SINGLE_QUOTES}")
         values: dict[str, Any] = _tidied(tomllib.loads(text))
@@ -120,7 +122,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path} is not valid TOML: {error}{_syntax_fix(text, error)}") from None
-    _anchor_paths(values, path.resolve().parent)
+    _anchor_paths(values, Path(observed(os.path.realpath, path)).parent)
     return values
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainValidator, model_validator
 
 from prompts.wording import TASKS
+from service.common.snapshot import content_of, observed
 from service.config.fields import (
     NO_SECRET,
     BaseUrl,
@@ -91,9 +92,12 @@ class PromptSettings(Section):
 
     @cached_property
     def own(self) -> dict[str, str]:
-        files = Path(self.folder).expanduser().iterdir() if self.folder else ()
-        texts = (file for file in files if file.suffix.lower() == ".txt" and file.name[0] != ".")
+        texts = observed(_texts_in, Path(self.folder).expanduser()) if self.folder else []
         return {file.name.lower(): _guidance(file) for file in texts}
+
+
+def _texts_in(folder: Path) -> list[Path]:
+    return sorted(f for f in folder.iterdir() if f.suffix.lower() == ".txt" and f.name[0] != ".")
 
 
 def _guidance(file: Path) -> str:
@@ -101,10 +105,10 @@ def _guidance(file: Path) -> str:
         raise KeyFault(
             "folder", f"{file.name} is for no task; {suggestion(file.name, _WORDING_FILES)}"
         )
-    if file.stat().st_size > _MAX_WORDING_BYTES:
+    if len(content := content_of(file)) > _MAX_WORDING_BYTES:
         raise KeyFault("folder", f"{file} is larger than 8 kB")
     try:
-        lines = [line.strip() for line in file.read_text(encoding="utf-8-sig").splitlines()]
+        lines = [line.strip() for line in content.decode("utf-8-sig").splitlines()]
     except UnicodeDecodeError:
         raise KeyFault("folder", f"{file} is not UTF-8 text; save it as UTF-8") from None
     # In a copy of a bundled file, the protocol follows this rule, and it stays ours.

@@ -20,8 +20,9 @@ _SHORTEST = 4
 
 
 class Redactor:
-    def __init__(self, settings: Settings) -> None:
-        found = secrets_in(settings)
+    def __init__(self, settings: Settings, earlier: "Redactor | None" = None) -> None:
+        found = secrets_in(settings) | (earlier._found if earlier else set())
+        self._found: set[str] = found
         secrets = sorted((s for s in found if len(s) >= _SHORTEST), key=len, reverse=True)
         # In any letter case, because libraries re-case the errors that they pass on.
         self._pattern = re.compile("|".join(map(re.escape, secrets)) or "(?!)", re.IGNORECASE)

@@ -1,10 +1,10 @@
 """The words that a channel or a digest has in its own settings and in a keyword file."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from sys import intern
 
+from service.common.snapshot import word_cache
 from service.config.fields import KeyFault
 from service.editorial.keyword_file import read_lines, read_text
 from service.editorial.keywords import Keywords
@@ -41,7 +41,7 @@ class WordList:
         return [f"{path}: line {number}: {doubt}" for number, doubt in file.doubts.items()]
 
 
-@lru_cache(64)
+@word_cache(64)
 def _keywords(file_text: str, include: tuple[str, ...], exclude: tuple[str, ...]) -> Keywords:
     """Channels with the same words share one index of them."""
     return Keywords.parse(file_text) | Keywords.of(include, exclude)

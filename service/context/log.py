@@ -10,7 +10,7 @@ from service.config.secrets import Redactor
 from service.store.ledger import Decision
 
 # Subjects of alerts. They are stored, so their spelling stays.
-PASSES, SEARCH = "passes", "search"
+PASSES, SEARCH, CONFIGURATION = "passes", "search", "configuration"
 _QUOTED_LENGTH = 240
 _LINE_LENGTH = 400
 

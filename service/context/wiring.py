@@ -1,7 +1,7 @@
 """The one place where settings become clients."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
@@ -16,6 +16,7 @@ from channels.poster import Poster
 from channels.terminal import Terminal
 from channels.webhook import Webhook
 from scrapers.fetcher import Fetcher
+from service.common.reasons import Reason
 from service.common.timing import Clock, wall_clock
 from service.config.alerts import AlertSettings
 from service.config.channels import ChannelSettings, TelegramSettings
@@ -53,19 +54,29 @@ class Services:
     is_one_off: bool = False
     """The process ends with its pass, so its memory counts nothing."""
     titles: TitleIndex = field(default_factory=TitleIndex)
+    bad_edit: Reason | None = None
+    """Why the files on disk are not what `settings` came from."""
+    needs_restart: Reason | None = None
+    """Names the edited settings that keep their old values."""
+
+    @property
+    def unapplied(self) -> list[Reason]:
+        return [reason for reason in (self.bad_edit, self.needs_restart) if reason]
 
     @cached_property
     def discreet(self) -> Discretion:
         return Discretion(self.settings)
 
 
-def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Services:
+def wire(
+    settings: Settings, terminal: TextIO, clock: Clock = wall_clock, store: Store | None = None
+) -> Services:
     """Connects to nothing yet, so a service can start while its store is down."""
     store_id = fingerprint(settings.store.url, settings.store.prefix)
     return Services(
         settings=settings,
         clock=clock,
-        store=open_store(settings, clock),
+        store=store or open_store(settings, clock),
         redact=Redactor(settings),
         fetcher=Fetcher(settings.fetch.timeout_seconds),
         lexicon=Lexicon(settings.lexicon),
@@ -73,6 +84,22 @@ def wire(settings: Settings, terminal: TextIO, clock: Clock = wall_clock) -> Ser
         channels={c.name: _channel(settings, c, terminal, clock) for c in settings.channels},
         alert_channel=_telegram(settings, settings.alerts.chat) if settings.alerts.chat else None,
         outage_file=user_data_path("hotbrief") / f"outage-{store_id}.json",
+    )
+
+
+def rewire(old: Services, settings: Settings, terminal: TextIO) -> Services:
+    """For other settings of the same store. It keeps what the old clients have learned."""
+    new = wire(settings, terminal, old.clock, old.store)
+    engines = list(zip(old.settings.search, old.engines, strict=True))
+    return replace(
+        new,
+        titles=old.titles,
+        fetcher=old.fetcher if settings.fetch == old.settings.fetch else new.fetcher,
+        lexicon=old.lexicon if settings.lexicon == old.settings.lexicon else new.lexicon,
+        engines=[
+            next((paced for known, paced in engines if known == search), engine)
+            for search, engine in zip(settings.search, new.engines, strict=True)
+        ],
     )
 
 

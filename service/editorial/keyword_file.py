@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import lru_cache
 from pathlib import Path
 
+from service.common.snapshot import content_of, word_cache
 from service.editorial.terms import (
     Group,
     Term,
@@ -46,9 +46,7 @@ class KeywordFile:
 def read_text(path: Path) -> str:
     """Raises ValueError, naming the file and the cause."""
     try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-        if len(data) > _MAX_BYTES:
+        if len(data := content_of(path)) > _MAX_BYTES:
             raise ValueError(f"{path}: larger than 1 MB, which is too much for a keyword file")
         if "\0" not in (text := data.decode("utf-8-sig")):
             return text
@@ -59,7 +57,7 @@ def read_text(path: Path) -> str:
     raise ValueError(f"{path}: not UTF-8 text; save it as UTF-8")
 
 
-@lru_cache(32)  # channels share files
+@word_cache(32)  # channels share files
 def read_lines(text: str) -> KeywordFile:
     reader = _Reader()
     for number, line in enumerate([*_INVISIBLE.sub("", text).splitlines(), ""], 1):

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
+from service.common.snapshot import word_cache
 from service.editorial.keyword_file import read_lines, read_text
 from service.editorial.patterns import Allowance, Pattern, shared_patterns
 from service.editorial.terms import Group, Sought, Term, TermReader, distinct, plain
@@ -156,11 +157,11 @@ def _matches(group: Group, found: set[Sought]) -> bool:
     )
 
 
-@lru_cache(64)  # channels share lists, and each is read to check it and again to use it
+@word_cache(64)  # channels share lists, and each is read to check it and again to use it
 def _terms(texts: tuple[str, ...]) -> tuple[Term, ...]:
     return tuple(map(TermReader().read, texts))
 
 
-@lru_cache(64)
+@word_cache(64)
 def _groups(texts: tuple[str, ...]) -> tuple[Group, ...]:
     return distinct(Group(term.name, (term,)) for term in _terms(texts))

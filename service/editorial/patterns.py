@@ -5,9 +5,9 @@ import threading
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from service.common.snapshot import word_cache
 from service.common.titles import TITLES_CACHED, fold
 
 MAX_SIZE = 250_000
@@ -120,4 +120,4 @@ class Patterns:
         return Search(tuple(found), len(self._patterns))
 
 
-shared_patterns = lru_cache(32)(Patterns)
+shared_patterns = word_cache(32)(Patterns)

@@ -119,6 +119,7 @@ class Execution:
 
     def _attempt(self) -> None:
         run = self._run
+        run.log.warnings += map(str, run.services.unapplied)
         if run.took_lease:
             with self._failing_softly():
                 begin(run, [FORMAT_MARK, *self._saving_report(), *self._trimming()])

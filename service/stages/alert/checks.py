@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from service.common.reasons import Reason
 from service.config.channels import ChannelSettings
-from service.context.log import PASSES, SEARCH, channel_subject
+from service.context.log import CONFIGURATION, PASSES, SEARCH, channel_subject
 from service.context.run import Pass
 from service.stages.alert.state import AlertState, Check
 from service.store.outbox import State, posts_key, unfinished_work
@@ -24,6 +24,7 @@ def own_checks(run: Pass) -> Iterator[Check]:
         # One stop is a restart; but a scheduler's time limit may stop every pass.
         stopped = Reason("stopped", "stopped by a signal") if run.stop.is_set() else ""
         yield Check(PASSES, stopped, alerts.after_failures)
+    yield Check(CONFIGURATION, run.services.bad_edit or "", tells_each=True)
     for subject, fault in (run.log.checks | run.models.checks).items():
         passes = 1 if subject in run.log.urgent else alerts.after_failures
         only_degrades = subject == SEARCH or subject in run.models.checks

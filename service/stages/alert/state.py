@@ -17,6 +17,8 @@ class Check:
     fault: Text
     passes: int = 1
     hours: float = 0
+    tells_each: bool = False
+    """Another fault of the subject is news, and not the same trouble going on."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class AlertState:
         incident = self.troubles.pop(check.subject, Incident(now, now))
         if not check.fault:
             return None if incident.told_at is None else ("recovered", check.subject)
+        if check.tells_each and str(check.fault) != str(incident.fault):
+            incident = Incident(now, now)
         incident = Incident(
             since=min(incident.since, now),  # the clock may have gone back
             seen_at=now,
