@@ -11,7 +11,7 @@ _MAY_BEGIN_A_SETTING = re.compile(r"""\s*(\[|("[^"]*"|'[^']*'|[\w. -])+=)""")
 
 def line_of(key: str, text: str) -> int | None:
     """Where `sources[0].url` is set or, if it is not, the nearest table around it."""
-    steps, lines = re.findall(r"[^.\[\]]+", key.lower()), text.split("\n")
+    steps, lines = re.findall(r"[^.\[\]]+", key.lower()), re.split(r"\r?\n", text)
     starts = [at for at, line in enumerate(lines) if _MAY_BEGIN_A_SETTING.match(line)]
     ends = [*starts[1:], len(lines)]
 

@@ -19,7 +19,7 @@ from service.pipeline.execution import PassRequest
 from service.pipeline.reloading import Reloader
 from service.pipeline.runner import Runner
 from tests.world.programs import TRIGGER_TOKEN, eventually, to_toml
-from tests.world.telegram import CHANNEL, OPERATOR
+from tests.world.telegram import OPERATOR
 
 METRO, FLOOD, FAIR = "青岚市地铁5号线开通", "白沙河上游发生洪水", "云溪县举办国际书展"
 BEARER = {"Authorization": f"Bearer {TRIGGER_TOKEN}"}
@@ -59,7 +59,7 @@ def run(runner):
 
 
 def alerts(world):
-    return world.telegram.texts(OPERATOR)
+    return [post.text for post in world.telegram.posts_in(OPERATOR)]
 
 
 def front_page(world, runner):
@@ -83,8 +83,9 @@ def test_a_real_service_follows_edits_and_outlives_a_broken_one(world):
     world.settings["server"]["port"] = 1
     save(world)
     status, body = service.curl("-d", '{"inputs": {"sources": "added"}}')
-    assert status == 200 and "server.port" in json.loads(body)["data"]["outputs"]["warnings"][0]
-    [_, post] = world.telegram.texts(CHANNEL)
+    assert status == 200
+    assert "server.port" in json.loads(body)["data"]["outputs"]["warnings"][0]
+    [_, post] = world.telegram.headlines()
     assert FLOOD in post
     feed = f"{service.url}/feeds/channels/main.rss?key=a-new-key-for-feeds"
     assert FLOOD in service.curl("-X", "GET", url=feed)[1]
@@ -93,7 +94,8 @@ def test_a_real_service_follows_edits_and_outlives_a_broken_one(world):
     file = save(world, "pass_seconds = = 1\n")
     assert [service.trigger()["status"] for _ in range(2)] == ["succeeded"] * 2
     [alert] = alerts(world)
-    assert str(file) in alert and f"line {len(world.settings) + 1}" in alert
+    assert str(file) in alert
+    assert f"line {len(world.settings) + 1}" in alert
     assert service.log.count("the last good settings") == 2  # the warning, and the alert
 
     world.settings["alerts"]["no_trigger_minutes"] = 0.01
@@ -115,7 +117,8 @@ def test_each_distinct_fault_is_told_once_and_shown_until_it_is_mended(world, st
     assert front_page(world, runner).count(f"line {line + 1}") == 1
     save(world)
     assert run(runner).outputs["warnings"] == []
-    assert "recovered" in alerts(world)[2] and "last good" not in front_page(world, runner)
+    assert "recovered" in alerts(world)[2]
+    assert "last good" not in front_page(world, runner)
 
 
 def test_a_fault_mended_over_a_restart_is_told_as_mended(world, start):
@@ -124,7 +127,8 @@ def test_a_fault_mended_over_a_restart_is_told_as_mended(world, start):
     run(runner)
     run(start())
     broken, mended = alerts(world)
-    assert f"line {len(world.settings) + 1}" in broken and "recovered" in mended
+    assert f"line {len(world.settings) + 1}" in broken
+    assert "recovered" in mended
 
 
 def test_a_broken_keyword_file_is_named_with_its_own_line(world, start):
@@ -134,7 +138,8 @@ def test_a_broken_keyword_file_is_named_with_its_own_line(world, start):
     runner = start()
     words.write_text("地铁\n/(/\n")
     fault = str(runner.refresh().bad_edit)
-    assert "words.txt: line 2" in fault and "config.toml" not in fault
+    assert "words.txt: line 2" in fault
+    assert "config.toml" not in fault
 
 
 def test_a_refused_trigger_names_the_edit_that_was_refused(world, start):
@@ -142,7 +147,8 @@ def test_a_refused_trigger_names_the_edit_that_was_refused(world, start):
     world.hot_list(FLOOD, name="added")
     save(world, "pass_secs = 1\n")
     answer = client.post("/v1/workflows/run", json={"inputs": {"sources": "added"}}, headers=BEARER)
-    assert answer.status_code == 400 and "pass_secs" in answer.json["message"]
+    assert answer.status_code == 400
+    assert "pass_secs" in answer.json["message"]
 
 
 @pytest.mark.parametrize("lost", ["sources", "search", "channels", "the text", "the file"])
@@ -154,7 +160,8 @@ def test_a_partly_saved_file_does_not_bring_in_the_defaults(world, start, lost):
     if lost == "the file":
         file.unlink()
     services = runner.refresh()
-    assert services.settings is before and str(file) in str(services.bad_edit)
+    assert services.settings is before
+    assert str(file) in str(services.bad_edit)
 
 
 def test_the_usual_file_is_noticed_when_it_comes_and_missed_when_it_goes(world, start):
@@ -163,7 +170,8 @@ def test_the_usual_file_is_noticed_when_it_comes_and_missed_when_it_goes(world, 
     usual_file().write_text("pass_seconds = 77")
     assert runner.refresh().settings.pass_seconds == 77
     usual_file().unlink()
-    assert runner.refresh().settings.pass_seconds == 77 and runner.services.bad_edit
+    assert runner.refresh().settings.pass_seconds == 77
+    assert runner.services.bad_edit
 
 
 def test_a_first_channel_does_not_post_from_the_trials_store(world, start):
@@ -182,7 +190,8 @@ def test_an_emptied_keyword_file_does_not_let_everything_through(world, start):
     runner = start()
     words.write_text("# mine\n")
     run(runner)
-    assert not world.telegram.texts(CHANNEL) and "words.txt is now empty" in alerts(world)[0]
+    assert not world.telegram.headlines()
+    assert "words.txt is now empty" in alerts(world)[0]
 
 
 @pytest.mark.parametrize("half", [None, "", "sources = [{", "without its last line"])
@@ -274,10 +283,12 @@ def test_what_needs_a_restart_keeps_its_value_and_is_named(world, start):
     world.settings["store"] = {"url": "sqlite:///other.db", "prefix": "x:", "retention_days": 9}
     save(world)
     keys = "server.host, server.port, server.token, store.url, store.prefix"
-    assert keys in run(runner).outputs["warnings"][0] and keys in front_page(world, runner)
+    assert keys in run(runner).outputs["warnings"][0]
+    assert keys in front_page(world, runner)
     settings = runner.services.settings
     assert (settings.server, settings.store.url) == (before.server, before.store.url)
-    assert settings.store.retention_days == 9 and not alerts(world)
+    assert settings.store.retention_days == 9
+    assert not alerts(world)
     assert runner.services.redact("another-long-secret") == "***"
     world.settings = first
     save(world)
