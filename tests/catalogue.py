@@ -14,10 +14,11 @@ _HOLDS_TEMPLATES = re.compile("template|fix(?<!prefix)(?<!suffix)", re.IGNORECAS
 
 
 def templates():
-    """Those of each `Reason`, `N_` and error, and what is named as a template or a fix."""
+    """Those of each `Reason`, `phrase`, `N_` and error, and what is named as a template or a fix."""
     files = (file for p in ("service", "scrapers", "channels") for file in (ROOT / p).rglob("*.py"))
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
-    places = dict.fromkeys(("N_", "__init__", "kind", *_errors(nodes)), 0) | {"Reason": 1}
+    places = dict.fromkeys(("N_", "phrase", "__init__", "kind", *_errors(nodes)), 0)
+    places |= dict.fromkeys(("Reason", "KeyFault", "_matching"), 1)
     found = []
     for node in nodes:
         match node:
@@ -48,7 +49,9 @@ def _strings(node):
             return [text]
         case ast.IfExp(_, one, other):
             return _strings(one) + _strings(other)
-        case ast.Dict(_, values):
+        case ast.Starred(value) | ast.Call(ast.Attribute(_, "fromkeys"), [_, value]):
+            return _strings(value)
+        case ast.Dict(_, values) | ast.Tuple(values):
             return [text for value in values for text in _strings(value)]
     return []
 

@@ -1,7 +1,8 @@
 """Why something happened or failed, as data. It is put into words only where it is shown."""
 
 import gettext
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,13 +11,14 @@ from typing import Any
 
 from channels.channel import ChannelError
 from scrapers import ScrapeError
-from service.common import plain
+from service.common import phrases, plain
 
 N_ = str
 """Marks a template for the catalogue, where no `Reason` or error around it does."""
 
 # A factor above this is not why a score is low.
 _COSTLY = 0.7
+_SEAM = re.compile("[\u3001-\u9fff\uff01-\uff5e] [\u3001-\u9fff\uff01-\uff5e]")
 
 
 @dataclass(frozen=True, init=False)
@@ -32,7 +34,7 @@ class Reason:
     """A template too."""
 
     def __init__(self, code: str, template: str, /, fix: str = "", **values: Any) -> None:
-        values = {k: reason_of(v) if isinstance(v, Exception) else v for k, v in values.items()}
+        values = {name: _storable(value) for name, value in values.items()}
         vars(self).update(code=code, template=template, fix=fix, values=values)
 
     def __str__(self) -> str:
@@ -53,6 +55,41 @@ class Fault(Exception):
 
     def __str__(self) -> str:
         return worded(reason_of(self))
+
+
+class Invalid(Fault, ValueError):
+    """Something that the user wrote cannot be used."""
+
+    code = "invalid"
+
+
+def phrase(template: str, /, **values: Any) -> Reason:
+    """Words that no logic goes by."""
+    return Reason("phrase", template, **values)
+
+
+def known(words: str, templates: tuple[str, ...] = phrases.TEMPLATES) -> Text:
+    """English from elsewhere as a reason, if it fits one of the templates."""
+    for template, pattern in _patterns(templates):
+        if found := pattern.fullmatch(words):
+            return phrase(template, **found.groupdict())
+    return words
+
+
+def named(subject: str) -> Text:
+    """Such as "source weibo", which is a key in the store and so stays English there."""
+    return known(subject, phrases.SUBJECT_TEMPLATES)
+
+
+@cache
+def _patterns(templates: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
+    return [(t, re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(t)))) for t in templates]
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, Exception):
+        return reason_of(value)
+    return str(value) if isinstance(value, Path) else value
 
 
 def reason_of(error: Exception) -> Reason:
@@ -94,14 +131,19 @@ def cleaned(text: Text, clean: Callable[[str], str]) -> Text:
 
 
 def worded(text: Text, language: str = "en") -> str:
-    return text if isinstance(text, str) else ": ".join(filter(None, parts(text, language)))
+    if isinstance(text, str):
+        return text
+    what, fix = parts(text, language)
+    if not (what and fix):
+        return what or fix
+    return _wording(language).translate(N_("{what}: {fix}")).format(what=what, fix=fix)
 
 
 def parts(reason: Reason, language: str = "en") -> list[str]:
     """What happened, and its fix."""
     wording = _wording(language)
     templates = (words and wording.translate(words) for words in (reason.template, reason.fix))
-    return [wording.vformat(t, (), reason.values) if reason.values else t for t in templates]
+    return [wording.fill(t, reason.values) if reason.values else t for t in templates]
 
 
 @dataclass(frozen=True)
@@ -172,6 +214,15 @@ class _Wording(Formatter):
         self._language, folder = language, Path(__file__).with_name("locale")
         self.translate = gettext.translation("messages", folder, [language], fallback=True).gettext
 
+    def fill(self, template: str, values: Mapping[str, Any]) -> str:
+        line = ""
+        for words, name, spec, conversion in self.parse(template):
+            line = _abutted(line, words)
+            if name is not None:
+                value = self.convert_field(self._recognised(name, values[name]), conversion)
+                line = _abutted(line, self.format_field(value, spec or ""))
+        return line
+
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, dict):
             value = tuple(f"{self.translate(name)} {number:.2f}" for name, number in value.items())
@@ -180,6 +231,21 @@ class _Wording(Formatter):
         return format(
             worded(value, self._language) if isinstance(value, Text) else value, format_spec
         )
+
+    def _recognised(self, name: str, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(self._recognised(name, each) for each in value)
+        if self._language == "en" or not isinstance(value, str):
+            return value
+        if name == "subject":
+            return named(value)
+        return known(value) if name in phrases.FIELDS else value
+
+
+def _abutted(left: str, right: str) -> str:
+    """A Chinese template leaves a space for a Latin value, which a Chinese value does not want."""
+    seam = left[-2:] + right[:1] if left.endswith(" ") else left[-1:] + right[:2]
+    return left.removesuffix(" ") + right.removeprefix(" ") if _SEAM.match(seam) else left + right
 
 
 _wording = cache(_Wording)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from channels.channel import SendError
 from scrapers.text import one_line
-from service.common.reasons import Reason, Text, about, worded
+from service.common.reasons import Reason, Text, about, named, worded
 from service.context.log import PASSES
 from service.context.run import Pass
 from service.stages.alert.checks import own_checks, stored_checks
@@ -91,11 +91,12 @@ def _owe(run: Pass, state: AlertState, news: _News) -> None:
     """One notice for each kind, however many subjects it has."""
     by_kind = defaultdict(list)
     for kind, line in news:
-        by_kind[kind].append(one_line(worded(line, run.settings.language), 500))
-    for kind, lines in by_kind.items():
+        by_kind[kind].append(named(str(line)) if kind == "recovered" else line)
+    for kind, texts in by_kind.items():
+        lines = [one_line(worded(text, run.settings.language), 500) for text in texts]
         more = [f"… +{len(lines) - _LINES_SHOWN}"] * (len(lines) > _LINES_SHOWN)
         headline = headline_of(kind, run.settings.language)
-        _log.warning("%s: %s", headline, "; ".join(lines))
+        _log.warning("%s: %s", headline, "; ".join(one_line(str(text), 500) for text in texts))
         detail = "\n".join(lines[:_LINES_SHOWN] + more)
         state.owed.append(Notice(headline, detail, run.settings.alerts.routes))
     del state.owed[:-NOTICES_KEPT]

@@ -1,0 +1,115 @@
+"""English that arrives as plain text: from the store, a library or the system.
+
+`reasons` knows it by its template, and so can translate it. The first that matches is taken.
+"""
+
+SUBJECT_TEMPLATES = (
+    "source {name}",
+    "channel {name}: “{title}”",
+    "channel {name}",
+    "keywords of channel {name}",
+    "watches of channel {name}",
+    "backlog of {name}",
+    "posts in {name}",
+    "digest {name} of {date}",
+    "articles of digest {name}",
+    "folder of digest {name}",
+    "keywords of digest {name}",
+    "sections of digest {name}",
+    "model {name}",
+    "search {name}",
+    "search",
+    "passes",
+    # Only `doctor` has these.
+    "alert chat",
+    "alert url",
+    "alerts",
+    "briefs",
+    "interests",
+    "keywords",
+    "overviews",
+    "pass",
+    "server",
+    "store",
+    "time zone",
+    "watches",
+)
+
+_CATEGORY_TEMPLATES = (
+    *("tech", "finance", "policy", "world", "safety"),
+    *("society", "science", "sports", "entertainment"),
+    "the site's label {label}",
+    "the word {words}",
+    "the words {words}",
+    "its wording",
+    "the model",
+)
+
+# A brief's faults are stored as the model was told them.
+_BRIEF_TEMPLATES = (
+    "the number “{words}” is not in the cited evidence",
+    "the date “{words}” is not in the cited evidence",
+    "the quotation “{words}” is not in the cited evidence",
+    "the name “{words}” is not in the cited evidence",
+    "the cited evidence denies “{words}”",
+    "the cited evidence gives the figure “{words}” for something else",
+    "the cited evidence does not deny it: “{words}”",
+    "the cited evidence says the opposite of “{words}”",
+    "in the cited evidence, “{words}” is only planned, expected or alleged",
+    "in “{words}”, the roles are the other way round in the cited evidence",
+    "nothing in the cited evidence says “{words}”",
+    "there is no evidence numbered {n}",
+    "what is said of “{words}” is not what the cited evidence says",
+    "the link or handle “{words}” is not allowed",
+    "the markup “{words}” is not allowed",
+    "the summary only rewords the headline",
+    "a second reader finds that “{words}” does not follow from the cited evidence",
+    "the sentence that ends “{words}” is cut off",
+    "not a JSON object",
+    "the summary says nothing",
+)
+
+_SERVICE_TEMPLATES = (
+    *("Feishu", "WeCom", "DingTalk", "the webhook", "the mail server"),
+    "Weibo's login wall",
+    "Weibo asks for a login",
+    "Zhihu's captcha",
+    "Zhihu asks for a login",
+    "Bilibili's risk control",
+    "a Cloudflare challenge",
+    "redirected to a login page",
+    "Redis may forget recent posts in a crash",
+    "set `appendonly yes`",
+    "Redis may evict what was posted",
+    "set `maxmemory-policy noeviction`",
+)
+
+_SYSTEM_TEMPLATES = (
+    "[Errno {n}] {cause}",
+    "No such file or directory",
+    "Permission denied",
+    "Is a directory",
+    "Not a directory",
+    "File exists",
+    "No space left on device",
+    "Read-only file system",
+    "Name or service not known",
+    "Temporary failure in name resolution",
+    "Network is unreachable",
+    "Connection refused",
+    "Connection reset by peer",
+    "All connection attempts failed",
+    "Server disconnected without sending a response.",
+    "connection lost",
+    "timed out",
+    "Error {n} connecting to {address}. {cause}.",
+    "unable to open database file",
+    "file is not a database",
+    "database is locked",
+    "database or disk is full",
+)
+
+TEMPLATES = (*_CATEGORY_TEMPLATES, *_BRIEF_TEMPLATES, *_SERVICE_TEMPLATES, *_SYSTEM_TEMPLATES)
+
+FIELDS = ("cause", "why", "how", "faults", "category", "sign", "whom", "app")
+"""The values of a reason that may hold one. A title or a name never does."""
