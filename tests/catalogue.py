@@ -14,7 +14,7 @@ _HOLDS_TEMPLATES = re.compile("template|fix(?<!prefix)(?<!suffix)", re.IGNORECAS
 
 
 def templates():
-    """Those of each `Reason`, `phrase`, `N_` and error, and what is named as a template or a fix."""
+    """Those of each `Reason`, `phrase`, `N_` and error, and what is named a template or a fix."""
     files = (file for p in ("service", "scrapers", "channels") for file in (ROOT / p).rglob("*.py"))
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
     places = dict.fromkeys(("N_", "phrase", "__init__", "kind", *_errors(nodes)), 0)

@@ -32,6 +32,19 @@ def _isolated(monkeypatch, tmp_path):
     monkeypatch.setattr("scrapers.isolation._IDLE_SECONDS", 60)  # one worker serves many tests
 
 
+@pytest.fixture(autouse=True)
+def _alert_lines_in_english(request, monkeypatch):
+    """Most tests want Chinese posts and match a fault's English, which no one `language` gives."""
+    if "in_chinese" not in request.fixturenames:
+        monkeypatch.setattr("service.stages.alert.stage.worded", lambda text, language: str(text))
+
+
+@pytest.fixture
+def in_chinese(world):
+    """The operator is told everything in Chinese, as by default outside tests."""
+    world.settings["language"] = "zh"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not _REAL_DATA:

@@ -83,7 +83,9 @@ def named(subject: str) -> Text:
 
 @cache
 def _patterns(templates: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
-    return [(t, re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(t)))) for t in templates]
+    return [
+        (t, re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+?)", re.escape(t)))) for t in templates
+    ]
 
 
 def _storable(value: Any) -> Any:

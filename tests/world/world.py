@@ -91,7 +91,11 @@ class World:
         return file
 
     def cli(self, *arguments):
-        return run_command("--config", self.config_file, *arguments)
+        """`why` and `doctor` speak English, unless the test has set `language`."""
+        file = self.config_file
+        if arguments[0] in ("why", "doctor"):
+            file.write_text(to_toml({"language": "en"} | self.settings), encoding="utf-8")
+        return run_command("--config", file, *arguments)
 
     def serve(self):
         self._services.append(Service(self.config_file))

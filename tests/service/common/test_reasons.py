@@ -47,7 +47,7 @@ def test_a_secret_is_masked_however_deep_it_lies():
 
 def test_a_nested_reason_is_translated_and_an_unknown_one_stays_english():
     reason = about("x", Reason("recovered", "The scheduler starts passes again."))
-    assert worded(reason, "zh") == "x: 定时触发"
+    assert worded(reason, "zh") == "x：定时触发"
     assert worded(Reason("new", "not in the catalogue"), "zh") == "not in the catalogue"
 
 
