@@ -22,12 +22,8 @@ services:
       HOTBRIEF_TELEGRAM__TOKEN:
     volumes:
       - data:/data
-      - type: bind
-        source: ./config.toml
-        target: /etc/hotbrief/config.toml
-        read_only: true
-        bind:
-          create_host_path: false
+      # The folder, because a mount of one file would not follow an editor that replaces it.
+      - .:/etc/hotbrief:ro
 
   # Starts a pass every ten minutes. With cron or Qinglong, put HOTBRIEF_TIMER=0 in .env.
   trigger:

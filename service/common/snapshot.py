@@ -46,6 +46,11 @@ class Snapshot:
     def contents(self) -> dict[Path, bytes]:
         return {path: was for (_, path), was in self.seen.items() if isinstance(was, bytes)}
 
+    @property
+    def orphans(self) -> set[Path]:
+        """A file that is mounted by itself stays as it was, when an editor replaces it outside."""
+        return {p for (look, p), was in self.seen.items() if look is _is_orphan and was is True}
+
 
 def observed(look: Callable[[Path], _Seen], path: Path) -> _Seen:
     """`look(path)`, noted in the snapshot that is being taken. Raises `OSError`."""
@@ -60,7 +65,9 @@ def observed(look: Callable[[Path], _Seen], path: Path) -> _Seen:
 
 def content_of(path: Path) -> bytes:
     """Cut just after 1 MB. Raises `OSError`."""
-    return observed(_read, path)
+    content = observed(_read, path)
+    observed(_is_orphan, path)
+    return content
 
 
 def word_cache(size: int) -> Callable[[_Function], _Function]:
@@ -82,6 +89,10 @@ def forget_words() -> None:
 def _read(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(_MOST_BYTES)
+
+
+def _is_orphan(path: Path) -> bool:
+    return not path.stat().st_nlink
 
 
 def _outcome(look: _Look, path: Path) -> object:

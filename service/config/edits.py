@@ -39,6 +39,7 @@ class Edits:
         self._path, self._environ = path, environ
         self._good = self._seen = seen
         self.current = Edit(settings)
+        self._counts_links = not seen.orphans  # some file systems do not
         self._first_code: dict[str, bytes | None] = {}
         self._note_code(settings, seen)
 
@@ -59,8 +60,10 @@ class Edits:
                 break
         return self.current
 
-    def rewritten_scrapers(self) -> Iterator[str]:
-        """The keys of those whose file has changed since its code was loaded."""
+    def out_of_reach(self) -> Iterator[str]:
+        """What has changed, but cannot be read again: a mounted file, or a scraper's code."""
+        if self._counts_links:
+            yield from sorted(map(str, self._good.orphans))
         contents = self._good.contents
         for index, source in enumerate(self.current.settings.sources):
             if self._first_code.get(source.module) != contents.get(Path(source.module)):

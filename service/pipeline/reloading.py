@@ -45,7 +45,7 @@ class Reloader:
         renewed = rewire(services, settings, self._terminal)
         _log.info("reloaded the settings")
         unapplied = None
-        if keys := (*waiting, *self._edits.rewritten_scrapers()):
+        if keys := (*waiting, *self._edits.out_of_reach()):
             unapplied = Reason(
                 "needs_restart",
                 "a change to {keys:, } takes effect only after a restart",

@@ -28,7 +28,7 @@ def config_text(settings: Settings, token: str, imported: Imported, keyword_file
 
 def _general(settings: Settings, token: str) -> Iterator[str]:
     yield "# This file holds secrets. docs/configuration.md describes every key."
-    yield "# After a change, run `hotbrief doctor` and restart `hotbrief serve`.\n"
+    yield "# After a change, run `hotbrief doctor`. `hotbrief serve` takes it up by itself.\n"
     yield _set(timezone=settings.timezone)
     yield _set(language=settings.language) + '  # of posts: "zh" or "en"'
     yield "\n[server]"

@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import weakref
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -240,6 +241,15 @@ def test_a_link_that_is_turned_to_another_folder_brings_that_folders_words(world
     assert runner.refresh().settings.channels[0].keyword_list.text == "洪水"
 
 
+def test_a_mounted_file_that_was_replaced_outside_needs_a_restart(world, start):
+    with world.config_file.open() as held:  # as a mount holds it
+        mount = Path(f"/proc/self/fd/{held.fileno()}")
+        runner = start(mount)
+        (world.folder / "new.toml").write_text("")
+        (world.folder / "new.toml").replace(world.folder / "config.toml")
+        assert str(mount) in str(runner.refresh().needs_restart)
+
+
 def test_prompts_are_added_changed_and_removed(world, start):
     (world.folder / "prompts").mkdir()
     world.settings["prompts"] = {"folder": "prompts"}
@@ -254,7 +264,7 @@ def test_prompts_are_added_changed_and_removed(world, start):
 def test_settings_that_share_a_file_get_one_reading_of_it(world, monkeypatch):
     readings = iter([b"one", b"two"])
     monkeypatch.setattr(snapshot, "_read", lambda path: next(readings))
-    world.channel |= {"keyword_file": "words.txt", "watch_file": "words.txt"}
+    world.channel |= dict.fromkeys(("keyword_file", "watch_file"), str(world.config_file))
     with Snapshot().taking():
         [channel] = world.runner().services.settings.channels
     assert channel.keyword_list.text == channel.watch_list.text == "one"
