@@ -40,6 +40,7 @@ class Edits:
         self._good = self._seen = seen
         self.current = Edit(settings)
         self._counts_links = not seen.orphans  # some file systems do not
+        self._is_trial = not (settings.store.url or "channels" in settings.model_fields_set)
         self._first_code: dict[str, bytes | None] = {}
         self._note_code(settings, seen)
 
@@ -125,7 +126,7 @@ class Edits:
                     file=str(file),
                     key=key,
                 )
-        if "channels" in now - before and not self.current.settings.store.url:
+        if self._is_trial and "channels" in now:
             return Reason(
                 "needs_restart",
                 "{file} now has `channels`, which do not use the trial's store",
