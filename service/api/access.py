@@ -13,5 +13,7 @@ def check_access(access: FeedSettings) -> None:
     given = request.args.get("key") or request.headers.get("Authorization", "").removeprefix(
         "Bearer "
     )
-    if not (access.public or is_secret(given, access.key.get_secret_value())):
+    # In an address, a `+` that was pasted as it is arrives as a space.
+    given, key = (text.replace(" ", "+") for text in (given, access.key.get_secret_value()))
+    if not (access.public or is_secret(given, key)):
         raise Unauthorized("Add `?key=` and the value of `feeds.key`.")

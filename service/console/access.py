@@ -6,15 +6,20 @@ import threading
 import time
 from collections import deque
 from datetime import timedelta
+from urllib.parse import quote, urlencode
 
 from flask import Flask, request, session
 from flask.sessions import SecureCookieSessionInterface
 
 from service.api.secrets import is_secret
+from service.store.protocol import Store
+from service.store.table import Table, fingerprint
 
 ATTEMPTS_SECONDS = 15 * 60
 _ATTEMPTS_PER_ADDRESS = 5
 _ATTEMPTS_IN_ALL = 50
+_LIFETIME = timedelta(days=14)
+_SIGNED_OUT = Table("signed_out", bool)
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; "
@@ -27,8 +32,13 @@ HEADERS = {
 
 class _Cookies(SecureCookieSessionInterface):
     def get_cookie_secure(self, app: Flask) -> bool:
-        # Behind a TLS proxy, only the browser's own word says that it used https.
-        return request.is_secure or (request.origin or "").startswith("https:")
+        return request.is_secure or origin().startswith("https:")
+
+
+def origin() -> str:
+    """Behind a proxy, only the browser's word says where it is, and it says so only in a POST."""
+    said = request.origin if (request.origin or "").startswith("http") else session.get("origin")
+    return said or request.host_url.rstrip("/")
 
 
 def use_sessions(app: Flask, token: str) -> None:
@@ -39,16 +49,36 @@ def use_sessions(app: Flask, token: str) -> None:
         SESSION_COOKIE_NAME="hotbrief",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=14),
+        PERMANENT_SESSION_LIFETIME=_LIFETIME,
     )
 
 
-def sign_in() -> None:
+def remember_page() -> None:
+    """For `sign_in` to lead back to. The cookie is signed, so no link can name another site."""
+    if request.method == "GET":
+        query = urlencode(list(request.args.items(multi=True)))
+        session["page"] = f"{quote(request.path)}?{query}".removesuffix("?")
+
+
+def sign_in(store: Store) -> str:
+    """Gives the page that was asked for."""
+    if not is_signed_in(store):  # else signing out would not end the copies of the older cookie
+        session["csrf"] = secrets.token_urlsafe()
     session.permanent = True
-    session["csrf"] = secrets.token_urlsafe()
+    session["origin"] = origin()
+    return str(session.pop("page", "/"))
 
 
-def is_signed_in() -> bool:
+def sign_out(store: Store) -> None:
+    """The store ends every copy of the cookie, on every replica."""
+    mark = _SIGNED_OUT.put(fingerprint(session["csrf"]), True, int(_LIFETIME.total_seconds()))
+    session.clear()
+    store.commit([mark])
+
+
+def is_signed_in(store: Store) -> bool:
+    if "csrf" in session and _SIGNED_OUT.get(store, fingerprint(session["csrf"])):
+        session.clear()
     return "csrf" in session
 
 

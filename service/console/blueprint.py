@@ -2,10 +2,11 @@
 
 from typing import Any, cast
 
-from flask import Blueprint, current_app
+from flask import Blueprint, current_app, g
 
 from service.console.templating import render
 from service.context.view import View, open_view
+from service.context.wiring import Services
 from service.pipeline.runner import Runner
 
 console = Blueprint("console", __name__, template_folder="templates", static_folder="static")
@@ -15,9 +16,15 @@ def current_runner() -> Runner:
     return cast(Runner, current_app.extensions["hotbrief"][0])
 
 
+def current_services() -> Services:
+    """The same for a whole request, though the settings may change meanwhile."""
+    return cast(Services, g.setdefault("services", current_runner().services))
+
+
 def current_view() -> View:
-    return open_view(current_runner().services)
+    return open_view(current_services())
 
 
 def page(name: str, /, **values: Any) -> str:
-    return render(current_runner().services.settings, name, **values)
+    services = current_services()
+    return render(services.settings, services.clock(), name, **values)

@@ -1,4 +1,4 @@
-"""The pages that list things: events, what is up for review, sources and digests."""
+"""The pages that list things: events, what is up for review, and digests."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,6 @@ from service.operator.history import find_events
 from service.store.digests import EDITION_INDEX, EDITIONS
 from service.store.events import Event, Mention
 from service.store.outbox import State, Work, work_for
-from service.store.sources import HEALTH, Health, health_id
 
 Row = TypeVar("Row")
 
@@ -80,12 +79,6 @@ def review_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
     )
     tab = query["tab"] if query.get("tab") in cases else _TABS[0]
     return _paged(cases[tab], query) | {"tab": tab, "counts": {t: len(c) for t, c in cases.items()}}
-
-
-def sources_page(view: View) -> dict[str, Any]:
-    stored = HEALTH.load(view.store, map(health_id, view.settings.sources))
-    rows = ((source, stored.get(health_id(source), Health())) for source in view.settings.sources)
-    return {"rows": sorted(rows, key=lambda row: not row[1].failures)}
 
 
 def digests_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:

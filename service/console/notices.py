@@ -4,11 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from service.common.reasons import Text, about
+from flask import url_for
+
+from service.common.reasons import Reason, Text, about
+from service.config.settings import DAY_SECONDS
+from service.console.sources import fault_of, healths
 from service.context.log import CONFIGURATION
 from service.context.view import View
 from service.pipeline.runner import Runner
+from service.stages.alert.state import AlertState
 from service.stages.alert.storage import stored_state
+from service.stages.alert.subjects import is_configured
+from service.store.digests import drafts_in
+from service.store.reports import REPORTS
+
+_SOURCES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,8 @@ class Notice:
     """A bad one is a fault, so the headline does not say that all is well."""
     since: float = 0
     link: str = ""
+    last_seen: float = 0
+    """Of a fault that no pass has tried since, and which may therefore be over."""
 
 
 def notices(view: View, runner: Runner) -> Iterator[Notice]:
@@ -28,9 +40,39 @@ def notices(view: View, runner: Runner) -> Iterator[Notice]:
     yield from _faults(view)
     if needs_restart := view.services.needs_restart:
         yield Notice(needs_restart, "warn")
+    yield from _drafts(view)
 
 
 def _faults(view: View) -> Iterator[Notice]:
-    for subject, incident in stored_state(view.store).troubles.items():
-        if subject != CONFIGURATION:  # `bad_edit` is newer, as a dry run stores nothing
-            yield Notice(about(subject, incident.fault), since=incident.since)
+    state = stored_state(view.store)
+    last = REPORTS.get(view.store, state.last_pass)
+    for subject, incident in state.troubles.items():
+        has_newer_record = subject == CONFIGURATION or subject.startswith("source ")
+        if has_newer_record or not is_configured(view.settings, subject):
+            continue
+        fault = about(subject, incident.fault)
+        if not last or incident.seen_at >= last.started:
+            yield Notice(fault, since=incident.since)
+        elif view.now - incident.seen_at < DAY_SECONDS:
+            yield Notice(fault, "warn", last_seen=incident.seen_at)
+    yield from _failing_sources(view, state)
+
+
+def _failing_sources(view: View, state: AlertState) -> Iterator[Notice]:
+    """By the records that the page of sources shows, so that the two agree."""
+    failing = [(source, health) for source, health in healths(view) if health.failures]
+    for source, health in failing[:_SOURCES_SHOWN]:
+        incident = state.troubles.get(subject := f"source {source.name}")
+        fault = about(subject, fault_of(health.last_error))
+        yield Notice(fault, since=incident.since if incident else 0, link=url_for(".sources"))
+    if rest := failing[_SOURCES_SHOWN:]:
+        more = Reason("sources", "other sources that are failing: {n}", n=len(rest))
+        yield Notice(more, link=url_for(".sources"))
+
+
+def _drafts(view: View) -> Iterator[Notice]:
+    names = [digest.name for digest in view.settings.digests if digest.needs_approval]
+    for draft in drafts_in(view.store, names):
+        title = draft.message.headline if draft.message else draft.name
+        text = Reason("draft", "“{title}” awaits your approval", title=title)
+        yield Notice(text, "warn", link=url_for(".digest", name=draft.name, date=draft.date))

@@ -1,20 +1,21 @@
 """The console's addresses."""
 
-from flask import Flask, Response, current_app, redirect, request, session, url_for
+from flask import Flask, Response, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import Forbidden, HTTPException, NotFound
+from werkzeug.exceptions import Forbidden, NotFound
 
 from service.api.dify import event_stream
-from service.console import access, actions, digest, lists  # noqa: F401 (they add their routes)
-from service.console.blueprint import console, current_runner, current_view, page
+from service.console import access, actions, digest, errors, lists  # noqa: F401 (they add their routes)
+from service.console.addresses import feeds_page
+from service.console.blueprint import console, current_runner, current_services, current_view, page
 from service.console.chart import chart_of
 from service.console.now import now_page
+from service.console.sources import sources_page
 from service.console.templating import LANGUAGES
 from service.operator.history import history_of
 from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
 from service.store.events import EVENTS
-from service.store.protocol import StoreError
 
 _YEAR_SECONDS = 365 * 86_400
 
@@ -30,10 +31,13 @@ def with_console(app: Flask, runner: Runner) -> Flask:
 def require_sign_in() -> ResponseReturnValue | None:
     if request.endpoint in ("console.login", "console.static"):
         return None
-    if not access.is_signed_in():
+    # Signing out clears this browser even while the store is down.
+    is_leaving = request.endpoint == "console.logout" and access.is_from_our_form()
+    if not (is_leaving or access.is_signed_in(current_services().store)):
+        access.remember_page()
         return redirect(url_for(".login"), 303)
     if request.method == "POST" and not access.is_from_our_form():
-        raise Forbidden("The form is out of date: reload its page.")
+        raise Forbidden
     return None
 
 
@@ -45,20 +49,12 @@ def protect(response: Response) -> Response:
     return response
 
 
-@console.errorhandler(HTTPException)
-@console.errorhandler(StoreError)
-def show_error(error: Exception) -> ResponseReturnValue:
-    if isinstance(error, HTTPException):
-        return page("error", cause=error.description), error.code or 500
-    return page("error", cause=current_runner().services.redact(str(error))), 503
-
-
 @console.route("/login", methods=["GET", "POST"])
 def login() -> ResponseReturnValue:
     if request.method != "POST":
         return page("login")
-    runner, attempts = current_app.extensions["hotbrief"]
-    token = runner.services.settings.server.token.get_secret_value()
+    services, attempts = current_services(), current_app.extensions["hotbrief"][1]
+    token = services.settings.server.token.get_secret_value()
     match attempts.check(request.remote_addr, request.form.get("token", ""), token):
         case None:
             return (
@@ -68,19 +64,18 @@ def login() -> ResponseReturnValue:
             )
         case False:
             return page("login", fault="wrong_token"), 401
-    access.sign_in()
-    return redirect(url_for(".now"), 303)
+    return redirect(access.sign_in(services.store), 303)
 
 
 @console.post("/logout")
 def logout() -> ResponseReturnValue:
-    session.clear()
+    access.sign_out(current_services().store)
     return redirect(url_for(".login"), 303)
 
 
 @console.get("/")
 def now() -> str:
-    return page("now", **now_page(current_view(), current_runner()))
+    return page("now", **now_page(current_view(), current_runner(), request.args.get("ran", "")))
 
 
 @console.post("/run")
@@ -115,7 +110,12 @@ def review() -> str:
 
 @console.get("/sources")
 def sources() -> str:
-    return page("sources", **lists.sources_page(current_view()))
+    return page("sources", **sources_page(current_view()))
+
+
+@console.get("/feeds")
+def feeds() -> str:
+    return page("feeds", **feeds_page(current_services().settings))
 
 
 @console.get("/digests")

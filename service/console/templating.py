@@ -11,13 +11,14 @@ from flask import render_template, request, session
 from markupsafe import Markup
 
 from channels.html import to_html
-from service.common.reasons import worded
+from service.common.reasons import explained, worded
 from service.config.settings import Settings
+from service.console.naming import with_labels
 
 LANGUAGES = ("zh", "en")
 
 
-def render(settings: Settings, page: str, /, **values: Any) -> str:
+def render(settings: Settings, now: float, page: str, /, **values: Any) -> str:
     language = _language(settings)
 
     def local(moment: float | str, form: str = "%m-%d %H:%M") -> str:
@@ -25,6 +26,14 @@ def render(settings: Settings, page: str, /, **values: Any) -> str:
             datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
         )
         return datetime.fromtimestamp(timestamp, settings.zone).strftime(form) if timestamp else "–"
+
+    def t(key: str) -> str:
+        return _words().get(key, (key, key))[LANGUAGES.index(language)]
+
+    def ago(moment: float) -> str:
+        minutes = int(now - moment) // 60
+        ages = (("days", minutes // 1440), ("hours", minutes // 60), ("minutes", minutes))
+        return next((t(f"{unit}_ago").format(n=n) for unit, n in ages if n > 0), t("just_now"))
 
     labels = {source.name: source.label_in(language) for source in settings.sources}
     return render_template(
@@ -34,19 +43,23 @@ def render(settings: Settings, page: str, /, **values: Any) -> str:
         settings=settings,
         language=language,
         csrf=session.get("csrf"),
-        t=lambda key: _words().get(key, (key, key))[LANGUAGES.index(language)],
+        t=t,
+        ago=ago,
         label=lambda name: labels.get(name, name),
         local=local,
-        say=lambda text: worded(text, language),
+        say=lambda text: worded(with_labels(text, labels), language),
+        explain=lambda text: explained(with_labels(text, labels), language),
         rendered=lambda message: Markup(to_html(message)),
         here=_here,
     )
 
 
 def _language(settings: Settings) -> str:
-    chosen = (request.args.get("lang"), request.cookies.get("lang"))
-    preferred = request.accept_languages.best_match(LANGUAGES) or settings.language
-    return next((language for language in chosen if language in LANGUAGES), preferred)
+    # Werkzeug's best match prefers any exact tag, so `zh-CN,en;q=0.9` would get English.
+    accepted = sorted(request.accept_languages, key=lambda pair: -pair[1])
+    tags = (tag.lower().partition("-")[0] for tag, quality in accepted if quality)
+    wanted = (request.args.get("lang"), request.cookies.get("lang"), *tags)
+    return next((language for language in wanted if language in LANGUAGES), settings.language)
 
 
 def _here(**changes: object) -> str:

@@ -12,7 +12,7 @@ from service.sources.routes import ResolvedRoute, resolve_routes
 from service.store.sources import Checkpoint, Health, RouteHealth
 
 _ELSEWHERE = "(for a hot list) add an [[aggregators]] entry to fall back on"
-_FIXES = {
+SOURCE_FIXES = {
     "proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
     "unreachable": "check the network and any `url`; a site that is blocked here needs a `proxy`",
     "timed_out": "raise `fetch.timeout_seconds`, or set a `proxy`",
@@ -58,4 +58,4 @@ def _read(
     if result.waits:
         raise OutOfTime
     request = way.request()
-    return failure(result.health.routes[way.name].error, _FIXES, request.proxy or request.url)
+    return failure(result.health.routes[way.name].error, SOURCE_FIXES, request.proxy or request.url)

@@ -26,7 +26,7 @@ from service.pipeline.abridging import (
     for_answer,
     for_store,
 )
-from service.pipeline.interruption import END_MARK, begin
+from service.pipeline.interruption import END_MARK, begin, note_reading
 from service.sources.timeline import record
 from service.stages.alert.stage import alert
 from service.stages.deliver.stage import deliver, edit_posts, judge_delivery
@@ -55,6 +55,7 @@ from service.store.totals import counting
 from service.store.usage import CALLS_KEY
 
 _COUNTS = ("sources", "scraped", "new", "selected")
+_CAUSES_KEPT = 3
 _STOPPED = Reason("stopped", "stopped by a signal; unfinished work waits for the next pass")
 
 _log = logging.getLogger(__name__)
@@ -173,6 +174,7 @@ class Execution:
         with self._stage("merge"):
             merge(run, novelty)
             mark_read(run, sources)
+            note_reading(run, self.report)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
@@ -213,6 +215,7 @@ class Execution:
             self.report,
             status=Status.FAILED if log.failure else degraded,
             error=line(log.failure or "") or error_of(problems) or None,
+            causes=(log.failure,) if log.failure else tuple(log.problems[:_CAUSES_KEPT]),
             seconds=run.elapsed,
             outputs=self._counts() | details,
             tokens=run.models.tokens,

@@ -1,5 +1,6 @@
 """Digests: each edition with the snapshot that it is written from."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -89,6 +90,16 @@ def editions_of(store: Store, name: str) -> list[Edition]:
     newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
     own = (member for member in newest if member == edition_id(name, member.rpartition(":")[2]))
     return list(EDITIONS.load(store, own).values())
+
+
+def drafts_in(store: Store, names: Collection[str]) -> list[Edition]:
+    """Of the digests with these names, newest first."""
+    newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
+    own = [m for m in newest if m.removeprefix(DIGEST_PREFIX).rpartition(":")[0] in names]
+    # An edition is large, so only those that may be drafts are parsed.
+    texts = store.values([EDITIONS.key(member) for member in own])
+    likely = (m for m, text in zip(own, texts, strict=True) if f'"{Stage.DRAFT}"' in (text or ""))
+    return [e for e in EDITIONS.load(store, likely).values() if e.stage == Stage.DRAFT]
 
 
 def save_edition(edition: Edition, seconds: int) -> list[Write]:

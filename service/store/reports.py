@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from service.common.reasons import Text
 from service.store.table import Table
 
 
@@ -31,6 +32,8 @@ class Report:
     status: Status = Status.RUNNING
     seconds: float = 0
     error: str | None = None
+    causes: tuple[Text, ...] = ()
+    """The first of what `error` says in English, to be worded in any language."""
     outputs: dict[str, Any] = field(default_factory=dict)
     tokens: int = 0
     stages: tuple[StageReport, ...] = ()

@@ -1,6 +1,5 @@
 """What one pass shows about each subject. A subject that it did not try is left as it was."""
 
-import re
 from collections.abc import Iterator
 
 from service.common.reasons import Reason
@@ -8,13 +7,11 @@ from service.config.channels import ChannelSettings
 from service.context.log import CONFIGURATION, PASSES, SEARCH, channel_subject
 from service.context.run import Pass
 from service.stages.alert.state import AlertState, Check
+from service.stages.alert.subjects import is_configured
 from service.store.outbox import State, posts_key, unfinished_work
 from service.store.sources import HEALTH, health_id
 
 _ON_ITS_WAY = (State.WRITTEN, State.DOUBTED)
-_NAMED = re.compile(
-    r"(?P<kind>source|(keywords of |watches of )?channel|backlog of|posts in) (?P<name>.+)"
-)
 
 
 def own_checks(run: Pass) -> Iterator[Check]:
@@ -35,7 +32,9 @@ def stored_checks(run: Pass, state: AlertState) -> Iterator[Check]:
     """What the store shows. A fault that explains another keeps that one quiet."""
     if run.log.checks.get(PASSES) or run.stop.is_set():
         return
-    state.troubles = {name: t for name, t in state.troubles.items() if _exists(run, name)}
+    state.troubles = {
+        name: t for name, t in state.troubles.items() if is_configured(run.settings, name)
+    }
     yield from _sources(run)
     state.last_posts = {c.name: _last_post(run, state, c) for c in run.settings.channels}
     for channel in run.settings.channels:
@@ -47,13 +46,6 @@ def stored_checks(run: Pass, state: AlertState) -> Iterator[Check]:
         if backlog.fault or not stuck or last_post > stuck.since:
             yield backlog
         yield _silence(run, channel, last_post)
-
-
-def _exists(run: Pass, subject: str) -> bool:
-    """What has been renamed or removed would never be seen to recover."""
-    if not (named := _NAMED.fullmatch(subject)):
-        return True
-    return named["name"] in (run.sources if named["kind"] == "source" else run.services.channels)
 
 
 def _sources(run: Pass) -> Iterator[Check]:
