@@ -24,8 +24,8 @@ def fault_of(error: Text) -> Text:
     match error:
         case Reason(code="routes", values={"causes": tuple(causes)}):
             return Reason(error.code, error.template, causes=tuple(map(fault_of, causes)))
-        case Reason(code="route", values={"why": Reason() | str() as why}):
-            return Reason(error.code, error.template, **error.values | {"why": fault_of(why)})
+        case Reason(code="route", values={"why": Reason() as why, "on": routes}):
+            return Reason(error.code, error.template, why=fault_of(why), on=routes)
         case Reason(code=code):
             fix = error.fix or SOURCE_FIXES.get(code, SOURCE_FIXES[""])
             return Reason(code, error.template, fix, **error.values)

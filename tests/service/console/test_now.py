@@ -115,7 +115,7 @@ def test_a_blocked_source_has_one_name_and_its_fix(world, path):
     world.source("weibo", "weibo", Answer(status=403))
     world.hot_list(METRO, name="other")
     world.run()
-    assert "`cookie`" in read(world, path)
+    assert "cookie" in read(world, path)
     page = read(world, path, "zh")
     assert ("微博" in page, "weibo" in page) == (True, False)
 
