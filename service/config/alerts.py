@@ -28,6 +28,7 @@ _Hours = Annotated[float, Field(ge=0)]
 
 class AlertSettings(Section):
     chat: Chat = None
+    commands: bool = False
     url: _SecretUrl = NO_SECRET
     format: Annotated[Literal["json", "text", "feishu", "dingtalk", "wecom"], Folded] = "json"
     secret: Secret = NO_SECRET

@@ -15,6 +15,7 @@ from service.models.gateway import Gateway
 from service.store.events import Event, Mention
 from service.store.ledger import Decision, ledger_entry
 from service.store.outbox import State, Work, save_work
+from service.store.pause import pause_in
 from service.store.protocol import Claim, Store, Write
 
 _SHARE_FOR_TRIAGE = 0.15
@@ -42,6 +43,11 @@ class Pass(View):
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
+
+    @property
+    def is_paused(self) -> bool:
+        """Read anew each time, and past any overlay. A dry run shows what a resume would bring."""
+        return not self.dry_run and pause_in(self.services.store).is_on
 
     def first_name(self, source: str) -> str:
         """What a source's items are filed under, whatever it has been renamed to."""

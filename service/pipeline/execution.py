@@ -49,6 +49,7 @@ from service.store.lease import LEASE_KEY, Lease
 from service.store.ledger import LEDGER_KEY
 from service.store.outbox import BARE_KEY, posts_key, queue_key
 from service.store.overlay import Overlay
+from service.store.pause import HELD_BY_PAUSE
 from service.store.protocol import AddMember, Claim, Conflict, StoreError, TrimMembers, Write
 from service.store.reports import REPORT_INDEX, REPORTS, Report, StageReport, Status
 from service.store.totals import counting
@@ -149,13 +150,16 @@ class Execution:
             release_hits(run)
             deliver(run)
             end_posted_hits(run)
-            if revise(run):  # only now, so that no old post delays a new one
+            # Only now, so that no old post delays a new one.
+            if not run.is_paused and revise(run):
                 edit_posts(run)
         with self._stage("digest"):
             digest_if_due(run, self._request.digest)
             write_owed_files(run)
             carry_out_actions(run)
         judge_delivery(run)
+        if run.is_paused:
+            run.log.warnings.append(str(HELD_BY_PAUSE))
 
     def _read_sources(self) -> None:
         """Apart, so that the listings are freed before the later stages."""

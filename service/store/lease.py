@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 
 class Lease:
-    """The right to run the one pass, renewed until it is released.
+    """The right to run the one pass, or to do another job alone, renewed until it is released.
 
     Raises `Conflict` if someone else has it. Its claim guards every write of the pass.
     """
@@ -41,13 +41,13 @@ class Lease:
         self._released.set()
         self._renewer.join()
         with suppress(StoreError):  # it expires by itself
-            self._store.commit([Delete(LEASE_KEY)], self._claim)
+            self._store.commit([Delete(self._claim.key)], self._claim)
 
     def _renew(self) -> None:
         while not self._released.wait(min(self._claim.seconds / 3, _LONGEST_RENEWAL_SECONDS)):
             asked_at = _moment()
             try:
-                self._store.commit([Renew(LEASE_KEY, self._claim.seconds)], self._claim)
+                self._store.commit([Renew(self._claim.key, self._claim.seconds)], self._claim)
                 self._renewed_at = asked_at
             except Conflict:
                 self._is_lost = True

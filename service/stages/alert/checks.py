@@ -9,6 +9,7 @@ from service.context.run import Pass
 from service.stages.alert.state import AlertState, Check
 from service.stages.alert.subjects import is_configured
 from service.store.outbox import State, posts_key, unfinished_work
+from service.store.pause import Pause, pause_in
 from service.store.sources import HEALTH, health_id
 
 _ON_ITS_WAY = (State.WRITTEN, State.DOUBTED)
@@ -37,15 +38,27 @@ def stored_checks(run: Pass, state: AlertState) -> Iterator[Check]:
     }
     yield from _sources(run)
     state.last_posts = {c.name: _last_post(run, state, c) for c in run.settings.channels}
-    for channel in run.settings.channels:
+    alerts, pause = run.settings.alerts, pause_in(run.store)
+    for channel in () if pause.is_on else run.settings.channels:
         own, backlog = state.troubles.get(channel_subject(channel.name)), _backlog(run, channel)
         if own and own.told_at is not None:
             continue
         last_post, stuck = state.last_posts[channel.name], state.troubles.get(backlog.subject)
         # A backlog that has only expired has not recovered.
         if backlog.fault or not stuck or last_post > stuck.since:
-            yield backlog
-        yield _silence(run, channel, last_post)
+            yield from _unless_excused(run, channel, backlog, pause, alerts.backlog_hours)
+        silence = _silence(run, channel, last_post)
+        yield from _unless_excused(run, channel, silence, pause, alerts.silent_hours)
+
+
+def _unless_excused(
+    run: Pass, channel: ChannelSettings, check: Check, ended: Pause, hours: float
+) -> Iterator[Check]:
+    """After a pause, a channel has its whole time again to catch up."""
+    has_ended = 0 < ended.since <= run.now
+    is_catching_up = has_ended and channel.quiet.hours_since(ended.since, run.local_time) <= hours
+    if not (check.fault and is_catching_up):
+        yield check
 
 
 def _sources(run: Pass) -> Iterator[Check]:

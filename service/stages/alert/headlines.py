@@ -10,6 +10,8 @@ _TEMPLATES = {
     "failed": "🚫 hotbrief: these posts were refused",
     "unreadable": "🧩 hotbrief has set aside records that it could not read, and goes on",
     "draft": "📝 hotbrief: a digest awaits approval",
+    "paused": "⏸ hotbrief is still paused; resume it with /resume or on the console",
+    "conflict": "⚠️ hotbrief cannot receive commands",
     "moved": "↪️ hotbrief: a chat has moved and posts follow it; please update `chat`",
 }
 

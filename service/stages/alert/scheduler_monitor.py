@@ -18,6 +18,7 @@ from service.stages.alert.routes import routes_of
 from service.stages.alert.sending import NOTICES_KEPT, is_resting, send_owed
 from service.stages.alert.state import Notice
 from service.store.format import check_format
+from service.store.pause import pause_in
 from service.store.protocol import Claim, Conflict, Delete, StoreError
 from service.store.reports import REPORT_INDEX
 from service.store.table import Table
@@ -109,7 +110,8 @@ class SchedulerMonitor:
         if (told.silent_after or 0) > latest:
             told = replace(told, silent_after=now)
         last = max(starts, default=0)
-        since = max(last, self._watching_since)
+        pause = pause_in(self._services.store)  # the scheduler may well be stopped for it
+        since = max(last, self._watching_since, now if pause.is_on else min(pause.since, now))
         if told.silent_after is None and is_overdue(starts, since, now, self._minutes):
             return _Told(last, (*told.owed, self._notice("trouble", now - (last or since))))
         if told.silent_after is not None and last > told.silent_after:

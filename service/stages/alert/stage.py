@@ -11,6 +11,7 @@ from service.context.run import Pass
 from service.stages.alert.checks import own_checks, stored_checks
 from service.stages.alert.damage import note_damage
 from service.stages.alert.headlines import headline_of
+from service.stages.alert.reminder import pause_reminder
 from service.stages.alert.routes import beat, routes_of
 from service.stages.alert.sending import NOTICES_KEPT, send_owed
 from service.stages.alert.state import AlertState, Check, Notice
@@ -38,6 +39,8 @@ def alert(run: Pass) -> None:
         checks += stored_checks(run, state)
         if run.took_lease:
             told = note_damage(run)
+            if reminder := pause_reminder(run.services):
+                run.log.news.append(("paused", reminder))
     if run.took_lease:
         state.last_pass = run.id
     news = [*run.log.news, *state.take(checks, run.now)]

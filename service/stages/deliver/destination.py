@@ -12,6 +12,7 @@ from service.context.run import Pass
 from service.stages.deliver.calling import as_send_error
 from service.stages.deliver.outage import Outage
 from service.stages.deliver.pace import pause_left, pausing
+from service.store.pause import Paused
 from service.store.protocol import Write
 from service.store.table import Table
 
@@ -62,12 +63,14 @@ class Destination:
     def if_answering(
         self, call: Callable[[], Result], on_wait: Callable[[NotSent], None]
     ) -> Result:
-        """`in_turn`, for a call that readers would see."""
+        """`in_turn`, for a call that readers would see. Raises `Paused`, also after a wait."""
+        self._require_unpaused()
         outage = self.outage
         outage.require_open(self.deadline.remaining)
 
         def once_answered() -> Result:
             outage.require_answer()
+            self._require_unpaused()
             return call()
 
         return self.in_turn(once_answered, on_wait)
@@ -110,6 +113,10 @@ class Destination:
         sent = ids.sent if was_found else (*ids.sent, post_id)
         ids = _Ids((*ids.known, post_id)[-_IDS_KEPT:], sent[-_IDS_KEPT:])
         return [_IDS.put(self.channel.address, ids, _KEPT_SECONDS)]
+
+    def _require_unpaused(self) -> None:
+        if self._run.is_paused:
+            raise Paused
 
     def _ids(self) -> _Ids:
         return _IDS.get(self._run.store, self.channel.address) or _Ids()

@@ -32,6 +32,7 @@ from service.stages.deliver.send_log import SendLog, post_subject
 from service.stages.deliver.settle import settle, settle_blindly
 from service.stages.deliver.untold import tell_again
 from service.store.outbox import WORK, State, work_id
+from service.store.pause import HELD_BY_PAUSE, Paused
 
 # No send starts later, so that the last one and an alert still end before curl gives up.
 _SHARE_OF_PASS = 0.92
@@ -75,6 +76,10 @@ class Sender:
         except OutOfTime:
             self._problem(Reason("out_of_time", "posts wait for the next pass"))
             is_open = False
+        except Paused:
+            for parcel in self._in_state(State.WRITTEN):
+                self._keep(self._send_log.held(parcel, HELD_BY_PAUSE))
+            is_open = False
         for parcel in self._in_state(State.DOUBTED):
             still = Reason("in_doubt", "a post is still in doubt: {why}", why=parcel.work.reason)
             self._run.log.problem(about(post_subject(parcel), still))
@@ -90,7 +95,7 @@ class Sender:
                 )
             except Rejected:  # the post was deleted
                 is_shown = False
-            except OutOfTime:
+            except (OutOfTime, Paused):
                 return
             except SendError as error:
                 template = "a footer or a text was not edited: {why}"

@@ -17,10 +17,13 @@ Asked = tuple[DigestSettings, date | None]
 
 
 def digest_if_due(run: Pass, asked: Asked | None = None) -> None:
+    if run.is_paused:  # the pass is not noted, so the next digest covers a long pause too
+        return
     note_pass(run)
     has_released = False
     for digest, edition in _wanted(run, asked):
-        has_released |= _hand_on(run, digest, advance(run, digest, edition))
+        written = advance(run, digest, edition)
+        has_released |= not run.is_paused and _hand_on(run, digest, written)
     if has_released:
         if run.dry_run:
             run.log.posts.clear()  # nothing left its queue, so all of it is shown again

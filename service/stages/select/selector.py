@@ -14,6 +14,7 @@ from service.stages.novelty.sightings import NEWS_HOURS
 from service.stages.select.score import is_breaking
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Appraisal, Scorer
 from service.store.outbox import State
+from service.store.pause import HELD_BY_PAUSE
 
 Appraised = tuple[Job, Appraisal]
 
@@ -111,7 +112,7 @@ class Selector:
     def _hold(self, job: Job, appraisal: Appraisal) -> Reason | None:
         """Its code is the setting that holds the job."""
         scorer, channel, score = self._scorer, job.channel, appraisal.score
-        if job.work.waits and not channel.quiet.holds(scorer.now):
+        if job.work.waits and not (scorer.is_paused or channel.quiet.holds(scorer.now)):
             return None  # it has won its place, and takes it before any other is given
         if appraisal.lacks_category:
             return UNKNOWN_CATEGORY
@@ -122,6 +123,8 @@ class Selector:
             return Reason("min_score", template, score=score.reason, floor=appraisal.floor)
         if job.event.id in self._news_of and not scorer.original(job.event):
             return Reason("reaction", "it waits for the news that it reacts to")
+        if scorer.is_paused:
+            return HELD_BY_PAUSE
         if channel.quiet.holds(scorer.now):
             return quiet_reason(channel)
         urgent = job.work.showcase or is_breaking(score.value, scorer.ranked_lists)

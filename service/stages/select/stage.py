@@ -61,6 +61,7 @@ def _scorer(run: Pass, channel: ChannelSettings, jobs: Sequence[Job]) -> Scorer:
         },
         told=frozenset(work.event for work in works if work.is_told),
         category_of=run.category,
+        is_paused=run.is_paused,
         screen=Screen(channel.keywords, allowance_in(run, until_stopped=True)),
     )
 

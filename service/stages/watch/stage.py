@@ -17,6 +17,7 @@ from service.stages.select.screening import allowance_in
 from service.stages.select.selector import expired, quiet_reason
 from service.stages.watch.sighting import forgetting
 from service.store.outbox import State, Work, work_for, work_id
+from service.store.pause import HELD_BY_PAUSE
 from service.store.protocol import Write
 
 _JOBS_PER_COMMIT = 1000
@@ -63,7 +64,7 @@ def _released(
     yield from ((job, expired(job)) for job in late)
     taken = Counter(_group(job) for job in written) - Counter(map(_group, late))
     pending = _with_events(run, [job for job in jobs if job.work.state == State.PENDING])
-    posts = _posts(run, channel, pending)
+    posts, pause = _posts(run, channel, pending), HELD_BY_PAUSE if run.is_paused else None
     # The newest first: a group that is always over its @N would else show only stale titles.
     for job in sorted(pending, key=lambda job: (-job.work.since, job.event.lead.rank or 0)):
         post = posts.get(job.work.id)
@@ -71,7 +72,7 @@ def _released(
             yield job, job.changed(State.MERGED)
         elif post and _names_the_word(run, post, _group(job)):
             yield job, job.changed(hold="post")
-        elif hold := _hold(run, job, taken[_group(job)]):
+        elif hold := pause or _hold(run, job, taken[_group(job)]):
             is_late = job.is_too_old(run.local_time)
             yield job, expired(job) if is_late else job.changed(hold=hold.code, reason=hold)
         else:

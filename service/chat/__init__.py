@@ -1,0 +1,1 @@
+"""Commands and buttons in the alert chat."""
