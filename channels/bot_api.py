@@ -25,6 +25,7 @@ from tenacity import (
 from channels.attempt import in_background
 from channels.channel import (
     LONGEST_WAIT_SECONDS,
+    Contested,
     Moved,
     NotSent,
     Permit,
@@ -191,6 +192,8 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
             return Unusable(_SAYS_TEMPLATE, fix="add the bot to the chat, or start it", words=said)
         case error.ChatMigrated():
             return Moved(str(fault.new_chat_id))
+        case error.Conflict() if re.search("webhook|getupdates", said, re.IGNORECASE):
+            return _conflict(said.lower())
         case error.BadRequest():
             return _refusal(said.lower())
     if not progress.left:
@@ -208,6 +211,20 @@ def _flood_wait(seconds: float) -> NotSent:
     if seconds >= LONGEST_WAIT_SECONDS:
         return long_wait("Telegram", code="rate_limited")
     return NotSent("Telegram asks to wait {s:g} s", seconds, code="rate_limited", s=seconds)
+
+
+def _conflict(description: str) -> Contested:
+    if "webhook" in description:
+        return Contested(
+            "the bot has a webhook, so Telegram sends its commands to another program",
+            fix="give hotbrief a bot of its own, or remove the webhook in that program",
+            code="webhook",
+        )
+    return Contested(
+        "another program polls the same bot, and takes its commands",
+        fix="stop that program, or give hotbrief a bot of its own; replicas must share one store",
+        code="other_poller",
+    )
 
 
 def _refusal(description: str) -> SendError:

@@ -36,6 +36,10 @@ class Unusable(NotSent):
     """It will stay so until the operator acts. The message names the fix."""
 
 
+class Contested(Unusable):
+    """Another program gets what people say to the bot."""
+
+
 class Moved(NotSent):
     def __init__(self, place: str) -> None:
         super().__init__("the chat has moved to {place}", place=place)

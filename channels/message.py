@@ -11,6 +11,13 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Button:
+    label: str
+    data: str
+    """What a press sends back: at most 64 bytes."""
+
+
+@dataclass(frozen=True)
 class Listing:
     """Where an event is listed; a feed has no rank."""
 

@@ -4,12 +4,12 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from telegram import Bot, LinkPreviewOptions, ReplyParameters
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters
 
 from channels.bot_api import BadMarkup, BadPreview, BotApi, Method, TurnedAway, Unchanged
 from channels.channel import CannotTell, Moved, Permit, Receipt, Rejected, Trail, Unusable, always
 from channels.layout import lay_out
-from channels.message import Message
+from channels.message import Button, Message
 from channels.telegram_html import split_preview, to_parts, to_plain, with_preview
 from channels.telegram_probe import Probe
 
@@ -25,6 +25,8 @@ class Telegram:
     link_preview: bool = False
     probe_chat: str | None = None
     """Where copies may be forwarded, to be read."""
+    buttons: tuple[Button, ...] = ()
+    """Under whatever it sends."""
     seconds_between_posts: float
     can_edit = True
     patience_seconds = inf
@@ -46,6 +48,8 @@ class Telegram:
         )
         thread = None if self.topic == _GENERAL_TOPIC else self.topic
         method = partial(Bot.send_message, message_thread_id=thread, reply_parameters=reply)
+        if keys := [InlineKeyboardButton(b.label, callback_data=b.data) for b in self.buttons]:
+            method = partial(method, reply_markup=InlineKeyboardMarkup.from_column(keys))
         post = self._publish(method, part, permit)
         return Receipt(str(post.message_id), counts_up=post.chat.type == "channel")
 

@@ -24,7 +24,6 @@ from service.stages.alert.routes import to_chat
 from service.store.protocol import Claim, StoreError
 from service.store.table import Table
 
-FRESH_SECONDS = 3600
 # Longer than Telegram keeps an update. And shorter than the idle week after which its ids start
 # anew, when an old offset would make it drop them unseen.
 _KEPT_SECONDS = 2 * DAY_SECONDS
@@ -47,7 +46,7 @@ class Inbox:
     """For whoever holds `lease`."""
 
     def __init__(
-        self, services: Services, lease: Claim, start_pass: Callable[[], None] = lambda: None
+        self, services: Services, lease: Claim, start_pass: Callable[[], None]
     ) -> None:
         self._services = services
         self._lease = lease
@@ -60,16 +59,21 @@ class Inbox:
         taken = self._taken()
         return updates(self._api, taken[-1] + 1 if taken else None, wait_seconds)
 
-    def take(self, update: Update, oldest: float) -> None:
-        """A command from before `oldest` is not obeyed. If it raises, the update comes again."""
+    def take(self, update: Update, oldest: float) -> bool:
+        """Whether it was new. A command from before `oldest` is not obeyed.
+
+        If this raises, the update comes again.
+        """
         view, taken = open_view(self._services), self._taken()
-        reply = None if update.update_id in taken else self._guarded(view, update, oldest)
+        is_new = update.update_id not in taken
+        reply = self._guarded(view, update, oldest) if is_new else None
         taken = (*(other for other in taken if other != update.update_id), update.update_id)
         cursor = _CURSORS.put(self._bot_id, _Cursor(taken[-_IDS_KEPT:], view.now), _KEPT_SECONDS)
         # One commit, so that no crash can part an effect from the note that it has happened.
         view.store.commit([*(reply.writes if reply else ()), cursor], self._lease)
         if reply:
             self._answer(update, reply)
+        return is_new
 
     def _taken(self) -> tuple[int, ...]:
         cursor = _CURSORS.get(self._services.store, self._bot_id) or _Cursor()

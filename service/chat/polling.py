@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from math import inf
 
 from channels.attempt import in_background
 from channels.channel import Contested, NotSent, SendError
@@ -31,6 +31,8 @@ _NAP_SECONDS = 1
 _LONGEST_REST_SECONDS = 60
 _STOP_CHECK_SECONDS = 0.1
 _PARTING_SECONDS = 1
+# Telegram may be out of reach, and the posts need the rest.
+_SHARE_OF_PASS = 0.1
 
 _log = logging.getLogger(__name__)
 
@@ -98,7 +100,8 @@ def poll_in_pass(run: Pass) -> None:
     if run.dry_run or not (services.is_one_off and run.settings.alerts.commands):
         return
     earlier = (at for name, at in run.store.members(REPORT_INDEX) if name != run.id)
-    since, deadline = max(earlier, default=run.now), run.deadline(_SHARE_OF_PASS)
+    since = max(earlier, default=run.now)
+    deadline = run.deadline(run.elapsed / run.settings.pass_seconds + _SHARE_OF_PASS)
     try:
         with suppress(Conflict), _turn(services) as lease:  # else `serve` is polling
             _round(services, lease, 0, lambda: not deadline.remaining, lambda: None, since)

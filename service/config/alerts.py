@@ -48,6 +48,12 @@ class AlertSettings(Section):
         require_signing(self.bot_kind, self.secret)
         return self
 
+    @model_validator(mode="after")
+    def _check_commands(self) -> Self:
+        if self.commands and not self.chat:
+            raise KeyFault("commands", "they are read in `alerts.chat`; set that too")
+        return self
+
     @property
     def bot_kind(self) -> str:
         """Of the group bot at `url`, if it is one. Its address says more than `format`."""

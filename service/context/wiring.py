@@ -34,6 +34,7 @@ from service.store.table import fingerprint
 
 if TYPE_CHECKING:
     from channels.bot_api import BotApi
+    from channels.telegram import Telegram
 
 _Poster = TypeVar("_Poster", bound=Poster)
 
@@ -48,7 +49,7 @@ class Services:
     lexicon: Lexicon
     engines: Sequence[Engine]
     channels: Mapping[str, Channel]
-    alert_channel: Channel | None
+    alert_channel: "Telegram | None"
     outage_file: Path
     """Counts failed passes while the store cannot."""
     is_one_off: bool = False
@@ -192,7 +193,7 @@ def bot_api(telegram: TelegramSettings) -> "BotApi":
 
 def _telegram(
     settings: Settings, chat: str, topic: int | None = None, link_preview: bool = False
-) -> Channel:
+) -> "Telegram":
     from channels.telegram import Telegram
 
     return Telegram(

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from service.chat.polling import poll_in_pass
 from service.common.logs import logging_as
 from service.common.reasons import (
     Reason,
@@ -139,6 +140,7 @@ class Execution:
         run = self._run
         self._read_sources()
         with self._stage("select"):
+            poll_in_pass(run)
             carry_out_actions(run)
             jobs = select(run)
         with self._stage("enrich"):

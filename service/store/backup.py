@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from service.common.paging import pages
 from service.store.format import FORMAT_MARK, IMPORT_MARK, check_version
-from service.store.lease import LEASE_KEY
+from service.store.lease import LEASE_KEY, POLLING_KEY
 from service.store.protocol import (
     AddMember,
     Claim,
@@ -104,7 +104,7 @@ def _own_entries(store: Store) -> list[Entry]:
     keys = {entry.key for entry in entries}
     marked = (key.removesuffix(FORMAT_MARK.key) for key in keys if key.endswith(FORMAT_MARK.key))
     others = tuple(prefix for prefix in marked if prefix and prefix + TOTALS_KEY in keys)
-    marks = (LEASE_KEY, IMPORT_MARK.key)
+    marks = (LEASE_KEY, POLLING_KEY, IMPORT_MARK.key)
     return [e for e in entries if e.key not in marks and not e.key.startswith(others)]
 
 

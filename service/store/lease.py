@@ -10,6 +10,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 from service.store.protocol import Claim, Conflict, Delete, Renew, Store, StoreError
 
 LEASE_KEY = "lease"
+POLLING_KEY = "lease:commands"
 _POLL_SECONDS = 0.5
 _LONGEST_RENEWAL_SECONDS = 10
 

@@ -7,6 +7,7 @@ from math import ceil
 
 from channels.channel import NotSent
 from channels.group_bot import GroupBot
+from channels.message import Button
 from service.context.wiring import Services
 from service.store.format import check_format
 from service.store.protocol import StoreError
@@ -28,7 +29,7 @@ class _Sends:
 _SENDS = Table("alerted", _Sends)
 
 
-def send_to(bot: GroupBot, headline: str, detail: str) -> None:
+def send_to(bot: GroupBot, headline: str, detail: str, *buttons: Button) -> None:
     bot.send(bot.render_plain(f"{headline}\n{detail}"))
 
 
@@ -41,7 +42,7 @@ class PacedRoute:
         self._sends = _Sends()
         self._is_stored = False
 
-    def __call__(self, headline: str, detail: str) -> None:
+    def __call__(self, headline: str, detail: str, *buttons: Button) -> None:
         self._load()
         times, wait = self._await_turn(), 0.0
         try:

@@ -1,24 +1,28 @@
 """The ways to reach the operator, and the heartbeat."""
 
-from collections.abc import Callable
+import re
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import httpx
 
 from channels.attempt import Attempt
-from channels.channel import Channel, Moved, always
+from channels.channel import Moved, always
 from channels.http import refusal
-from channels.message import Message
+from channels.message import Button, Message
 from service.common.calls import client_options
 from service.config.alerts import AlertSettings
 from service.context.wiring import Services, alert_bot
 from service.stages.alert.bot_route import PacedRoute, send_to
 
-Route = Callable[[str, str], None]
-"""Takes a headline and its detail. Raises `SendError`."""
-
 _TIMEOUT_SECONDS = 6
+_ORDER = re.compile(r"(?<![A-Za-z0-9_/])/(?=pause|resume)", re.IGNORECASE)
+
+
+class Route(Protocol):
+    def __call__(self, headline: str, detail: str, /, *buttons: Button) -> None:
+        """Only the chat shows buttons. Raises `SendError`."""
 
 
 def routes_of(services: Services, *, is_paced: bool = True) -> dict[str, Route]:
@@ -26,7 +30,7 @@ def routes_of(services: Services, *, is_paced: bool = True) -> dict[str, Route]:
     alerts = services.settings.alerts
     routes: dict[str, Route] = {}
     if services.alert_channel:
-        routes["chat"] = partial(_to_chat, services.alert_channel)
+        routes["chat"] = partial(_alert_in_chat, services)
     if alerts.url and alerts.bot_kind:
         bot = alert_bot(alerts, services.clock, _TIMEOUT_SECONDS)
         routes["url"] = PacedRoute(services, bot) if is_paced else partial(send_to, bot)
@@ -47,15 +51,30 @@ def beat(alerts: AlertSettings, is_well: bool) -> None:
     _request(alerts, "GET", str(url))
 
 
-def _to_chat(channel: Channel, headline: str, detail: str) -> None:
-    for part in channel.render(Message(headline=headline, summary=detail)):
+def to_chat(
+    services: Services, message: Message, buttons: tuple[Button, ...] = (), reply_to: str = ""
+) -> None:
+    """Raises `SendError`."""
+    assert services.alert_channel
+    parts = services.alert_channel.render(message)
+    for number, part in enumerate(parts, 1):
+        chat = replace(services.alert_channel, buttons=buttons * (number == len(parts)))
         try:
-            channel.send(part)
+            chat.send(part, reply_to)
         except Moved as move:
-            channel.at(move.place).send(part)
+            chat.at(move.place).send(part)
 
 
-def _to_url(alerts: AlertSettings, headline: str, detail: str) -> None:
+def without_commands(text: str) -> str:
+    """Telegram makes a command of any "/pause" at one tap, unless a word joiner is in the way."""
+    return _ORDER.sub("/\u2060", text)
+
+
+def _alert_in_chat(services: Services, headline: str, detail: str, *buttons: Button) -> None:
+    to_chat(services, Message(headline=headline, summary=without_commands(detail)), buttons)
+
+
+def _to_url(alerts: AlertSettings, headline: str, detail: str, *buttons: Button) -> None:
     # A scraped title must not mention anyone, as <at …>, <!channel> or @everyone would.
     detail = detail.translate(str.maketrans("<@", "＜＠"))
     text = f"{headline}\n{detail}"

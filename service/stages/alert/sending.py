@@ -35,7 +35,7 @@ def send_owed(
             continue
         done = replace(notice, routes=tuple(other for other in notice.routes if other != name))
         try:
-            route(notice.headline, notice.detail)
+            route(notice.headline, notice.detail, *notice.buttons)
         except SendError as error:
             complain(about(f"alerts.{name}", error))
             is_failing = not isinstance(error, Rejected)

@@ -2,6 +2,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from channels.channel import SendError
 from scrapers.text import one_line
@@ -10,6 +11,7 @@ from service.context.log import PASSES
 from service.context.run import Pass
 from service.stages.alert.checks import own_checks, stored_checks
 from service.stages.alert.damage import note_damage
+from service.stages.alert.drafts import draft_buttons
 from service.stages.alert.headlines import headline_of
 from service.stages.alert.reminder import pause_reminder
 from service.stages.alert.routes import beat, routes_of
@@ -101,5 +103,8 @@ def _owe(run: Pass, state: AlertState, news: _News) -> None:
         headline = headline_of(kind, run.settings.language)
         _log.warning("%s: %s", headline, "; ".join(one_line(str(text), 500) for text in texts))
         detail = "\n".join(lines[:_LINES_SHOWN] + more)
-        state.owed.append(Notice(headline, detail, run.settings.alerts.routes))
+        notice = Notice(headline, detail, run.settings.alerts.routes)
+        with suppress(StoreError):
+            notice = replace(notice, buttons=draft_buttons(run)) if kind == "draft" else notice
+        state.owed.append(notice)
     del state.owed[:-NOTICES_KEPT]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from channels.message import Button
 from service.common.reasons import Text, about
 
 _DAY_SECONDS = 86_400
@@ -38,6 +39,7 @@ class Notice:
     """Those that still owe it."""
     doubtful_sends: int = 0
     not_before: float = 0
+    buttons: tuple[Button, ...] = ()
 
 
 @dataclass

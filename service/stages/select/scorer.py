@@ -68,6 +68,7 @@ class Scorer:
     category_of: Callable[[Event], Category | None]
     screen: Screen
     """The channel's keywords."""
+    is_paused: bool = False
 
     def appraise(self, job: Job) -> Appraisal:
         channel, event = self.channel, job.event

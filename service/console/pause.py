@@ -1,0 +1,15 @@
+"""Ends a pause, which must be possible even when the alert chat is not."""
+
+from flask import redirect, url_for
+from flask.typing import ResponseReturnValue
+
+from service.console.blueprint import console, current_runner
+from service.context.view import open_view
+from service.store.pause import switching
+
+
+@console.post("/resume")
+def resume() -> ResponseReturnValue:
+    view = open_view(current_runner().services)
+    view.store.commit(switching(view.store, False, view.now))
+    return redirect(url_for(".now"), 303)
