@@ -4,6 +4,8 @@ import json
 import logging
 import threading
 import time
+from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 from flask import Flask
@@ -13,6 +15,8 @@ from waitress.task import ErrorTask
 
 from service.api.app import MAX_BODY_BYTES
 from service.api.dify import error_body
+from service.chat.polling import Listener
+from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
 from service.stages.alert.scheduler_monitor import SchedulerMonitor
 
@@ -48,6 +52,11 @@ class _Connection(HTTPChannel):
         super().add_channel(map)
 
 
+def _start_pass(runner: Runner) -> None:
+    with suppress(Busy):  # then that pass, or the next, does the work
+        runner.start(PassRequest())
+
+
 def serve(app: Flask, runner: Runner) -> None:
     """Answer until `runner.stop` is set, and then until the pass in hand has answered."""
     settings = runner.services.settings.server
@@ -66,7 +75,8 @@ def serve(app: Flask, runner: Runner) -> None:
     port = getattr(server, "effective_port", settings.port)
     _log.info("listening on http://%s:%s", settings.host, port)
     SchedulerMonitor(runner.services).start(runner.stop, lambda: runner.services)
-    runner.stop.wait()
+    with Listener(lambda: runner.services, runner.stop, partial(_start_pass, runner)).listening():
+        runner.stop.wait()
     runner.wait()
     server.task_dispatcher.shutdown(cancel_pending=False)
     time.sleep(_FLUSH_SECONDS)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
@@ -82,7 +83,9 @@ class Listener:
                 self._failures, rest = 0, 0.0 if has_news else _NAP_SECONDS
             except SendError as error:
                 rest = self._rest_after(error)
-            self._stop.wait(rest)
+            until = time.monotonic() + rest
+            while time.monotonic() < until and not is_over():
+                self._stop.wait(_NAP_SECONDS)
 
     def _rest_after(self, error: Exception) -> float:
         if not isinstance(error, SendError | StoreError):

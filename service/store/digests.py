@@ -8,7 +8,7 @@ from channels.message import Link, Message
 from service.common.reasons import Text
 from service.store.evidence import Snippet
 from service.store.protocol import AddMember, Store, Write
-from service.store.table import Table
+from service.store.table import Table, fingerprint
 
 DIGEST_PREFIX = "digest:"
 
@@ -73,6 +73,11 @@ class Edition:
     @property
     def id(self) -> str:
         return edition_id(self.name, self.date)
+
+    @property
+    def version(self) -> str:
+        """Changes with its text, so that an approval can name what was read."""
+        return fingerprint(repr(self.message))
 
 
 EDITIONS = Table("edition", Edition)

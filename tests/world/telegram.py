@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tests.world.server import HANG_UP, Answer, Server
 
@@ -90,6 +90,20 @@ def previewed(form, links):
     return url or next(iter(links), "")
 
 
+def buttons_in(form):
+    rows = json.loads(form.get("reply_markup", "{}")).get("inline_keyboard", [])
+    buttons = [button for row in rows for button in row]
+    # Telegram drops the surplus silently; here that loss is made loud.
+    if len(buttons) > 100 or any(len(row) > 8 for row in rows):
+        raise Refused("reply markup is too long")
+    for button in buttons:
+        if not button.get("text") or not button.keys() & {"url", "callback_data"}:
+            raise Refused("can't parse inline keyboard button")
+        if "url" not in button and not 1 <= len(button["callback_data"].encode()) <= 64:
+            raise Refused("BUTTON_DATA_INVALID")
+    return buttons
+
+
 def auto_links(raw, parse_mode="HTML"):
     """What Telegram would turn into links unasked: it spares only code and link labels."""
     if parse_mode == "HTML":
@@ -118,6 +132,7 @@ class Post:
     reply_to: "Post | None" = None
     edits: int = 0
     preview: str = ""
+    buttons: list = field(default_factory=list)
 
     @property
     def headline(self):
@@ -237,9 +252,9 @@ class Telegram(Server):
         original = self._find(chat, reply.get("message_id"))
         if reply and not original and not reply.get("allow_sending_without_reply"):
             raise Refused("message to be replied not found")
-        preview = previewed(form, links)
+        preview, buttons = previewed(form, links), buttons_in(form)
         post = self._add(chat, text, links, form, original)
-        post.preview = preview
+        post.preview, post.buttons = preview, buttons
         return post
 
     def _edit(self, form):
@@ -250,6 +265,7 @@ class Telegram(Server):
         if content == (post.text, post.links, post.preview):
             raise Refused("message is not modified: specified new message content is the same")
         post.text, post.links, post.preview = content
+        post.buttons = buttons_in(form)
         post.edits += 1
         return post
 
