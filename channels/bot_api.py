@@ -196,6 +196,11 @@ def _classified(fault: Exception, said: str, progress: _Progress) -> SendError:
             return _conflict(said.lower())
         case error.BadRequest():
             return _refusal(said.lower())
+    return _unrefused(fault, said, progress)
+
+
+def _unrefused(fault: Exception, said: str, progress: _Progress) -> SendError:
+    """Telegram itself has said nothing."""
     if not progress.left:
         cause = type(fault.__cause__ or fault).__name__
         return unreachable("Telegram", cause, fix="check `telegram.proxy`")

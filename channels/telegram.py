@@ -4,7 +4,13 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters
+from telegram import (
+    Bot,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    LinkPreviewOptions,
+    ReplyParameters,
+)
 
 from channels.bot_api import BadMarkup, BadPreview, BotApi, Method, TurnedAway, Unchanged
 from channels.channel import CannotTell, Moved, Permit, Receipt, Rejected, Trail, Unusable, always

@@ -16,6 +16,7 @@ Shape = TypeVar("Shape")
 # Telegram remembers the last list that any program gave, and `init` needs the last kind.
 _KINDS = ["message", "channel_post", "callback_query", "my_chat_member"]
 _TOAST_LENGTH = 200
+_PEEK_SECONDS = 2
 
 
 class Party(BaseModel):
@@ -73,6 +74,12 @@ def updates(api: BotApi, offset: int | None, wait_seconds: int) -> list[Update]:
     patient = replace(api, timeout_seconds=api.timeout_seconds + wait_seconds)
     asked = {"offset": offset, "timeout": wait_seconds, "allowed_updates": _KINDS}
     return list(map(_legible, ask(patient, "getUpdates", list[_Numbered], **asked)))
+
+
+def peek(api: BotApi) -> None:
+    """Confirms nothing. It waits long enough for another poller to come back, and so to end it."""
+    patient = replace(api, timeout_seconds=api.timeout_seconds + _PEEK_SECONDS)
+    ask(patient, "getUpdates", list[_Numbered], timeout=_PEEK_SECONDS, limit=1)
 
 
 def bot_username(api: BotApi) -> str:

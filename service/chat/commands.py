@@ -57,7 +57,9 @@ def too_old(view: View, command: Command, sent_at: float) -> Reply | None:
     """An old question is not worth an answer, but no one may believe an order obeyed."""
     if command.name not in ("pause", "resume"):
         return None
-    template = "Your /{name} of {at} came too late, so nothing was changed. Send it again if need be."
+    template = (
+        "Your /{name} of {at} came too late, so nothing was changed. Send it again if need be."
+    )
     return Reply(saying(view, Reason("old", template, name=command.name, at=local(view, sent_at))))
 
 

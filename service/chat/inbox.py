@@ -45,9 +45,7 @@ _CURSORS = Table("updates", _Cursor)
 class Inbox:
     """For whoever holds `lease`."""
 
-    def __init__(
-        self, services: Services, lease: Claim, start_pass: Callable[[], None]
-    ) -> None:
+    def __init__(self, services: Services, lease: Claim, start_pass: Callable[[], None]) -> None:
         self._services = services
         self._lease = lease
         self._start_pass = start_pass
@@ -127,6 +125,8 @@ class Inbox:
         if tap:
             acknowledge(self._api, tap, reply.message.headline)
         try:
-            to_chat(self._services, reply.message, reply.buttons, str(said.message_id) if said else "")
+            to_chat(
+                self._services, reply.message, reply.buttons, str(said.message_id) if said else ""
+            )
         except SendError as error:
             _log.warning("a command was not answered: %s", error)

@@ -70,7 +70,7 @@ class Listener:
             self._stop.wait(rest)
 
     def _poll(self, services: Services, lease: Claim) -> None:
-        """Until the settings change. It keeps its turn while Telegram fails, as any replica would."""
+        """Until the settings change. It keeps its turn while Telegram fails."""
 
         def is_over() -> bool:
             return self._stop.is_set() or self._current() is not services
@@ -92,9 +92,9 @@ class Listener:
             _log.error("internal error", exc_info=error)
         elif not (self._failures or isinstance(error, Contested)):
             _log.warning("commands cannot be received: %s", error)
-        self._failures += 1
+        self._failures = min(self._failures + 1, 20)
         asked = error.retry_after_seconds if isinstance(error, NotSent) else None
-        return max(asked or 0, min(_NAP_SECONDS << min(self._failures, 6), _LONGEST_REST_SECONDS))
+        return max(asked or 0, min(_NAP_SECONDS * 2.0**self._failures, _LONGEST_REST_SECONDS))
 
 
 def poll_in_pass(run: Pass) -> None:
@@ -136,7 +136,7 @@ def _round(
         raise
     note_no_rival(services.store)
     oldest = min(since, services.clock() - _FRESH_SECONDS)
-    return any([inbox.take(update, oldest) for update in updates if not is_over()])
+    return sum(inbox.take(update, oldest) for update in updates if not is_over()) > 0
 
 
 def _remind(services: Services) -> None:

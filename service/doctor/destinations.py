@@ -11,6 +11,7 @@ from service.common.timing import Deadline
 from service.config.channels import ChannelSettings, TelegramSettings
 from service.context.wiring import Services
 from service.doctor.bot import bot_name, require_posting
+from service.doctor.commands import check_commands
 from service.doctor.finding import Check, Finding, failure
 from service.stages.alert.routes import routes_of
 
@@ -72,6 +73,8 @@ def _alert_checks(services: Services, send: bool) -> Iterator[Check]:
     if alerts.chat:
         asking = partial(_ask, settings.telegram, alerts.chat, None)
         yield _by_bot("alert chat", settings.telegram, partial(alert, "chat") if send else asking)
+    if alerts.commands:
+        yield Check("commands", partial(check_commands, services))
     if alerts.url and send:
         dialled = alerts.proxy or alerts.url.get_secret_value()
         yield _by_other("alert url", partial(alert, "url"), dialled)

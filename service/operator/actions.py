@@ -28,6 +28,8 @@ class OperatorAction:
     channel: str = ""
     other: str = ""
     items: tuple[int, ...] = ()
+    version: str = ""
+    """For `approve`, that of the draft which the operator saw, if it is known."""
     serial: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -69,14 +71,16 @@ def _carry_out(run: Pass, asked: OperatorAction) -> None:
         case "merge":
             corrections.merge(run, asked.event, asked.other)
         case "approve":
-            _approve(run, asked.event)
+            _approve(run, asked.event, asked.version)
 
 
-def _approve(run: Pass, edition_id: str) -> None:
+def _approve(run: Pass, edition_id: str, version: str) -> None:
     edition = EDITIONS.get(run.store, edition_id)
     digest = next((d for d in run.settings.digests if edition and d.name == edition.name), None)
     if not (edition and digest and edition.stage == Stage.DRAFT):
         raise CorrectionError("there is no such draft")
+    if version not in ("", edition.version):
+        raise CorrectionError("the draft has been rebuilt since; read it, and approve it again")
     release(run, digest, edition)
     if event := EVENTS.get(run.store, edition.id):
         reason = Reason("approved", "the operator approved the draft")

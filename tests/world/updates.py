@@ -73,7 +73,10 @@ class ChattyTelegram(InquiredTelegram):
 
     def poll(self, form):
         """Another program's poll comes here too."""
-        offset, end = int(form.get("offset", 0)), time.monotonic() + min(int(form.get("timeout", 0)), 50)
+        offset, end = (
+            int(form.get("offset", 0)),
+            time.monotonic() + min(int(form.get("timeout", 0)), 50),
+        )
         with self._changed:
             self._last_poll = this = object()
             self._changed.notify_all()

@@ -76,10 +76,6 @@ class Sender:
         except OutOfTime:
             self._problem(Reason("out_of_time", "posts wait for the next pass"))
             is_open = False
-        except Paused:
-            for parcel in self._in_state(State.WRITTEN):
-                self._keep(self._send_log.held(parcel, HELD_BY_PAUSE))
-            is_open = False
         for parcel in self._in_state(State.DOUBTED):
             still = Reason("in_doubt", "a post is still in doubt: {why}", why=parcel.work.reason)
             self._run.log.problem(about(post_subject(parcel), still))
@@ -124,6 +120,10 @@ class Sender:
             try:
                 parcel = self._keep(self._send_part(due))
             except NotSent:  # the rest would fare no better
+                return False
+            except Paused:
+                for waiting in self._in_state(State.WRITTEN):
+                    self._keep(self._send_log.held(waiting, HELD_BY_PAUSE))
                 return False
             doubts = doubts + 1 if parcel.work.state == State.DOUBTED else 0
             if doubts and self._has_parts(parcel):

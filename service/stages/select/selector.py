@@ -112,7 +112,8 @@ class Selector:
     def _hold(self, job: Job, appraisal: Appraisal) -> Reason | None:
         """Its code is the setting that holds the job."""
         scorer, channel, score = self._scorer, job.channel, appraisal.score
-        if job.work.waits and not (scorer.is_paused or channel.quiet.holds(scorer.now)):
+        closed = _closure(scorer, channel)
+        if job.work.waits and not closed:
             return None  # it has won its place, and takes it before any other is given
         if appraisal.lacks_category:
             return UNKNOWN_CATEGORY
@@ -123,10 +124,8 @@ class Selector:
             return Reason("min_score", template, score=score.reason, floor=appraisal.floor)
         if job.event.id in self._news_of and not scorer.original(job.event):
             return Reason("reaction", "it waits for the news that it reacts to")
-        if scorer.is_paused:
-            return HELD_BY_PAUSE
-        if channel.quiet.holds(scorer.now):
-            return quiet_reason(channel)
+        if closed:
+            return closed
         urgent = job.work.showcase or is_breaking(score.value, scorer.ranked_lists)
         allowed = allowance(channel.max_per_day, channel.quiet.share_of_day(scorer.now), urgent)
         if scorer.posted_today + self._taken >= allowed:
@@ -186,6 +185,13 @@ def expired(job: Job) -> Job:
 def quiet_reason(channel: ChannelSettings) -> Reason:
     template = "it is quiet during {hours} (quiet_hours)"
     return Reason("quiet_hours", template, hours=channel.quiet_hours)
+
+
+def _closure(scorer: Scorer, channel: ChannelSettings) -> Reason | None:
+    """Why nothing goes out now."""
+    if scorer.is_paused:
+        return HELD_BY_PAUSE
+    return quiet_reason(channel) if channel.quiet.holds(scorer.now) else None
 
 
 def _is_filler(job: Job) -> bool:

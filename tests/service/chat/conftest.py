@@ -41,10 +41,10 @@ class Operator:
             services.store.close()
         return self.telegram.posts[known:]
 
-    def runs_from_cron(self, hours_later=0):
+    def runs_from_cron(self, hours_later=0, **request):
         self.world.now += hours_later * 3600 + 0.001
         runner = Runner(replace(self.world.runner().services, is_one_off=True))
-        return runner.start(PassRequest()).result()
+        return runner.start(PassRequest(**request)).result()
 
     @property
     def is_paused(self):

@@ -38,7 +38,8 @@ def test_status_names_faults_and_a_silent_scheduler(world, operator):
     world.telegram.kicked_from.add(CHANNEL)
     world.run()
     [answer] = operator.says("/status")
-    assert "has a fault" in answer.headline and "add the bot to the chat" in answer.text
+    assert "has a fault" in answer.headline
+    assert "add the bot to the chat" in answer.text
     world.now += 5 * 3600
     assert "overdue" in operator.says("/status")[0].headline
 
@@ -57,18 +58,23 @@ def test_why_gives_each_channels_reason_without_arithmetic(world, operator):
     world.settings["channels"][1]["exclude"] = ["地铁"]
     world.run()
     [answer] = operator.says("/why地铁5号线")
-    assert f"• {METRO}\n✅ Posted in main" in answer.text and TYPHOON not in answer.text
-    assert "Not posted in b" in answer.text and "exclude" in answer.text
-    assert "×" not in answer.text and len(answer.text) < 400
+    assert f"• {METRO}\n✅ Posted in main" in answer.text
+    assert TYPHOON not in answer.text
+    assert "Not posted in b" in answer.text
+    assert "exclude" in answer.text
+    assert "×" not in answer.text
+    assert len(answer.text) < 400
     assert "Nothing in the last" in operator.says("/why 雪崩")[0].text
-    assert "part of a title" in operator.says("/why ？")[0].text
+    assert "part of a title" in operator.says("/why ")[0].text
 
 
 def test_a_scraped_title_stays_text(world, operator):
     world.hot_list("地铁<b>通知</b> /pause @someone evil.example")
     world.run()
     [answer] = operator.says("/why 地铁")
-    assert "/pause" not in answer.text and "pause" in answer.text and not answer.links
+    assert "/pause" not in answer.text
+    assert "pause" in answer.text
+    assert not answer.links
     assert auto_links(answer.form["text"]) == []
 
 
@@ -105,7 +111,8 @@ def test_a_repeated_update_does_nothing_twice(operator, on_each_store):
     operator.says("/resume")
     operator.heard()
     operator.telegram.intercept = lambda call: {"ok": True, "result": [pause]}
-    assert operator.heard() == [] and not operator.is_paused
+    assert operator.heard() == []
+    assert not operator.is_paused
 
 
 def test_a_crash_before_the_commit_loses_nothing_and_one_after_it_repeats_nothing(
@@ -118,20 +125,24 @@ def test_a_crash_before_the_commit_loses_nothing_and_one_after_it_repeats_nothin
             raise StoreError("killed")
         commit(self, writes, guard)
 
-    with monkeypatch.context() as patch, pytest.raises(StoreError):
+    with monkeypatch.context() as patch:
         patch.setattr(SqliteStore, "commit", dying)
-        operator.says("/pause")
+        with pytest.raises(StoreError):
+            operator.says("/pause")
     assert not operator.is_paused
     operator.telegram.faults = [None, HANG_UP]  # the poll, and then the answer
-    assert operator.heard() == [] and operator.is_paused
-    assert operator.heard() == [] and operator.telegram.queue == []
+    assert operator.heard() == []
+    assert operator.is_paused
+    assert operator.heard() == []
+    assert operator.telegram.queue == []
 
 
 def test_a_failed_poll_confirms_nothing(operator):
     operator.telegram.faults = [HANG_UP]
     with pytest.raises(SendError):
         operator.says("/pause")
-    assert len(operator.heard()) == 1 and operator.is_paused
+    assert len(operator.heard()) == 1
+    assert operator.is_paused
 
 
 def test_after_an_idle_week_a_lower_id_is_still_taken(world, operator):
@@ -144,7 +155,8 @@ def test_after_an_idle_week_a_lower_id_is_still_taken(world, operator):
 def test_an_old_order_is_refused_aloud_and_an_old_question_is_dropped(operator):
     operator.telegram.type("/status", age=80_000)
     [answer] = operator.says("/pause", age=80_000)
-    assert "came too late" in answer.text and not operator.is_paused
+    assert "came too late" in answer.text
+    assert not operator.is_paused
 
 
 def test_neither_a_strange_update_nor_a_bug_holds_up_the_rest(operator, monkeypatch):
@@ -152,7 +164,8 @@ def test_neither_a_strange_update_nor_a_bug_holds_up_the_rest(operator, monkeypa
     operator.telegram.push(message={"chat": "?"})
     operator.telegram.type("/status")
     bug, paused = operator.says("/pause")
-    assert "internal error" in bug.text and "Paused" in paused.text
+    assert "internal error" in bug.text
+    assert "Paused" in paused.text
 
 
 def test_a_pass_from_cron_obeys_what_was_typed_since_the_last(world, operator):
@@ -161,7 +174,8 @@ def test_a_pass_from_cron_obeys_what_was_typed_since_the_last(world, operator):
     world.now += 60
     operator.telegram.type("/pause")
     operator.runs_from_cron(hours_later=3)
-    assert operator.is_paused and world.telegram.headlines() == [METRO]
+    assert operator.is_paused
+    assert world.telegram.headlines() == [METRO]
     operator.telegram.type("/resume")
     operator.runs_from_cron(hours_later=0.2)
     assert world.telegram.headlines() == [METRO, TYPHOON]
@@ -169,7 +183,7 @@ def test_a_pass_from_cron_obeys_what_was_typed_since_the_last(world, operator):
 
 
 def test_nothing_polls_unless_asked(world, operator):
-    world.cli("run", "--dry-run")
+    operator.runs_from_cron(dry_run=True)
     world.settings["alerts"]["commands"] = False
     operator.runs_from_cron()
     assert world.telegram.polls == []
@@ -198,7 +212,9 @@ def digests_in(world):
 def test_a_button_approves_the_draft_once(world, operator, alert):
     assert operator.says("/status")[0].buttons == alert.buttons
     [draft] = operator.presses(alert, 1)
-    assert METRO in draft.text and draft.buttons == alert.buttons[:1] and not digests_in(world)
+    assert METRO in draft.text
+    assert draft.buttons == alert.buttons[:1]
+    assert not digests_in(world)
     assert "will be sent" in operator.presses(alert)[0].text
     world.run()
     assert "already approved" in operator.presses(alert)[0].text
@@ -218,7 +234,8 @@ def test_a_button_does_not_approve_a_rebuilt_draft(world, operator, alert):
     rebuild(world)
     [answer] = operator.presses(alert)
     world.run()
-    assert "rebuilt" in answer.text and not digests_in(world)
+    assert "rebuilt" in answer.text
+    assert not digests_in(world)
     operator.presses(answer)
     world.run()
     assert digests_in(world) == 1

@@ -20,7 +20,8 @@ def test_news_waits_with_a_reason_and_then_goes_out_within_the_limits(
     searches = len(world.search.calls)
     for _ in range(2):
         assert world.run(hours_later=0.2).status == "succeeded"
-    assert world.telegram.headlines() == [METRO] and len(world.search.calls) == searches
+    assert world.telegram.headlines() == [METRO]
+    assert len(world.search.calls) == searches
     assert [d.reason for d in world.decisions(BANK)] == ["the operator has paused posting"]
     assert len(world.run(dry_run=True).outputs["posts"]) == 2
     operator.says("/resume")
@@ -38,7 +39,8 @@ def test_what_grows_too_old_expires_with_the_pause_as_its_reason(world, operator
     operator.says("/resume")
     world.run()
     ended = [d.reason for d in world.decisions(TYPHOON) if d.outcome == "expired"]
-    assert len(ended) == 2 and all("paused" in reason for reason in ended)  # its post and its hit
+    assert len(ended) == 2
+    assert all("paused" in reason for reason in ended)
     assert world.telegram.headlines() == [METRO]
 
 
@@ -77,7 +79,7 @@ def test_the_first_digest_after_a_long_pause_covers_it(world, operator):
     world.settings["digests"] = [{"name": "daily", "at": "21:00"}]
     world.run()
     operator.says("/pause")
-    world.hot_list(TYPHOON)
+    world.hot_list(BANK)
     world.run(hours_later=2)
     world.hot_list(BRIDGE)
     world.run(hours_later=24)
@@ -86,7 +88,8 @@ def test_the_first_digest_after_a_long_pause_covers_it(world, operator):
     operator.says("/resume")
     world.run()
     [_, digest] = world.telegram.posts_in(CHANNEL)
-    assert TYPHOON in digest.text and BRIDGE in digest.text
+    assert BANK in digest.text
+    assert BRIDGE in digest.text
 
 
 class Heart(Server):
@@ -99,7 +102,8 @@ def test_it_is_no_outage_but_is_recalled_daily(world, operator):
         world.settings["alerts"]["heartbeat_url"] = f"{heart.url}/ping"
         world.run()
         operator.says("/pause")
-        for _ in range(5):
+        for title in (TYPHOON, BRIDGE, BANK, TYPHOON, METRO):  # or the list counts as frozen
+            world.hot_list(title)
             world.run(hours_later=10)
         assert [call.path for call in heart.calls] == ["/ping"] * 6
     del world.settings["alerts"]["heartbeat_url"]
@@ -107,7 +111,10 @@ def test_it_is_no_outage_but_is_recalled_daily(world, operator):
         f"Readers have had nothing for {hours} hours." for hours in (24, 48)
     ]
     operator.says("/resume")
+    world.hot_list(METRO, BANK)
+    world.channel["exclude"] = ["银行", "台风", "大桥"]
     world.run(hours_later=20)
+    world.hot_list(BANK, METRO)
     assert "Resumed" in operator.messages[-1].text
     world.run(hours_later=5)
     assert "posts in main: none for" in operator.messages[-1].text

@@ -1,6 +1,5 @@
 """Who polls, and what happens when it cannot."""
 
-import json
 import threading
 import time
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ import pytest
 from channels.channel import NotSent
 from service.chat import polling
 from service.chat.polling import Listener
+from service.doctor.examination import examine
 from service.store.lease import POLLING_KEY
 from tests.world.programs import eventually
 from tests.world.server import Answer
@@ -19,6 +19,7 @@ from tests.world.telegram import TOKEN
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
     monkeypatch.setattr(polling, "_NAP_SECONDS", 0.02)
+    monkeypatch.setattr("channels.telegram_updates._PEEK_SECONDS", 0)
 
 
 @contextmanager
@@ -31,8 +32,7 @@ def listening(runner):
 
 
 def doctors_finding(world):
-    rows = json.loads(world.cli("doctor", "--json").stdout)
-    return next(row for row in rows if row["subject"] == "commands")
+    return next(vars(r) for r in examine(world.runner().services, False) if r.subject == "commands")
 
 
 def test_one_replica_polls_and_the_other_takes_over(world, operator, on_each_store):
@@ -74,11 +74,14 @@ def test_a_webhook_is_reported_once_and_left_alone(world, operator):
     with listening(world.runner()):
         eventually(lambda: len(world.telegram.polls) >= 3)
     report = operator.runs_from_cron()
-    assert report.status == "succeeded" and "webhook" in report.outputs["warnings"][-1]
+    assert report.status == "succeeded"
+    assert "webhook" in report.outputs["warnings"][-1]
     [alert] = operator.messages
-    assert "cannot receive commands" in alert.headline and "a bot of its own" in alert.text
+    assert "cannot receive commands" in alert.headline
+    assert "a bot of its own" in alert.text
     finding = doctors_finding(world)
-    assert finding["status"] == "failure" and "webhook" in finding["fix"]
+    assert finding["status"] == "failure"
+    assert "webhook" in finding["fix"]
     assert "deleteWebhook" not in world.telegram.methods
     world.telegram.has_webhook = False
     assert doctors_finding(world)["status"] == "ok"
@@ -97,10 +100,11 @@ def test_another_poller_is_reported_once_though_the_two_win_by_turns(world, oper
 
 
 def test_doctor_asks_the_poller_and_does_not_end_its_poll(world, operator):
-    world.now, telegram = time.time(), world.telegram  # as the command has the real clock
+    telegram = world.telegram
     with listening(world.runner()):
         eventually(lambda: telegram.open_polls)
-        assert doctors_finding(world)["status"] == "ok" and telegram.conflicts == 0
+        assert doctors_finding(world)["status"] == "ok"
+        assert telegram.conflicts == 0
         telegram.poll({})
         eventually(lambda: operator.messages and telegram.open_polls)
         assert doctors_finding(world)["status"] == "failure"
@@ -109,7 +113,8 @@ def test_doctor_asks_the_poller_and_does_not_end_its_poll(world, operator):
 def test_failures_back_off_and_a_flood_wait_is_kept():
     listener = Listener(lambda: None, threading.Event(), lambda: None)
     rests = [listener._rest_after(NotSent("down")) for _ in range(2000)]
-    assert rests == sorted(rests) and rests[0] < rests[4] < rests[-1] == 60
+    assert rests == sorted(rests)
+    assert rests[0] < rests[4] < rests[-1] == 60
     assert listener._rest_after(NotSent("wait", 300)) == 300
 
 
@@ -121,7 +126,10 @@ def test_serve_answers_hides_the_token_and_stops_in_the_middle_of_a_poll(world, 
     telegram.type("/pause")
     eventually(lambda: operator.messages and telegram.open_polls)
     assert service.trigger()["outputs"]["posted"] == 0
-    assert service.stop() == 0 and telegram.open_polls == 1
-    assert "commands cannot be received" in service.log and TOKEN[5:] not in service.log
+    assert service.stop() == 0
+    assert telegram.open_polls == 1
+    assert "commands cannot be received" in service.log
+    assert TOKEN[5:] not in service.log
     world.now = time.time()
-    assert world.runner().services.store.values([POLLING_KEY]) == [None] and operator.is_paused
+    assert world.runner().services.store.values([POLLING_KEY]) == [None]
+    assert operator.is_paused
