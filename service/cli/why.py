@@ -12,6 +12,7 @@ from service.config.settings import Settings
 from service.context.view import open_view
 from service.context.wiring import wire
 from service.operator.history import ChannelStatus, EventHistory, find_events, history_of
+from service.operator.search import matching
 from service.store.events import Mention
 from service.store.ledger import Decision, read_ledger
 from service.store.usage import describe
@@ -24,7 +25,7 @@ _EVENTS_SHOWN = 10
 @json_option
 def why(text: str, as_json: bool) -> None:
 
-    if not (wanted := normalise(text)):
+    if not normalise(text):
         raise click.BadParameter("give a part of a title, or an event's id", param_hint="TEXT")
     settings = configure()
     with store_faults(settings):
@@ -33,7 +34,9 @@ def why(text: str, as_json: bool) -> None:
         histories = [history_of(view, event) for event in events[:_EVENTS_SHOWN] if not as_json]
     ids = {event_id for event in events for event_id in event.ids}
     # A digest has no event, nor has an item whose event is gone.
-    loose = [d for d in ledger if d.event not in ids and wanted in normalise(d.title)]
+    others = [d for d in ledger if d.event not in ids]
+    titles = set(matching(text, {d.title: normalise(d.title) for d in others}))
+    loose = [d for d in others if d.title in titles]
     if as_json:
         print_json([d.as_json() for d in ledger if d.event in ids or d in loose])
     else:

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from flask import Blueprint, current_app, g
 
+from service.console.ranks import Rankings
 from service.console.templating import render
 from service.context.view import View, open_view
 from service.context.wiring import Services
@@ -28,3 +29,9 @@ def current_view() -> View:
 def page(name: str, /, **values: Any) -> str:
     services = current_services()
     return render(services.settings, services.clock(), name, **values)
+
+
+@console.context_processor
+def _with_rankings() -> dict[str, Rankings]:
+    services = current_services()
+    return {"rankings": Rankings(View(services, services.store))}

@@ -1,11 +1,15 @@
 """The geometry of an event's ranks over time. Pure."""
 
-from bisect import bisect
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from itertools import pairwise
+from math import sqrt
 
-from service.store.events import Event
+from service.console.ranks import Spell
+from service.store.events import Event, Mention
+
+Point = tuple[float, float]
 
 # Within the template's box of 420 by 200.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 28, 410, 12, 176
@@ -15,15 +19,18 @@ _LEAST_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Chart:
-    lines: list[tuple[str, list[tuple[float, float]]]]
-    """Each list's points."""
+    lines: dict[str, list[list[Point]]]
+    """By list, a line for each time that the event was on it."""
     ranks: list[tuple[int, float]]
     times: list[tuple[float, float]]
 
 
-def chart_of(event: Event) -> Chart | None:
-    lines = _best_ranks(event)
-    if not (points := [point for line in lines.values() for point in line]):
+def chart_of(event: Event, spells_of: Callable[[Mention], Iterable[Spell]]) -> Chart | None:
+    spells = defaultdict[str, list[Spell]](list)
+    for mention in (mention for mention in event.mentions if mention.ranks):
+        spells[mention.source] += spells_of(mention)
+    lines = {source: best_ranks(held) for source, held in spells.items()}
+    if not (points := [point for runs in lines.values() for run in runs for point in run]):
         return None
     times, lowest = [at for at, _ in points], max(10, *(rank for _, rank in points))
     start, span = min(times), max(max(times) - min(times), _LEAST_SECONDS)
@@ -36,29 +43,27 @@ def chart_of(event: Event) -> Chart | None:
         return round(_TOP + (_BOTTOM - _TOP) * (sqrt(rank) - 1) / (sqrt(lowest) - 1), 1)
 
     return Chart(
-        lines=[(source, [(x(at), y(rank)) for at, rank in line]) for source, line in lines.items()],
+        lines={
+            source: [[(x(at), y(rank)) for at, rank in run] for run in runs]
+            for source, runs in lines.items()
+        },
         ranks=[(rank, y(rank)) for rank in _RANK_TICKS if rank <= lowest],
         times=[(at, x(at)) for at in (start, start + span / 2, start + span)],
     )
 
 
-def _best_ranks(event: Event) -> dict[str, list[tuple[float, int]]]:
-    """A list may carry several titles. Each counts until the last time that its rank changed."""
-    histories = defaultdict(list)
-    for mention in event.mentions:
-        if mention.ranks:
-            histories[mention.source].append(mention.ranks)
-    return {
-        source: [
-            (
-                at,
-                min(
-                    ranks[bisect(ranks, (at, inf)) - 1][1]
-                    for ranks in titles
-                    if ranks[0][0] <= at <= ranks[-1][0]
-                ),
-            )
-            for at in sorted({at for ranks in titles for at, _ in ranks})
-        ]
-        for source, titles in histories.items()
-    }
+def best_ranks(spells: Sequence[Spell]) -> list[list[tuple[float, int]]]:
+    """The corners of each unbroken run of steps. A list may carry several of the titles."""
+    times = sorted({at for since, until, _ in spells for at in (since, until)})
+    runs: list[list[tuple[float, int]]] = []
+    for start, end in pairwise(times):
+        held = (rank for since, until, rank in spells if since <= start and end <= until)
+        if not (best := min(held, default=0)):
+            continue
+        if not runs or runs[-1][-1][0] != start:
+            runs.append([])
+        if runs[-1][-1:] == [(start, best)]:
+            runs[-1][-1] = (end, best)
+        else:
+            runs[-1] += [(start, best), (end, best)]
+    return runs

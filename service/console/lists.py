@@ -1,16 +1,19 @@
 """The pages that list things: events, what is up for review, and digests."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from service.context.view import View
 from service.editorial.lexicon import CATEGORIES
-from service.operator.history import find_events
+from service.operator.catalogue import Catalogue, catalogue_of
+from service.operator.history import earlier_posts, find_titles, items_found, latest_first, searched
 from service.store.digests import EDITION_INDEX, EDITIONS
-from service.store.events import Event, Mention
-from service.store.outbox import State, Work, work_for
+from service.store.events import EVENTS, Event, Mention
+from service.store.outbox import WORK, State, Work, work_for, work_id
 
 Row = TypeVar("Row")
 
@@ -21,10 +24,13 @@ _STATES = {
     "posted": (State.SENT, State.STALE),
     "held": (State.PENDING, State.WRITTEN),
     "filtered": (State.FILTERED,),
-    "expired": (State.EXPIRED, State.BASELINE, State.DISMISSED),
+    "expired": (State.EXPIRED, State.BASELINE),
     "uncertain": (State.UNKNOWN, State.FAILED, State.DOUBTED),
+    "dismissed": (State.DISMISSED,),
 }
-_TABS = ("held", "filtered", "uncertain", "expired")
+_TABS = ("held", "filtered", "uncertain", "expired", "dismissed")
+_TAB_OF = {state: tab for tab in _TABS for state in _STATES[tab]}
+_FILTERS = ("source", "state", "category")
 
 
 @dataclass(frozen=True)
@@ -39,46 +45,81 @@ class Case:
 
 
 def events_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
-    events = find_events(view, query.get("q", "")[:200])
+    text = query.get("q", "")[:200].strip()
+    with catalogue_of(view) as catalogue:
+        ids = _narrowed(view, catalogue, searched(view, catalogue, text), query)
+        page = _paged(latest_first(view, catalogue, ids), query)
+        is_open = text and page["page"] == 1 and not any(map(query.get, _FILTERS))
+        titles = find_titles(view, catalogue, text, _PAGE_SIZE + 1) if is_open else []
+    events = list(EVENTS.load(view.store, page["rows"]).values())
+    works = _works(view, events)
+    return page | {
+        "rows": events,
+        "works": works,
+        "earlier_posts": earlier_posts(view, events, chain(*works.values())),
+        "found": {event.id: items_found(event, text) for event in events if text},
+        "titles": [decision for decision in titles[:_PAGE_SIZE] if decision.event not in ids],
+        "has_more_titles": len(titles) > _PAGE_SIZE,
+        "states": _STATES,
+        "categories": CATEGORIES,
+    }
+
+
+def _narrowed(
+    view: View, catalogue: Catalogue, ids: list[str], query: Mapping[str, str]
+) -> list[str]:
     if source := query.get("source"):
         named = view.settings.source_names.sources([source]).keys() or {source}
-        events = [event for event in events if event.sources & named]
-    if states := _STATES.get(query.get("state", "")):
-        works = _works(view, events)
-        events = [
-            event for event in events if any(work.state in states for work in works[event.id])
-        ]
-    if wanted := query.get("category"):
-        events = [
-            event for event in events if (found := view.category(event)) and found.name == wanted
-        ]
-    page = _paged(events, query)
-    return page | {"works": _works(view, page["rows"]), "states": _STATES, "categories": CATEGORIES}
+        sources = catalogue.facts(view, _sources, ids)
+        ids = [i for i, own in sources.items() if not named.isdisjoint(own)]
+    if wanted := _STATES.get(query.get("state", "")):
+        states = catalogue.states(view, ids)
+        ids = list(dict.fromkeys(i for i in ids for _, state in states[i] if state in wanted))
+    if category := query.get("category"):
+        ids = [i for i, own in catalogue.facts(view, _category, ids).items() if own == category]
+    return ids
 
 
 def review_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
-    events = {event.id: event for event in find_events(view, since=view.now - _REVIEWED_SECONDS)}
-    works = _works(view, list(events.values()))
-    cases: dict[str, list[Case]] = {tab: [] for tab in _TABS}
-    # What is on the most lists is likeliest to deserve a second look.
-    for event in sorted(events.values(), key=lambda event: -len(event.sources)):
-        for work in works[event.id]:
-            tab = next((tab for tab in _TABS if work.state in _STATES[tab]), None)
-            if tab and work.state != State.DISMISSED:
-                told = (
-                    r
-                    for r in event.resembles
-                    if any(w.is_told and w.channel == work.channel for w in works[r])
-                )
-                cases[tab].append(Case(event, work, like=events.get(next(told, ""))))
-    cases["uncertain"] += (
-        Case(event, item=(number, mention))
-        for event in events.values()
-        for number, mention in enumerate(event.mentions, 1)
-        if mention.similarity and mention.similarity < _CLOSE_CALL_BELOW
-    )
-    tab = query["tab"] if query.get("tab") in cases else _TABS[0]
-    return _paged(cases[tab], query) | {"tab": tab, "counts": {t: len(c) for t, c in cases.items()}}
+    # Each is an event with a channel, or with the number of an item.
+    places: dict[str, list[tuple[str, str | int]]] = {tab: [] for tab in _TABS}
+    with catalogue_of(view) as catalogue:
+        ids = latest_first(view, catalogue, catalogue.ids(view.now - _REVIEWED_SECONDS))
+        sources, states = catalogue.facts(view, _sources, ids), catalogue.states(view, ids)
+        # What is on the most lists is likeliest to deserve a second look.
+        for event_id in sorted(sources, key=lambda event_id: -len(sources[event_id])):
+            for channel, state in states[event_id]:
+                if state in _TAB_OF:
+                    places[_TAB_OF[state]].append((event_id, channel))
+        close_calls = catalogue.facts(view, _close_calls, ids)
+    places["uncertain"] += ((i, number) for i, own in close_calls.items() for number in own)
+    tab = query["tab"] if query.get("tab") in places else _TABS[0]
+    page, counts = _paged(places[tab], query), {name: len(own) for name, own in places.items()}
+    return page | {"rows": list(_cases(view, page["rows"])), "tab": tab, "counts": counts}
+
+
+def _cases(view: View, places: Sequence[tuple[str, str | int]]) -> Iterator[Case]:
+    events = EVENTS.load(view.store, (event_id for event_id, _ in places))
+    works = WORK.load(view.store, (work_id(at, i) for i, at in places if isinstance(at, str)))
+    posts = earlier_posts(view, list(events.values()), works.values())
+    for event, at in ((events[i], at) for i, at in places if i in events):
+        if isinstance(at, int):
+            yield from (Case(event, item=(at, item)) for item in event.mentions[at - 1 : at])
+        elif work := works.get(work_id(at, event.id)):
+            yield Case(event, work, like=posts.get(work.id))
+
+
+def _sources(_: View, event: Event) -> tuple[str, ...]:
+    return tuple(map(sys.intern, event.sources))
+
+
+def _category(view: View, event: Event) -> str:
+    return found.name if (found := view.category(event)) else ""
+
+
+def _close_calls(_: View, event: Event) -> tuple[int, ...]:
+    numbered = enumerate(event.mentions, 1)
+    return tuple(n for n, m in numbered if m.similarity and m.similarity < _CLOSE_CALL_BELOW)
 
 
 def digests_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:

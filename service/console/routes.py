@@ -10,6 +10,7 @@ from service.console.addresses import feeds_page
 from service.console.blueprint import console, current_runner, current_services, current_view, page
 from service.console.chart import chart_of
 from service.console.now import now_page
+from service.console.ranks import Rankings
 from service.console.sources import sources_page
 from service.console.templating import LANGUAGES
 from service.operator.history import history_of
@@ -100,7 +101,8 @@ def event(event_id: str) -> str:
     view = current_view()
     if not (found := EVENTS.get(view.store, event_id)):
         raise NotFound("There is no such event: it was merged into another, or it is too old.")
-    return page("event", history=history_of(view, found), chart=chart_of(found))
+    chart = chart_of(found, Rankings(view).spells)
+    return page("event", history=history_of(view, found), chart=chart)
 
 
 @console.get("/review")

@@ -10,16 +10,15 @@ from service.store.digests import EDITION_INDEX
 from service.store.events import EVENT_INDEX, EVENTS
 from service.store.outbox import BARE_KEY, WORK, mark_key, posts_key, queue_key, work_for
 from service.store.protocol import AddMember, Delete, Put, Renew, Write
-from service.store.roster import ROSTER, Renames, Roster, succession
+from service.store.roster import ROSTER, ROSTER_ID, Renames, Roster, succession
 from service.store.sources import CHECKPOINTS, HEALTH, SOURCE_SECONDS, checkpoint_id, health_id
 
-_ID = "names"
 _EVENTS_PER_COMMIT = 1000
 
 
 def follow_renames(run: Pass) -> None:
     """Before anything else reads or writes under a name."""
-    stored = ROSTER.get(run.store, _ID)
+    stored = ROSTER.get(run.store, ROSTER_ID)
     before = _finished(run, stored) if stored else roster_from_ledger(run)
     wanted, seconds = configured_roster(run), run.settings.retention_seconds
     channels, new_channels = succession(before.channels, wanted.channels, run.now, seconds)
@@ -28,7 +27,7 @@ def follow_renames(run: Pass) -> None:
     roster = Roster(
         channels=channels, sources=sources, unfinished=renames if renames != Renames() else None
     )
-    renewal = Renew(ROSTER.key(_ID), SOURCE_SECONDS)
+    renewal = Renew(ROSTER.key(ROSTER_ID), SOURCE_SECONDS)
     run.commit([renewal] if roster == stored else [_saving(roster), *_readings(run, new_sources)])
     _finished(run, roster)
     run.first_names = {source.name: source.first_name for source in sources}
@@ -55,7 +54,7 @@ def _finished(run: Pass, roster: Roster) -> Roster:
 
 
 def _saving(roster: Roster) -> Write:
-    return ROSTER.put(_ID, roster, SOURCE_SECONDS)
+    return ROSTER.put(ROSTER_ID, roster, SOURCE_SECONDS)
 
 
 def _indexes(channel: str) -> tuple[str, str]:

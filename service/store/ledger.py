@@ -1,6 +1,6 @@
 """Every decision about an item, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import inf
 
@@ -11,7 +11,7 @@ from service.common.reasons import (
     code_of,
 )
 from service.store.protocol import AddMember, Store
-from service.store.table import records_in
+from service.store.table import records_among, records_in
 
 LEDGER_KEY = "ledger"
 
@@ -39,5 +39,12 @@ def ledger_entry(decision: Decision, now: float, serial: str, seconds: int) -> A
     return AddMember(LEDGER_KEY, _JSON.dump_json((serial, decision)).decode(), now, seconds)
 
 
-def read_ledger(store: Store, since: float = -inf, holding: str = "") -> Iterator[Decision]:
-    return (entry[1] for _, entry in records_in(store, LEDGER_KEY, _JSON, since, holding))
+def read_ledger(
+    store: Store, since: float = -inf, holding: str = "", until: float = inf
+) -> Iterator[Decision]:
+    return (entry[1] for _, entry in records_in(store, LEDGER_KEY, _JSON, since, holding, until))
+
+
+def decisions_among(store: Store, members: Iterable[str]) -> Iterator[tuple[str, Decision]]:
+    """Some members of the ledger, each with its decision."""
+    return ((text, entry[1]) for text, entry in records_among(store, LEDGER_KEY, _JSON, members))

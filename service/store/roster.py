@@ -42,6 +42,7 @@ class Roster:
 
 
 ROSTER = Table("roster", Roster)
+ROSTER_ID = "names"
 
 
 def succession(

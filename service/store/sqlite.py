@@ -41,6 +41,8 @@ CREATE TABLE IF NOT EXISTS members (
 ) WITHOUT ROWID;
 """
 _CLOCK_SCHEMA = "CREATE TABLE IF NOT EXISTS clock (id INTEGER PRIMARY KEY, last_write REAL)"
+# Made at the first write, since a reader may not be allowed to.
+_SCORE_INDEX = "CREATE INDEX IF NOT EXISTS members_by_score ON members (key, score)"
 _FIELDS = TypeAdapter(dict[str, str])
 _UPSERT = "INSERT INTO entries VALUES (?, ?, ?, ?) ON CONFLICT (key) DO "
 _UPDATE = _UPSERT + "UPDATE SET expires = excluded.expires"
@@ -158,6 +160,7 @@ class SqliteStore:
         self, database: sqlite3.Connection, writes: Sequence[Write], guard: Claim | None
     ) -> None:
         database.execute("BEGIN IMMEDIATE")
+        database.execute(_SCORE_INDEX)
         now = self._clock()
         database.execute("DELETE FROM entries WHERE expires <= ?", (now,))
         if guard:

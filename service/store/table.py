@@ -62,18 +62,30 @@ class Table(Generic[Record]):
 
 
 def records_in(
-    store: Store, key: str, adapter: TypeAdapter[Record], since: float = -inf, holding: str = ""
+    store: Store,
+    key: str,
+    adapter: TypeAdapter[Record],
+    since: float = -inf,
+    holding: str = "",
+    until: float = inf,
 ) -> Iterator[tuple[str, Record]]:
-    """Each member of an index of JSON, with its record. One that cannot be read is reported.
+    """Each member of an index of JSON, with its record.
 
     `holding` is a quick sieve, such as an event's id: only members with that text are read.
     """
-    for member, _ in store.members(key, since):
-        if holding in member:
-            try:
-                yield member, adapter.validate_json(member)
-            except ValueError:
-                store.reject_member(key, member)
+    members = (member for member, _ in store.members(key, since, until) if holding in member)
+    return records_among(store, key, adapter, members)
+
+
+def records_among(
+    store: Store, key: str, adapter: TypeAdapter[Record], members: Iterable[str]
+) -> Iterator[tuple[str, Record]]:
+    """One that cannot be read is reported."""
+    for member in members:
+        try:
+            yield member, adapter.validate_json(member)
+        except ValueError:
+            store.reject_member(key, member)
 
 
 def fingerprint(*parts: str) -> str:

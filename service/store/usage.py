@@ -81,8 +81,10 @@ def call_entry(call: Call, now: float, seconds: int) -> AddMember:
     return AddMember(CALLS_KEY, _JSON.dump_json(call).decode(), now, seconds)
 
 
-def read_calls(store: Store, since: float = -inf, holding: str = "") -> Iterator[Call]:
-    return (call for _, call in records_in(store, CALLS_KEY, _JSON, since, holding))
+def read_calls(
+    store: Store, since: float = -inf, holding: str = "", until: float = inf
+) -> Iterator[Call]:
+    return (call for _, call in records_in(store, CALLS_KEY, _JSON, since, holding, until))
 
 
 def describe(call: Call) -> str:
