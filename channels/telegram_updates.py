@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from telegram import Bot
 
 from channels.bot_api import BotApi
-from channels.channel import Rejected, SendError, Unusable
+from channels.channel import Moved, Rejected, SendError, Unusable
 
 Shape = TypeVar("Shape")
 
@@ -87,7 +87,7 @@ def bot_username(api: BotApi) -> str:
 
 
 def is_administrator(api: BotApi, chat: Party, user: Party) -> bool:
-    with suppress(Rejected, Unusable):
+    with suppress(Rejected, Unusable, Moved):
         member = ask(api, "getChatMember", _Member, chat_id=chat.id, user_id=user.id)
         return member.status in ("creator", "administrator")
     return False

@@ -8,6 +8,7 @@ from service.context.view import View
 from service.stages.alert.drafts import draft_buttons, draft_name, waiting_drafts
 from service.stages.alert.overdue import is_overdue
 from service.stages.alert.storage import stored_state
+from service.stages.alert.subjects import is_configured
 from service.store.outbox import State, unfinished_work
 from service.store.pause import pause_in
 from service.store.reports import REPORT_INDEX, REPORTS, Report, Status
@@ -24,7 +25,8 @@ def status(view: View) -> Reply:
     started = view.store.members(REPORT_INDEX)
     reports = REPORTS.load(view.store, (pass_id for pass_id, _ in started[::-1][:_MOST_OF_A_KIND]))
     last = next((report for report in reports.values() if report.status != Status.RUNNING), None)
-    faults = [about(name, t.fault) for name, t in stored_state(view.store).troubles.items()]
+    troubles = stored_state(view.store).troubles.items()
+    faults = [about(name, t.fault) for name, t in troubles if is_configured(view.settings, name)]
     lines: list[Text] = []
     if last:
         lines.append(Reason("pass", _PASS_TEMPLATES[last.status], at=local(view, last.started)))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from flask import url_for
 
+from service.chat.rivals import current_rival
 from service.common.reasons import Reason, Text, about
 from service.config.settings import DAY_SECONDS
 from service.console.sources import fault_of, healths
@@ -16,6 +17,7 @@ from service.stages.alert.state import AlertState
 from service.stages.alert.storage import stored_state
 from service.stages.alert.subjects import is_configured
 from service.store.digests import drafts_in
+from service.store.pause import pause_in
 from service.store.reports import REPORTS
 
 _SOURCES_SHOWN = 3
@@ -31,13 +33,20 @@ class Notice:
     link: str = ""
     last_seen: float = 0
     """Of a fault that no pass has tried since, and which may therefore be over."""
+    button: str = ""
+    """The route of a form that ends it, which is also its label's key."""
 
 
 def notices(view: View, runner: Runner) -> Iterator[Notice]:
     """The most pressing first."""
+    if (pause := pause_in(view.store)).is_on:
+        text = Reason("paused", "readers get nothing until you resume; sources are still read")
+        yield Notice(text, "warn", pause.since, button="resume")
     if bad_edit := view.services.bad_edit:
         yield Notice(bad_edit)
     yield from _faults(view)
+    if view.settings.alerts.commands and (rival := current_rival(view.store)):
+        yield Notice(rival)
     if needs_restart := view.services.needs_restart:
         yield Notice(needs_restart, "warn")
     yield from _drafts(view)

@@ -14,6 +14,7 @@ from service.pipeline.runner import Runner
 from service.stages.alert.subjects import is_configured
 from service.store.ledger import read_ledger
 from service.store.outbox import posts_key
+from service.store.pause import pause_in
 from service.store.reports import REPORT_INDEX, REPORTS, Report, Status
 from service.store.usage import TOKENS
 
@@ -78,6 +79,8 @@ def _still_applies(view: View, cause: Text) -> bool:
 
 
 def _health(view: View, reports: list[Report], last: Report | None, shown: list[Notice]) -> str:
+    if pause_in(view.store).is_on:
+        return "paused"
     if not last:
         return Status.RUNNING if reports else "unstarted"
     if view.now - reports[0].started > _OVERDUE_SECONDS:

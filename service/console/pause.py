@@ -3,13 +3,12 @@
 from flask import redirect, url_for
 from flask.typing import ResponseReturnValue
 
-from service.console.blueprint import console, current_runner
-from service.context.view import open_view
+from service.console.blueprint import console, current_view
 from service.store.pause import switching
 
 
 @console.post("/resume")
 def resume() -> ResponseReturnValue:
-    view = open_view(current_runner().services)
+    view = current_view()
     view.store.commit(switching(view.store, False, view.now))
     return redirect(url_for(".now"), 303)

@@ -1,12 +1,11 @@
 """Questions to Telegram that post nothing and change nothing. All raise `SendError`."""
 
-from functools import partial
 from typing import TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
-from telegram import Bot
+from pydantic import BaseModel
 
 from channels.channel import Unusable
+from channels.telegram_updates import ask
 from service.config.channels import TelegramSettings
 from service.context.wiring import bot_api
 
@@ -77,10 +76,4 @@ def require_posting(telegram: TelegramSettings, chat_id: str, topic: int | None 
 
 
 def _ask(telegram: TelegramSettings, method: str, shape: type[Shape], **arguments: str) -> Shape:
-    answer = bot_api(telegram).call(
-        partial(Bot.do_api_request, endpoint=method, api_kwargs=arguments)
-    )
-    try:
-        return TypeAdapter(shape).validate_python(answer)
-    except ValidationError:
-        raise Unusable("the answer is not Telegram's", fix="check `telegram.api_url`") from None
+    return ask(bot_api(telegram), method, shape, **arguments)

@@ -4,7 +4,7 @@ from channels.message import Button
 from scrapers.text import one_line
 from service.common.reasons import Reason, worded
 from service.context.view import View
-from service.store.digests import EDITION_INDEX, EDITIONS, Edition, Stage
+from service.store.digests import EDITION_INDEX, EDITIONS, Edition, drafts_in
 from service.store.table import fingerprint
 
 _DRAFTS_SHOWN = 5
@@ -12,15 +12,9 @@ _NAME_LENGTH = 24
 _VERB_TEMPLATES = {"approve": "✅ Approve {draft}", "read": "📖 Read {draft}"}
 
 
-def editions(view: View) -> list[Edition]:
-    """Newest first, of the digests that are still configured."""
-    names = {digest.name for digest in view.settings.digests}
-    ids = (member for member, _ in view.store.members(EDITION_INDEX)[::-1])
-    return [e for e in EDITIONS.load(view.store, ids).values() if e.name in names]
-
-
 def waiting_drafts(view: View) -> list[Edition]:
-    return [e for e in editions(view) if e.stage == Stage.DRAFT and e.items][:_DRAFTS_SHOWN]
+    names = [digest.name for digest in view.settings.digests if digest.needs_approval]
+    return drafts_in(view.store, names)[:_DRAFTS_SHOWN]
 
 
 def draft_buttons(view: View) -> tuple[Button, ...]:
@@ -42,8 +36,9 @@ def button_for(view: View, verb: str, draft: Edition) -> Button:
 def pressed(view: View, data: str) -> tuple[str, Edition | None, str]:
     """A button's verb, its edition as it is now, and the version that it was made for."""
     verb, key, version = [*data.split(":"), "", ""][:3]
-    found = (e for e in editions(view) if fingerprint(e.id) == key and verb in _VERB_TEMPLATES)
-    return verb, next(found, None), version
+    ids = {fingerprint(member): member for member, _ in view.store.members(EDITION_INDEX)}
+    is_known = key in ids and verb in _VERB_TEMPLATES
+    return verb, EDITIONS.get(view.store, ids[key]) if is_known else None, version
 
 
 def draft_name(draft: Edition) -> str:

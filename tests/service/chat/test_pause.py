@@ -1,7 +1,10 @@
 """What passes do during a pause, and after it."""
 
+import re
+
 from service.stages.alert.scheduler_monitor import SchedulerMonitor
 from service.store.pause import switching
+from tests.world.programs import TRIGGER_TOKEN
 from tests.world.server import Server
 from tests.world.telegram import CHANNEL
 
@@ -136,3 +139,21 @@ def test_a_scheduler_that_is_stopped_for_it_is_overdue_only_afterwards(world, op
     assert alerts_within(60) == 0
     operator.says("/resume")
     assert (alerts_within(15), alerts_within(15)) == (0, 1)
+
+
+def test_now_shows_it_and_ends_it_even_with_commands_off(world, operator):
+    world.run()
+    operator.says("/pause")
+    world.settings["alerts"]["commands"] = False
+    client = world.app().test_client()
+    client.post("/resume")
+    client.post("/login", data={"token": TRIGGER_TOKEN})
+    client.post("/resume")
+    page = client.get("/?lang=zh").text
+    assert operator.is_paused  # neither a stranger nor another site's form could
+    assert "已暂停发送" in page
+    assert "运行正常" not in page
+    csrf = re.search(r'action="/resume">\s*<input[^>]*value="([^"]+)"', page)[1]
+    for _ in range(2):
+        assert "运行正常" in client.post("/resume", data={"csrf": csrf}, follow_redirects=True).text
+    assert not operator.is_paused
