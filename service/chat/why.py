@@ -52,6 +52,8 @@ def _standing(view: View, work: Work) -> Iterator[Text]:
     yield Reason("standing", _STANDINGS.get(work.state, _ENDED), channel=work.channel)
     if reason := quoted(view, work.reason):
         yield reason
+    elif _STANDINGS.get(work.state) == _WAITING:
+        yield Reason("next_pass", "it waits for the next pass")
 
 
 def _last(view: View, decisions: list[Decision]) -> list[Text]:

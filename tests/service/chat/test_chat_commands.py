@@ -68,6 +68,16 @@ def test_why_gives_each_channels_reason_without_arithmetic(world, operator):
     assert "part of a title" in operator.says("/why ")[0].text
 
 
+def test_why_tells_of_few_stories_and_of_one_that_has_only_to_wait(world, operator):
+    world.hot_list(METRO, "青岚市白鹭江大桥坍塌", "青岚市下调公积金利率", "青岚市发现汉代古墓")
+    world.telegram.kicked_from.add(CHANNEL)
+    world.run()
+    [answer] = operator.says("/why 青岚市")
+    assert answer.text.count("⏳ Waiting in main") == 3
+    assert "it waits for the next pass" in answer.text
+    assert answer.text.endswith("1 more match too: give more of the title.")
+
+
 def test_a_scraped_title_stays_text(world, operator):
     world.hot_list("地铁<b>通知</b> /pause @someone evil.example")
     world.run()
