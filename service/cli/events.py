@@ -11,7 +11,7 @@ from service.config.settings import Settings
 from service.context.run import Pass
 from service.context.view import open_view
 from service.context.wiring import wire
-from service.operator import corrections
+from service.operator import regrouping
 from service.operator.corrections import CorrectionError, correcting
 from service.operator.history import find_events
 from service.store.events import Event
@@ -53,7 +53,8 @@ def split(event: str, items: tuple[int, ...]) -> None:
     """Move the ITEMS with these numbers out of EVENT, into a new event."""
 
     with _correcting() as run:
-        click.echo(_as_text(_row(run.settings, corrections.split(run, event, items), {})))
+        new = regrouping.split(run, event, regrouping.numbered(run, event, items))
+        click.echo(_as_text(_row(run.settings, new, {})))
 
 
 @events.command()
@@ -63,7 +64,7 @@ def merge(event: str, other: str) -> None:
     """Move the items of the event OTHER into EVENT."""
 
     with _correcting() as run:
-        click.echo(_as_text(_row(run.settings, corrections.merge(run, event, other), {})))
+        click.echo(_as_text(_row(run.settings, regrouping.merge(run, event, other), {})))
 
 
 @contextmanager

@@ -48,7 +48,7 @@ def events_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
     text = query.get("q", "")[:200].strip()
     with catalogue_of(view) as catalogue:
         ids = _narrowed(view, catalogue, searched(view, catalogue, text), query)
-        page = _paged(latest_first(view, catalogue, ids), query)
+        page = paged(latest_first(view, catalogue, ids), query)
         is_open = text and page["page"] == 1 and not any(map(query.get, _FILTERS))
         titles = find_titles(view, catalogue, text, _PAGE_SIZE + 1) if is_open else []
     events = list(EVENTS.load(view.store, page["rows"]).values())
@@ -94,7 +94,7 @@ def review_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
         close_calls = catalogue.facts(view, _close_calls, ids)
     places["uncertain"] += ((i, number) for i, own in close_calls.items() for number in own)
     tab = query["tab"] if query.get("tab") in places else _TABS[0]
-    page, counts = _paged(places[tab], query), {name: len(own) for name, own in places.items()}
+    page, counts = paged(places[tab], query), {name: len(own) for name, own in places.items()}
     return page | {"rows": list(_cases(view, page["rows"])), "tab": tab, "counts": counts}
 
 
@@ -123,7 +123,7 @@ def _close_calls(_: View, event: Event) -> tuple[int, ...]:
 
 
 def digests_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
-    page = _paged([edition for edition, _ in view.store.members(EDITION_INDEX)[::-1]], query)
+    page = paged([edition for edition, _ in view.store.members(EDITION_INDEX)[::-1]], query)
     return page | {"rows": list(EDITIONS.load(view.store, page["rows"]).values())}
 
 
@@ -134,7 +134,7 @@ def _works(view: View, events: Sequence[Event]) -> defaultdict[str, list[Work]]:
     return by_event
 
 
-def _paged(rows: Sequence[Row], query: Mapping[str, str]) -> dict[str, Any]:
+def paged(rows: Sequence[Row], query: Mapping[str, str]) -> dict[str, Any]:
     asked, last = query.get("page", "")[:6], max(1, -(-len(rows) // _PAGE_SIZE))
     page = min(max(int(asked), 1), last) if asked.isdecimal() else 1
     shown = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]

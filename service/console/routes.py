@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden, NotFound
 
 from service.api.dify import event_stream
-from service.console import access, actions, digest, errors, lists, pause  # noqa: F401 (they add their routes)
+from service.console import access, actions, digest, errors, lists, merging, pause  # noqa: F401 (they add their routes)
 from service.console.addresses import feeds_page
 from service.console.blueprint import console, current_runner, current_services, current_view, page
 from service.console.chart import chart_of
@@ -16,7 +16,7 @@ from service.console.templating import LANGUAGES
 from service.operator.history import history_of
 from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
-from service.store.events import EVENTS
+from service.store.events import surviving_event
 
 _YEAR_SECONDS = 365 * 86_400
 
@@ -97,10 +97,12 @@ def events() -> str:
 
 
 @console.get("/events/<event_id>")
-def event(event_id: str) -> str:
+def event(event_id: str) -> ResponseReturnValue:
     view = current_view()
-    if not (found := EVENTS.get(view.store, event_id)):
-        raise NotFound("There is no such event: it was merged into another, or it is too old.")
+    if not (found := surviving_event(view.store, event_id)):
+        raise NotFound
+    if found.id != event_id:
+        return redirect(url_for(".event", event_id=found.id, done=request.args.get("done")))
     chart = chart_of(found, Rankings(view).spells)
     return page("event", history=history_of(view, found), chart=chart)
 
@@ -118,8 +120,3 @@ def sources() -> str:
 @console.get("/feeds")
 def feeds() -> str:
     return page("feeds", **feeds_page(current_services().settings))
-
-
-@console.get("/digests")
-def digests() -> str:
-    return page("digests", **lists.digests_page(current_view(), request.args))

@@ -132,7 +132,7 @@ def history_of(view: View, event: Event) -> EventHistory:
         ],
         decisions=sorted(decisions, key=lambda decision: decision.at),
         calls=[call for at in called for i in event.ids for call in read_calls(store, at, i, at)],
-        relatives=list(EVENTS.load(store, event.relatives).values()),
+        relatives=list(EVENTS.load(store, (*event.parted, *event.relatives)).values()),
         earlier_posts=earlier_posts(view, [event], works.values()),
     )
 

@@ -3,8 +3,10 @@ from operator import itemgetter
 
 from scrapers.item import Part
 from service.common.reasons import Text
-from service.store.protocol import AddMember, Write
+from service.store.protocol import AddMember, Store, Write
 from service.store.table import Table
+
+EVERYWHERE = "*"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,8 @@ class Mention:
     """An unranked entry's comments, or whatever else its source counts."""
     parts: tuple[Part, ...] = ()
     """A roundup's stories."""
+    dismissed_in: tuple[str, ...] = ()
+    """Channels by their first names, or `EVERYWHERE`. It goes with the item from event to event."""
 
     @property
     def text_url(self) -> str:
@@ -80,6 +84,8 @@ class Event:
     """Events that may be the same news, though not surely enough to merge."""
     absorbed: tuple[str, ...] = ()
     """Events that the operator merged into it. Their records keep their ids."""
+    parted: tuple[str, ...] = ()
+    """Events that the operator split it from, or from it."""
     triaged_as: str | None = None
     """The category that a model gave it; "" if the model could not tell."""
     judged_news: str | None = None
@@ -133,6 +139,17 @@ class Event:
         return min(mention.first_seen for mention in self.mentions)
 
 
+@dataclass(frozen=True)
+class Absorbed:
+    """An event as it was when the operator merged it into another."""
+
+    event: Event
+    into: str
+
+
+ABSORBED = Table("absorbed", Absorbed)
+DISMISSED_INDEX = "dismissed"
+"""Event ids by when the operator dismissed them."""
 EVENTS = Table("event", Event, cached=3000)
 EVENT_INDEX = "events"
 """Event ids by the time of their last change."""
@@ -146,6 +163,26 @@ def part_id(event_id: str, mark: str) -> str:
 def stored_event(event_id: str) -> str:
     """The id itself, or that of the roundup whose story it names."""
     return event_id.partition("~")[0]
+
+
+def surviving_event(store: Store, event_id: str) -> Event | None:
+    """That event, or the one that it was merged into."""
+    if event := EVENTS.get(store, event_id):
+        return event
+    absorbed = ABSORBED.get(store, event_id)
+    return EVENTS.get(store, absorbed.into) if absorbed else None
+
+
+def whole_story(store: Store, event: Event) -> list[Event]:
+    """The event first, then all that it follows or that follows it, across merges."""
+    found, known = [event], set(event.ids)
+    for member in found:
+        merged = ABSORBED.load(store, member.absorbed).values() if member.absorbed else ()
+        for other_id in (*member.story, *(i for old in merged for i in old.event.story)):
+            if other_id not in known and (other := surviving_event(store, other_id)):
+                found += [other] * (other.id not in known)
+                known.update(other.ids)
+    return found
 
 
 def save_event(event: Event, now: float, seconds: int) -> list[Write]:

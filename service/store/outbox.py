@@ -119,6 +119,10 @@ class Work:
     hit: Hit | None = None
     batch: str = ""
     """The id of the message that it shares with other work, once that may have left."""
+    before_dismissal: "Work | None" = None
+    """What an undo brings back. Release 67734d6 did not keep it."""
+    before_merge: tuple["Work", ...] = ()
+    """The work of the events that were merged, each under one of its titles, for a split."""
 
     def to(self, state: State, **changes: Any) -> "Work":
         """The only way to another state. Raises `ValueError` for a step that does not exist."""
@@ -144,6 +148,32 @@ class Work:
         """It is written, and no destination has seen its message, so that may still change."""
         has_left = self.batch or self.doubts or self.rejections or self.post_ids
         return self.state == State.WRITTEN and not has_left
+
+    @property
+    def has_left(self) -> bool:
+        """Readers have seen it, or may have."""
+        return bool(self.post_ids) or self.state in (State.SENDING, State.DOUBTED, State.UNKNOWN)
+
+    @property
+    def is_missed(self) -> bool:
+        """It was refused or given up on, so some of it has certainly not arrived."""
+        is_refused = self.state == State.WRITTEN and self.rejections > 0
+        return is_refused or self.state in (State.FAILED, State.EXPIRED)
+
+    @property
+    def attempt(self) -> str:
+        """For a form to say which outcome the operator was looking at."""
+        return f"{self.state}@{self.written_at or self.since:.3f}"
+
+    def afresh(self, since: float) -> "Work":
+        """Pending, with nothing written."""
+        return Work(
+            channel=self.channel,
+            event=self.event,
+            since=since,
+            forced=self.forced,
+            before_merge=self.before_merge,
+        )
 
     @property
     def is_open(self) -> bool:
@@ -181,6 +211,17 @@ def save_work(work: Work, seconds: int) -> list[Write]:
         else RemoveMember(queue, work.subject),
         *([AddMember(BARE_KEY, work.id, work.revise_after, seconds)] if work.is_revisable else []),
     ]
+
+
+def rebatching(store: Store, moves: Iterable[tuple[Work, str]], seconds: int) -> list[Write]:
+    """Each work's place in its batch goes to another subject; with "", the batch goes without."""
+    batches: dict[str, tuple[str, ...]] = {}
+    for work, subject in moves:
+        if work.batch and subject != work.subject:
+            listed = batches.get(work.batch, BATCHES.get(store, work.batch) or ())
+            renamed = (subject if member == work.subject else member for member in listed)
+            batches[work.batch] = tuple(filter(None, renamed))
+    return [BATCHES.put(batch, subjects, seconds) for batch, subjects in batches.items()]
 
 
 def unfinished_work(store: Store, channel: str, prefix: str = "") -> list[Work]:

@@ -19,9 +19,11 @@ from service.stages.digest.pool import Window, earlier_news, jobs_in
 from service.stages.digest.previews import is_past
 from service.stages.digest.rating import judged_values
 from service.stages.digest.stories import Story, stories_of
+from service.stages.select.dismissals import DISMISSED, dismissed_in
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Scorer
 from service.stages.select.screening import allowance_in, tell_of_patterns, too_slow
 from service.store.digests import EDITIONS, Candidate, Edition, Stage, edition_id
+from service.store.events import EVERYWHERE
 
 _RECENT_DAYS = 7
 _COMPARED = 500
@@ -123,6 +125,8 @@ def _objection(run: Pass, one: Rated, told: Mapping[str, str], end: float) -> Te
     # A development has an event of its own, so it is not among those that were told.
     if earlier := next((other for other in (event.id, *event.later) if other in told), None):
         return Reason("told_before", "the digest of {date} told it", date=told[earlier])
+    if EVERYWHERE in dismissed_in(run, event):
+        return DISMISSED
     if appraisal.veto or appraisal.lacks_category:
         return appraisal.veto or UNKNOWN_CATEGORY
     if appraisal.keywords.undecided:

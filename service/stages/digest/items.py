@@ -13,7 +13,7 @@ from service.stages.enrich.stage import enrich
 from service.stages.write.writings import has_search_failed, is_bare
 from service.store.briefs import WRITINGS, Writing, writing_id
 from service.store.digests import DigestItem
-from service.store.events import Mention
+from service.store.events import Event, Mention
 
 _TITLES_KEPT = 4
 _LANGUAGES = ("zh", "en")
@@ -30,7 +30,7 @@ def researched(
     for job in (job for job in bare if job.work.id in findings):
         evidence = evidence_for(run, job, findings[job.work.id].hits, language)
         writings[job.event.id] = Writing(tuple(evidence))
-    items = (_item(run, story, writings[story.lead.event.id], language) for story in stories)
+    items = (_story_item(run, story, writings[story.lead.event.id], language) for story in stories)
     failed = (
         j for j in bare if has_search_failed(j, findings) and is_bare(j, writings[j.event.id])
     )
@@ -53,19 +53,33 @@ def _known(run: Pass, jobs: Sequence[Job], language: str) -> dict[str, Writing]:
     return {job.event.id: known(job) for job in jobs}
 
 
-def _item(run: Pass, story: Story, writing: Writing, language: str) -> DigestItem:
+def item_as_known(run: Pass, job: Job, language: str) -> DigestItem:
+    """One event by itself, with no search."""
+    return _item(run, [job.event], None, _known(run, [job], language)[job.event.id], language)
+
+
+def _story_item(run: Pass, story: Story, writing: Writing, language: str) -> DigestItem:
+    events = [member.event for member in (story.lead, *story.members)]
+    category = story.lead.appraisal.category
+    item = _item(run, events, story.latest, writing, language)
+    return replace(item, category=category.name if category else None)
+
+
+def _item(
+    run: Pass, events: Sequence[Event], latest: Mention | None, writing: Writing, language: str
+) -> DigestItem:
     def link(mention: Mention) -> Link:
         return Link(run.settings.source_label(mention.source, language), mention.url)
 
-    event, category, latest = story.lead.event, story.lead.appraisal.category, story.latest
+    event = events[0]
     rows: dict[str, Mention] = {}
-    for member in (story.lead, *story.members):
-        for mention in member.event.mentions:
+    for member in events:
+        for mention in member.mentions:
             rows.setdefault(mention.source, mention)
     return DigestItem(
         event=event.id,
         titles=tuple(event.titles[:_TITLES_KEPT]),
-        category=category.name if category else None,
+        category=None,
         link=link(next((mention for mention in event.mentions if mention.url), event.lead)),
         evidence=writing.evidence,
         summary=writing.brief.summary if writing.brief else "",

@@ -18,7 +18,7 @@ from service.stages.merge.owners import is_told_in, known_owners, owner_of
 from service.stages.novelty.remember import remember
 from service.stages.novelty.sightings import Changes, Hashes, Sighting
 from service.stages.novelty.stage import Novelty
-from service.store.events import EVENT_INDEX, EVENTS, Event, Mention, save_event
+from service.store.events import DISMISSED_INDEX, EVENT_INDEX, EVENTS, Event, Mention, save_event
 from service.store.outbox import WORK, posts_key, work_id
 from service.store.protocol import Renew, Write
 
@@ -107,14 +107,15 @@ def _load(run: Pass, novelty: Novelty) -> dict[str, Event]:
 
 
 def _remembered(run: Pass, seconds: float) -> list[str]:
-    """The events of two days, and those that were posted within `seconds`."""
+    """The events of two days, and those that were posted or dismissed within `seconds`."""
     posts = (
         post
         for channel in run.settings.channels
         for post in run.store.members(posts_key(channel.name), run.now - seconds)
     )
+    dismissed = run.store.members(DISMISSED_INDEX, run.now - seconds)
     recent = run.store.members(EVENT_INDEX, run.now - MEMORY_SECONDS)
-    return [event_id for event_id, _ in (*posts, *recent[-_EVENTS_REMEMBERED:])]
+    return [event_id for event_id, _ in (*posts, *dismissed, *recent[-_EVENTS_REMEMBERED:])]
 
 
 def _gather(

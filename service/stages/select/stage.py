@@ -9,6 +9,7 @@ from service.config.doubts import doubts_about
 from service.context.jobs import Job, as_seen_by, open_jobs
 from service.context.run import Pass
 from service.editorial.keywords import Screen
+from service.stages.select.dismissals import without_dismissed
 from service.stages.select.scorer import Scorer
 from service.stages.select.screening import allowance_in, screened
 from service.stages.select.selector import Selector
@@ -28,7 +29,7 @@ def select(run: Pass) -> list[Job]:
     chosen: list[Job] = []
     run.log.warnings += doubts_about(run.settings)
     for channel in run.settings.channels:
-        jobs = open_jobs(run, channel)
+        jobs = without_dismissed(run, open_jobs(run, channel))
         scorer = _scorer(run, channel, jobs)
         judged, held = screened(run, scorer, jobs)
         selector = Selector(scorer, triage(run, scorer, judged))

@@ -13,6 +13,7 @@ from service.context.run import Pass
 from service.editorial.keywords import Screen
 from service.editorial.terms import quoted
 from service.stages.novelty.hashes import load_hashes
+from service.stages.select.dismissals import without_dismissed_hits
 from service.stages.select.screening import allowance_in
 from service.stages.select.selector import expired, quiet_reason
 from service.stages.watch.sighting import forgetting
@@ -59,11 +60,12 @@ def _released(
     run: Pass, channel: ChannelSettings, jobs: Sequence[Job]
 ) -> Iterator[tuple[Job, Job]]:
     """Each job, and what becomes of it."""
-    written = [job for job in jobs if job.work.state == State.WRITTEN]
+    written = without_dismissed_hits(run, [job for job in jobs if job.work.state == State.WRITTEN])
     late = [job for job in written if job.is_too_old(run.local_time) and not job.work.post_ids]
     yield from ((job, expired(job)) for job in late)
     taken = Counter(_group(job) for job in written) - Counter(map(_group, late))
     pending = _with_events(run, [job for job in jobs if job.work.state == State.PENDING])
+    pending = without_dismissed_hits(run, pending)
     posts, pause = _posts(run, channel, pending), HELD_BY_PAUSE if run.is_paused else None
     # The newest first: a group that is always over its @N would else show only stale titles.
     for job in sorted(pending, key=lambda job: (-job.work.since, job.event.lead.rank or 0)):

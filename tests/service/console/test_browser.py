@@ -52,6 +52,6 @@ def test_an_operators_visit(world, browser):
 
     browser.find_element(By.LINK_TEXT, "Review").click()
     browser.find_element(By.XPATH, f"//li[contains(., '{QUAKE}')]//button[@class='post']").click()
-    shows("will post it")
+    shows(f"Post anyway: {QUAKE}")
     eventually(lambda: world.telegram.headlines() == [METRO, QUAKE])
     assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []

@@ -126,7 +126,8 @@ def test_posting_anyway_passes_the_filter_the_budget_and_quiet_hours(world, list
     )
     assert world.telegram.headlines() == [METRO, GOSSIP]
     assert world.outcomes(GOSSIP).count("approved") == 1
-    assert browser.order("post", listed[GOSSIP]).status_code == 409
+    assert browser.order("post", listed[GOSSIP]).status_code == 303
+    assert world.telegram.headlines() == [METRO, GOSSIP]
 
 
 def test_a_dismissed_event_stays_out_however_it_grows(world, listed):
@@ -162,7 +163,7 @@ def test_a_draft_can_be_downloaded_and_approved(world, listed):
     assert all(text in browser.get("/digests/daily/2030-03-04") for text in ("Approve", GOSSIP))
     assert [browser.order("approve", "digest:daily:2030-03-04").status_code for _ in range(2)] == [
         303,
-        409,
+        303,
     ]
     assert world.telegram.headlines() == [METRO, "每日简报 · 2030-03-04"]
 
