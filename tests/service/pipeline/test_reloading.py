@@ -99,11 +99,12 @@ def test_a_real_service_follows_edits_and_outlives_a_broken_one(world):
     assert f"line {len(world.settings) + 1}" in alert
     assert service.log.count("the last good settings") == 2  # the warning, and the alert
 
-    world.settings["alerts"]["no_trigger_minutes"] = 0.01
+    world.settings["alerts"] |= {"no_trigger_minutes": 0.01, "commands": True}
     save(world)
     service.trigger()
     assert "recovered" in alerts(world)[1]
     eventually(lambda: "No pass has started" in alerts(world)[-1])
+    eventually(lambda: world.telegram.open_polls)
     assert service.stop() == 0
 
 
