@@ -21,9 +21,16 @@ from service.pipeline.reloading import Reloader
 from service.pipeline.runner import Runner
 from tests.world.programs import TRIGGER_TOKEN, eventually, to_toml
 from tests.world.telegram import OPERATOR
+from tests.world.updates import ChattyTelegram
 
 METRO, FLOOD, FAIR = "青岚市地铁5号线开通", "白沙河上游发生洪水", "云溪县举办国际书展"
 BEARER = {"Authorization": f"Bearer {TRIGGER_TOKEN}"}
+
+
+@pytest.fixture
+def telegram():
+    with ChattyTelegram() as server:
+        yield server
 
 
 @pytest.fixture
