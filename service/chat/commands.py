@@ -75,7 +75,7 @@ def press(view: View, data: str, start_pass: Callable[[], None]) -> Reply:
     if not (is_draft and version == edition.version):
         template = N_("The digest {draft} has been rebuilt since, so it was not approved.")
         return replace(_about(view, edition, template), buttons=draft_buttons(view))
-    if pause_in(view.store).is_on:  # its feed and its files would show it at once
+    if pause_in(view.store).is_on:  # `submit` would say so only if no pass is running
         template = N_("Posting is paused. Send /resume, and then approve {draft} again.")
         return _about(view, edition, template)
     try:

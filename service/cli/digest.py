@@ -29,6 +29,7 @@ from service.store.digests import EDITIONS, Edition, Stage, edition_id, editions
 from service.store.format import FORMAT_MARK, check_format
 from service.store.lease import between_passes
 from service.store.outbox import State
+from service.store.pause import HELD_BY_PAUSE, RESUME_FIX
 from service.store.protocol import StoreError
 from service.store.selective import EVERY_KEY, SelectiveOverlay
 from service.store.usage import CALLS_KEY, TOKENS
@@ -185,6 +186,8 @@ def _send(run: Pass, wanted: DigestSettings, edition: Edition, force: bool) -> N
 
     if not edition.items:
         raise click.ClickException("no event in its window passes its filter, so nothing was sent")
+    if run.is_paused:
+        raise click.ClickException(f"{HELD_BY_PAUSE}: {RESUME_FIX}")
     release(run, wanted, edition, force)
     _warn(run)
     deliver(run)

@@ -11,6 +11,7 @@ from service.stages.digest.release import deliveries, release
 from service.store.digests import EDITIONS, Edition, Stage, save_edition
 from service.store.events import EVENTS
 from service.store.outbox import State
+from service.store.pause import HELD_BY_PAUSE, RESUME_FIX
 
 
 def approve(run: Pass, edition_id: str, version: str) -> None:
@@ -19,6 +20,8 @@ def approve(run: Pass, edition_id: str, version: str) -> None:
         raise AlreadyDone("it was approved already")
     if version not in ("", edition.version):
         raise CorrectionError("the draft has been rebuilt since; read it, and approve it again")
+    if run.is_paused:  # its feed and its files would show it at once
+        raise CorrectionError(HELD_BY_PAUSE.template, RESUME_FIX)
     release(run, digest, edition)
     _record(run, edition, Reason("approved", "the operator approved the draft"))
 

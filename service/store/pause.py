@@ -7,6 +7,7 @@ from service.store.protocol import Put, Store
 from service.store.table import Table
 
 HELD_BY_PAUSE = Reason("paused", "the operator has paused posting")
+RESUME_FIX = "resume first, with /resume in the alert chat or on the console"
 _KEPT_SECONDS = 3000 * 86_400
 
 

@@ -9,6 +9,8 @@ from channels.channel import SendError
 from service.chat import commands
 from service.config.settings import Settings
 from service.context.view import open_view
+from service.operator.actions import OperatorAction, submit
+from service.operator.corrections import CorrectionError
 from service.stages.alert.drafts import waiting_drafts
 from service.store.digests import save_edition
 from service.store.lease import LEASE_KEY
@@ -70,6 +72,7 @@ def test_why_gives_each_channels_reason_without_arithmetic(world, operator):
 
 def test_why_tells_of_few_stories_and_of_one_that_has_only_to_wait(world, operator):
     world.hot_list(METRO, "青岚市白鹭江大桥坍塌", "青岚市下调公积金利率", "青岚市发现汉代古墓")
+    world.channel["max_first_pass"] = 4
     world.telegram.kicked_from.add(CHANNEL)
     world.run()
     [answer] = operator.says("/why 青岚市")
@@ -272,6 +275,15 @@ def test_a_late_press_counts_and_an_invented_or_paused_one_does_not(world, opera
     world.telegram.press(alert)
     world.now += 100
     assert "will be sent" in operator.heard()[0].text
+
+
+def test_no_other_approval_reaches_the_feed_during_a_pause(world, operator, alert):
+    operator.says("/pause")
+    services = world.runner().services
+    [draft] = waiting_drafts(open_view(services))
+    with pytest.raises(CorrectionError, match="resume first"):
+        submit(services, OperatorAction(action="approve", event=draft.id))
+    assert waiting_drafts(open_view(services)) == [draft]
 
 
 def test_a_channels_reader_cannot_approve(world, operator, alert):

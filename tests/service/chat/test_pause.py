@@ -1,6 +1,7 @@
 """What passes do during a pause, and after it."""
 
 import re
+import time
 
 from service.stages.alert.scheduler_monitor import SchedulerMonitor
 from service.store.pause import switching
@@ -93,6 +94,18 @@ def test_the_first_digest_after_a_long_pause_covers_it(world, operator):
     [_, digest] = world.telegram.posts_in(CHANNEL)
     assert BANK in digest.text
     assert BRIDGE in digest.text
+
+
+def test_the_command_sends_no_digest_either(world, operator):
+    world.now = time.time()  # the command has the real clock
+    world.settings["digests"] = [{"name": "daily", "folder": str(world.folder / "out")}]
+    world.run(hours_later=-0.01)
+    operator.says("/pause")
+    result = world.cli("digest", "--send")
+    assert result.returncode == 1
+    assert "resume first" in result.stderr
+    assert world.telegram.headlines() == [METRO]
+    assert not (world.folder / "out").exists()
 
 
 class Heart(Server):
