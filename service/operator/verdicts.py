@@ -29,7 +29,7 @@ def post_anyway(run: Pass, event_id: str, channel: str, seen: str = "") -> None:
     if shown.state == State.DISMISSED and seen and not is_seen:
         raise CorrectionError("it was dismissed since that page was loaded")
     if work.state == State.UNKNOWN or (work.state == State.FAILED and work.post_ids):
-        if not is_seen and (seen or work.forced):
+        if work is not shown or (not is_seen and (seen or work.forced)):
             raise AlreadyDone("it was sent already, and may have arrived")
     elif not work.is_open:
         raise AlreadyDone("it was posted already")
@@ -53,11 +53,12 @@ def dismiss(run: Pass, event_id: str, channel: str = "") -> None:
         template = "“{title}” has gone out already, so it is too late to dismiss it"
         raise CorrectionError(template, title=event.lead.title)
     mark = mark_of(run, channel) or EVERYWHERE
-    if dismissed_in(run, event) & {mark, EVERYWHERE}:
-        follow_dismissals(run, event.id)  # a follow-up may have come since
-        raise AlreadyDone("it was dismissed already")
+    was_dismissed = dismissed_in(run, event) & {mark, EVERYWHERE}
+    # Even so, as it may have gained items since.
     _remark(run, whole_story(run.store, event), lambda marks: marks | {mark})
     follow_dismissals(run, event.id)
+    if was_dismissed:
+        raise AlreadyDone("it was dismissed already")
 
 
 def restore(run: Pass, event_id: str, channel: str = "") -> None:

@@ -39,9 +39,9 @@ class Desk:
             self.wait()
         return answer
 
-    def order(self, action, event, **fields):
+    def order(self, action, event, waits=True, **fields):
         csrf = re.search(r'name="csrf" value="(.+?)"', self.client.get("/sources").text)[1]
-        return self.tap({"csrf": csrf, "action": action, "event": event, **fields})
+        return self.tap({"csrf": csrf, "action": action, "event": event, **fields}, waits)
 
     def wait(self):
         """For the passes that the taps have led to."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from service.store.outbox import WORK, State, save_work, work_id
+from service.store.pause import switching
 from service.store.protocol import AddMember, Claim, Delete
 from tests.world.desk import Desk
 from tests.world.programs import eventually
@@ -318,6 +319,14 @@ def test_a_digest_that_is_approved_twice_is_sent_once_and_all_is_well(world):
     assert "All is well" in desk.page("/").text
     assert desk.receipt(desk.tap(form)) == f"posted Already approved: {DIGEST_TITLE}"
     assert world.telegram.headlines() == [DIGEST_TITLE]
+
+
+def test_an_approval_during_a_pause_says_that_it_waits(world):
+    desk = with_draft(world)
+    store = desk.runner.services.store
+    store.commit(switching(store, True, world.now))
+    answer = desk.order("approve", DIGEST)
+    assert ("paused" in desk.receipt(answer), world.telegram.headlines()) == (True, [])
 
 
 def test_an_approval_in_quiet_hours_says_that_it_waits(world):
