@@ -31,6 +31,7 @@ from service.stages.deliver.refusals import blames_chat
 from service.stages.deliver.send_log import SendLog, post_subject
 from service.stages.deliver.settle import settle, settle_blindly
 from service.stages.deliver.untold import tell_again
+from service.stages.select.dismissals import is_dismissed
 from service.store.outbox import WORK, State, work_id
 from service.store.pause import HELD_BY_PAUSE, Paused
 
@@ -109,6 +110,11 @@ class Sender:
     def _is_due(self, parcel: Parcel) -> bool:
         work, now = parcel.work, self._run.local_time
         if work.id in self._sends.rejected:
+            return False
+        # It may have been dismissed while it was in doubt. The next pass ends it.
+        is_second_try = work.doubts and not work.post_ids
+        dismissals = (is_dismissed(self._run, job.event, work.channel) for job in parcel.jobs)
+        if is_second_try and any(dismissals):
             return False
         is_quiet = self._settings.quiet.holds(now) and not work.forced
         return not (parcel.jobs[0].is_too_old(now) or is_quiet) or bool(work.post_ids)

@@ -105,6 +105,21 @@ def test_a_dismissal_holds_in_a_later_channel_a_watch_and_a_digest(world):
     assert [post.text for post in world.telegram.posts if "化工厂" in post.text] == []
 
 
+def test_a_dismissal_stops_a_doubtful_post_that_proves_not_to_have_arrived(world):
+    add_channel(world)
+    desk = holding(world, METRO, QUAKE)
+    desk.order("post", desk.id(QUAKE), channel="main")
+    world.telegram.faults = [HANG_UP]
+    world.telegram.intercept = refusal(502, "Bad Gateway")
+    desk.order("post", desk.id(METRO), channel="main")
+    assert desk.state(METRO) == "doubted"
+    desk.order("dismiss", desk.id(METRO))
+    world.telegram.intercept = None
+    for _ in range(2):
+        world.run(hours_later=0.5)
+    assert (world.telegram.headlines(), desk.state(METRO)) == ([QUAKE], "dismissed")
+
+
 def test_undo_brings_back_what_was_dismissed_and_a_list_has_it_until_then(world):
     desk = holding(world, METRO, QUAKE)
     form = desk.form("/review", "dismiss", QUAKE)
@@ -321,11 +336,11 @@ def test_a_digest_that_is_approved_twice_is_sent_once_and_all_is_well(world):
     assert world.telegram.headlines() == [DIGEST_TITLE]
 
 
-def test_an_approval_during_a_pause_says_that_it_waits(world):
-    desk = with_draft(world)
+def test_a_post_during_a_pause_says_that_it_waits(world):
+    desk = holding(world, METRO)
     store = desk.runner.services.store
     store.commit(switching(store, True, world.now))
-    answer = desk.order("approve", DIGEST)
+    answer = desk.tap(desk.form("/review", "post"))
     assert ("paused" in desk.receipt(answer), world.telegram.headlines()) == (True, [])
 
 
