@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from service.config.channels import ChannelSettings
 from service.context.view import View
 from service.editorial.budget import allowance
-from service.store.outbox import State, Work, unfinished_work
+from service.store.outbox import State, Work, posts_key, unfinished_work
 
 _STEP = timedelta(minutes=5)
 WAITS = ("min_score", "max_per_day", "quiet_hours", "reaction", "categories", "paused")
@@ -18,6 +18,8 @@ WAITS = ("min_score", "max_per_day", "quiet_hours", "reaction", "categories", "p
 class Budget:
     channel: ChannelSettings
     spent: int
+    uncounted: int
+    """Today's digests and watched titles, which spend nothing."""
     left_now: int
     next_place: float | None
     """With none left now, when today's next one comes."""
@@ -35,7 +37,8 @@ def budget_of(view: View, channel: ChannelSettings) -> Budget:
     over = {"max_per_day": left > 0, "quiet_hours": not channel.quiet.holds(now)}
     works = (w for w in unfinished_work(view.store, channel.name) if w.state != State.STALE)
     waits = Counter("pass" if over.get(wait) else wait for wait in map(_wait_of, works))
-    return Budget(channel, spent, left, next_place, waits.most_common())
+    sent = view.store.members(posts_key(channel.name), view.midnight, view.now)
+    return Budget(channel, spent, max(0, len(sent) - spent), left, next_place, waits.most_common())
 
 
 def _left(channel: ChannelSettings, spent: int, moment: datetime) -> int:

@@ -99,7 +99,16 @@ def test_the_budget_says_what_is_left_and_what_the_rest_waits_for(world):
     assert "0 left now; more tomorrow 1 waiting for more of the budget" in read(world)
 
 
-def test_a_draft_shows_until_it_is_approved(world):
+def test_a_digest_is_counted_apart_from_the_budget(world):
+    world.settings["digests"] = [{"at": "21:00"}]
+    world.hot_list(METRO)
+    world.run()
+    world.run(hours_later=1.1)
+    assert "Posted 1 Digests and watched titles, outside the budget: 1" in read(world)
+    assert "awaits your approval" not in read(world)
+
+
+def test_a_draft_shows_while_it_needs_approval(world):
     world.settings["digests"] = [{"at": "21:00", "needs_approval": True}]
     world.hot_list(METRO)
     world.run()
