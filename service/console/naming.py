@@ -19,7 +19,8 @@ def with_labels(text: Text, labels: Mapping[str, str]) -> Text:
                 renamed = {each(key, name): number for name, number in value.items()}
                 return renamed if len(renamed) == len(value) else value  # two may share a label
             case str() if key in _OF_SOURCES:
-                return labels.get(value, value)
+                name, mark, rank = value.partition(" #")  # a score's parts are like "weibo #1"
+                return labels.get(value) or labels.get(name, name) + mark + rank
             case str() if key == "subject" and value.startswith("source "):
                 return f"source {each('source', value.removeprefix('source '))}"
         return value

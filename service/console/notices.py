@@ -13,10 +13,10 @@ from service.console.sources import fault_of, healths
 from service.context.log import CONFIGURATION
 from service.context.view import View
 from service.pipeline.runner import Runner
+from service.stages.alert.drafts import waiting_drafts
 from service.stages.alert.state import AlertState
 from service.stages.alert.storage import stored_state
 from service.stages.alert.subjects import is_configured
-from service.store.digests import drafts_in
 from service.store.pause import pause_in
 from service.store.reports import REPORTS
 
@@ -80,8 +80,7 @@ def _failing_sources(view: View, state: AlertState) -> Iterator[Notice]:
 
 
 def _drafts(view: View) -> Iterator[Notice]:
-    names = [digest.name for digest in view.settings.digests if digest.needs_approval]
-    for draft in drafts_in(view.store, names):
+    for draft in waiting_drafts(view):
         title = draft.message.headline if draft.message else draft.name
         text = Reason("draft", "“{title}” awaits your approval", title=title)
         yield Notice(text, "warn", link=url_for(".digest", name=draft.name, date=draft.date))

@@ -129,6 +129,13 @@ def test_a_blocked_source_has_one_name_and_its_fix(world, path):
     assert ("微博" in page, "weibo" in page) == (True, False)
 
 
+def test_a_reason_calls_a_source_by_its_label(world):
+    world.hot_list(METRO)
+    world.run()
+    page = read(world, f"/events/{world.decisions(METRO)[0].event}", "zh")
+    assert ("微博 #1 1.00" in page, "weibo" in page) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("accepted", "language"),
     [
