@@ -20,7 +20,7 @@ def config(path: Path | None, changed: bool, as_json: bool) -> None:
         written = read_written(path, os.environ)
         settings = effective(validated(written.values), written)
     except ConfigError as error:
-        raise BadConfiguration(str(error)) from None
+        raise BadConfiguration(error) from None
     shown = [setting for setting in settings if not (changed and setting.origin == DEFAULT)]
     file = written.file and click.format_filename(written.file.absolute())
     if as_json:

@@ -8,11 +8,14 @@ from typing import Any
 import click
 
 from channels.group_bots import BOTS
-from service.cli.shared import BadConfiguration
+from service.cli.shared import BadConfiguration, Refusal
+from service.common.reasons import phrase
+from service.config.language import language_or_default
 from service.config.load import ConfigError, read_written, usual_file
 from service.setup.answers import Answers
 from service.setup.files import refuse_existing, write_files
 from service.setup.guide import CheckFailed, Guide
+from service.setup.talk import say
 from service.setup.trendradar import Imported, import_trendradar
 from service.setup.triggers import trigger_lines
 
@@ -41,7 +44,9 @@ from service.setup.triggers import trigger_lines
 @click.option("--proxy", envvar="HOTBRIEF_TELEGRAM__PROXY", help="For Telegram and DuckDuckGo.")
 @click.option("--telegram-url", envvar="HOTBRIEF_TELEGRAM__API_URL", help="The Bot API's address.")
 @click.option("--ollama-url", help="Ollama's address.")
-@click.option("--language", help="Of posts: zh or en.")
+@click.option(
+    "--language", envvar="HOTBRIEF_LANGUAGE", help="Of posts and of these questions: zh or en."
+)
 @click.option("--timezone", help="Such as Asia/Shanghai.")
 @click.option("--port", envvar="HOTBRIEF_SERVER__PORT", help="For `serve` and the triggers.")
 @click.option(
@@ -58,6 +63,10 @@ def init(
 ) -> None:
 
     path = (path or usual_file()).absolute()
+    asks = _has_terminal() and not no_input
+    click.get_current_context().meta["language"] = language_or_default(flags["language"] or "")
+    if asks and not flags["language"]:
+        click.echo("For English, run this with --language en.\n")
     try:
         given = {name: value.strip() for name, value in flags.items() if value and value.strip()}
         token = given.get("bot_token", "")
@@ -65,27 +74,27 @@ def init(
         refuse_existing(path, imported)
         brought = {key: getattr(imported, key) for key in ("timezone", "bot_token", "chat")}
         answers = Answers(**(brought | given))
-        guide = Guide(_has_terminal() and not no_input, not no_checks, bool(imported.channels))
+        guide = Guide(asks, not no_checks, bool(imported.channels))
         settings = write_files(path, guide.complete(answers), imported)
         overrides = read_written(path, os.environ).variables
     except ConfigError as error:
-        raise BadConfiguration(str(error)) from None
+        raise BadConfiguration(error) from None
     except CheckFailed as error:
-        advice = "Nothing was written. Mend that, or pass --no-checks."
-        raise click.ClickException(f"{error}\n{advice}") from None
+        template = "{cause}\nNothing was written. Mend that, or pass --no-checks."
+        raise Refusal(phrase(template, cause=error)) from None
 
-    click.echo(f"\nWrote {click.format_filename(path)}, which only you can read.")
+    say("\nWrote {path}, which only you can read.", path=click.format_filename(path))
     if trendradar:
         click.echo("\n".join(["", *imported.report(settings)]))
     if overrides:
-        click.echo(f"\nWhile they are set, these override the file: {', '.join(overrides)}.")
+        say("\nWhile they are set, these override the file: {names:, }.", names=tuple(overrides))
     program = ["hotbrief" if shutil.which("hotbrief") else sys.argv[0]]
     if path != usual_file():
         program += ["--config", click.format_filename(path)]
-    click.echo("\nCheck it, preview a pass, then keep the service running:\n")
+    say("\nCheck it, preview a pass, then keep the service running:\n")
     for command in ("doctor", "run --dry-run", "serve"):
         click.echo(f"{shlex.join(program)} {command}")
-    click.echo(f"\n{trigger_lines(settings.server)}")
+    click.echo(f"\n{trigger_lines(settings.server, settings.language)}")
 
 
 def _has_terminal() -> bool:

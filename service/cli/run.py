@@ -30,7 +30,7 @@ def run(dry_run: bool, sources: tuple[str, ...], as_json: bool) -> None:
     settings = configure()
     request = PassRequest(dry_run, sources, {"dry_run": dry_run, "sources": list(sources)})
     if complaint := request.complaint(settings):
-        raise click.BadParameter(complaint, param_hint="--source")
+        raise click.BadParameter(str(complaint), param_hint="--source")
     # A post that could not be shown must wait, so it does not share the log's forgiving stream.
     services = wire(settings, strict_stderr() if as_json else sys.stdout)
     runner = Runner(replace(services, is_one_off=True))

@@ -10,6 +10,7 @@ from service.api.app import create_app
 from service.cli.ending import stop_on_signals
 from service.cli.shared import BadConfiguration, configure
 from service.cli.streams import harden_streams
+from service.common.reasons import phrase
 from service.common.snapshot import Snapshot
 from service.config.edits import Edits
 from service.console.routes import with_console
@@ -31,8 +32,10 @@ def serve(path: Path | None) -> None:
         settings = configure(logging.INFO)
     if not settings.server.token:
         raise BadConfiguration(
-            "server.token: set it, or HOTBRIEF_SERVER__TOKEN, to a long secret, "
-            "such as the output of `openssl rand -hex 24`"
+            phrase(
+                "server.token: set it, or HOTBRIEF_SERVER__TOKEN, to a long secret, "
+                "such as the output of `openssl rand -hex 24`"
+            )
         )
     services = wire(settings, sys.stdout)
     if path and not path.is_file():  # a pipe can be read only once

@@ -8,12 +8,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
+from typing import IO, Any
 
 import click
 
 from service.common.logs import start_logging
 from service.common.memory import share_one_heap
+from service.common.reasons import Text, cleaned, phrase, reason_of, worded, words_of
 from service.common.timing import wall_clock
+from service.config.language import language_at_a_glance
 from service.config.load import ConfigError, load_settings
 from service.config.secrets import Redactor
 from service.config.settings import Settings
@@ -24,7 +27,20 @@ from service.store.protocol import Store, StoreError
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 
 
-class BadConfiguration(click.ClickException):
+class Refusal(click.ClickException):
+    """In the operator's language, which is found without the settings if need be."""
+
+    def __init__(self, cause: Text | Exception) -> None:
+        context = click.get_current_context()
+        language = context.meta.get("language") or language_at_a_glance(context.obj, os.environ)
+        cause = words_of(cause) if isinstance(cause, Exception) else cause
+        super().__init__(worded(phrase("Error: {words}", words=cause), language))
+
+    def show(self, file: IO[Any] | None = None) -> None:
+        click.echo(self.message, file, err=True)
+
+
+class BadConfiguration(Refusal):
     exit_code = 2
 
 
@@ -34,7 +50,8 @@ def configure(log_level: int = logging.ERROR) -> Settings:
     try:
         settings = load_settings(click.get_current_context().obj, os.environ)
     except ConfigError as error:
-        raise BadConfiguration(str(error)) from None
+        raise BadConfiguration(error) from None
+    click.get_current_context().meta["language"] = settings.language
     start_logging(Redactor(settings), log_level, settings.log_format == "json")
     return settings
 
@@ -59,7 +76,7 @@ def store_faults(settings: Settings) -> Iterator[None]:
     try:
         yield
     except StoreError as error:
-        raise click.ClickException(Redactor(settings)(str(error))) from None
+        raise Refusal(cleaned(reason_of(error), Redactor(settings))) from None
 
 
 def print_json(value: object) -> None:

@@ -25,6 +25,7 @@ SUBJECT_TEMPLATES = (
     "alert url",
     "alerts",
     "briefs",
+    "commands",
     "interests",
     "keywords",
     "overviews",
@@ -109,7 +110,85 @@ _SYSTEM_TEMPLATES = (
     "database or disk is full",
 )
 
-TEMPLATES = (*_CATEGORY_TEMPLATES, *_BRIEF_TEMPLATES, *_SERVICE_TEMPLATES, *_SYSTEM_TEMPLATES)
+_PYDANTIC_TEMPLATES = (
+    "it should be a valid integer, unable to parse string as an integer",
+    "it should be a valid integer, got a number with a fractional part",
+    "it should be a valid integer",
+    "it should be a valid number, unable to parse string as a number",
+    "it should be a valid number",
+    "it should be a finite number",
+    "it should be a valid boolean, unable to interpret input",
+    "it should be a valid boolean",
+    "it should be a valid string",
+    "it should be a valid list",
+    "it should be a valid dictionary",
+    "it should be greater than or equal to {n}",
+    "it should be greater than {n}",
+    "it should be less than or equal to {n}",
+    "it should be {choices} or {last}",
+    "String should have at least 1 character",
+    "String should have at most {n} characters",
+    "Tuple should have at most {n} items after validation, not {count}",
+)
+
+_TOML_TEMPLATES = (
+    "{cause} (at line {line}, column {column})",
+    "{cause} (at end of document)",
+    "Invalid statement",
+    "Invalid value",
+    "Invalid initial character for a key part",
+    "Invalid hex value",
+    "Invalid date or datetime",
+    "Expected newline or end of document after a statement",
+    "Expected '=' after a key in a key/value pair",
+    "Expected ']' at the end of a table declaration",
+    "Expected ']]' at the end of an array declaration",
+    "Expected {mark}",
+    "Found invalid character {mark}",
+    "Illegal character {mark}",
+    "Cannot overwrite a value",
+    "Cannot declare {table} twice",
+    "Cannot mutate immutable namespace {table}",
+    "Cannot redefine namespace {table}",
+    "Duplicate inline table key {key}",
+    "Unclosed array",
+    "Unclosed inline table",
+    "Unterminated string",
+    "Unescaped '\\' in a string",
+    "Escaped character is not a Unicode scalar value",
+)
+
+_PATTERN_TEMPLATES = (
+    "missing ), unterminated subpattern",
+    "unbalanced parenthesis",
+    "unterminated character set",
+    "nothing to repeat",
+    "multiple repeat",
+    "min repeat greater than max repeat",
+    "bad escape (end of pattern)",
+    "bad escape {mark}",
+    "bad character range {marks}",
+    "unknown extension {marks}",
+)
+
+# From `channels` and `scrapers`, which cannot import `Invalid`.
+_LOADING_TEMPLATES = (
+    "write one URL; give each service a channel of its own",
+    'Apprise does not accept it; write one such as "feishu://TOKEN"',
+    "{module} cannot be loaded: {error}",
+    "{module} must set SCRAPER = Scraper(...)",
+)
+
+TEMPLATES = (
+    *_CATEGORY_TEMPLATES,
+    *_BRIEF_TEMPLATES,
+    *_SERVICE_TEMPLATES,
+    *_SYSTEM_TEMPLATES,
+    *_PYDANTIC_TEMPLATES,
+    *_TOML_TEMPLATES,
+    *_PATTERN_TEMPLATES,
+    *_LOADING_TEMPLATES,
+)
 
 FIELDS = ("cause", "why", "how", "faults", "category", "sign", "whom", "app")
 """The values of a reason that may hold one. A title or a name never does."""

@@ -51,7 +51,8 @@ class Fault(Exception):
     code = "fault"
 
     def __init__(self, template: str, /, fix: str = "", code: str = "", **values: Any) -> None:
-        self.code, self.template, self.fix, self.values = code or self.code, template, fix, values
+        self.code = code or self.code or template
+        self.template, self.fix, self.values = template, fix, values
 
     def __str__(self) -> str:
         return worded(reason_of(self))
@@ -60,12 +61,23 @@ class Fault(Exception):
 class Invalid(Fault, ValueError):
     """Something that the user wrote cannot be used."""
 
-    code = "invalid"
+    code = ""
 
 
 def phrase(template: str, /, **values: Any) -> Reason:
-    """Words that no logic goes by."""
-    return Reason("phrase", template, **values)
+    """Words that no logic goes by, so that they need no code of their own."""
+    return Reason(template, template, **values)
+
+
+def words_of(error: Exception) -> Text:
+    """Of an error that is meant for people, be it ours or a library's."""
+    return reason_of(error) if isinstance(error, Fault) else known(str(error))
+
+
+def at_key(key: Text | Path, cause: Text | Exception) -> Reason:
+    """`key` is a setting or a file. Unlike the subject of `about`, it is never translated."""
+    cause = words_of(cause) if isinstance(cause, Exception) else cause
+    return phrase("{key}: {cause}", key=key, cause=cause)
 
 
 def known(words: str, templates: tuple[str, ...] = phrases.TEMPLATES) -> Text:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from channels.keys import key_of
+from service.common.reasons import Invalid
 from service.config.destinations import DestinationSettings
 from service.config.fields import (
     NO_SECRET,
@@ -29,7 +30,7 @@ from service.editorial.terms import Group
 
 def _bot_token(token: SecretStr) -> SecretStr:
     if not re.fullmatch(r"(\d+:[\w-]+)?", token.get_secret_value()):
-        raise ValueError("paste the token as @BotFather gave it: digits, a colon, then letters")
+        raise Invalid("paste the token as @BotFather gave it: digits, a colon, then letters")
     return token
 
 
@@ -69,7 +70,9 @@ class ChannelSettings(FilterSettings, DestinationSettings):
     @model_validator(mode="after")
     def _require_watched_words(self) -> Self:
         if self.watch_file and not self.watches.groups:
-            raise KeyFault("watch_file", f"{self.watch_file} has no words to watch; add some")
+            raise KeyFault(
+                "watch_file", "{path} has no words to watch; add some", path=self.watch_file
+            )
         if self.watch_only and not self.watches.groups:
             raise KeyFault("watch_only", "it would send nothing; set `watch` or `watch_file`")
         return self

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from channels.group_bots import BOTS, kind_at
 from channels.webhook import signing_key
+from service.common.reasons import Invalid, words_of
 from service.config.fields import (
     NO_SECRET,
     Chat,
@@ -48,7 +49,7 @@ _MAILBOX = r"[A-Za-z0-9_.+'=%-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*"
 def _matching(pattern: str, fix: str) -> AfterValidator:
     def check(text: str) -> str:
         if not (text.isprintable() and re.fullmatch(pattern, text)):
-            raise ValueError(fix)
+            raise Invalid(fix)
         return text
 
     return AfterValidator(check)
@@ -57,8 +58,8 @@ def _matching(pattern: str, fix: str) -> AfterValidator:
 def require_signing(kind: str, secret: SecretStr) -> None:
     """Raises `KeyFault` if there is a secret that this kind cannot sign with."""
     if secret and kind in BOTS and not BOTS[kind].can_sign:
-        fix = f"{BOTS[kind].whom} bots have no signing, and only `url` is secret; remove it"
-        raise KeyFault("secret", fix)
+        template = "{app} bots have no signing, and only `url` is secret; remove it"
+        raise KeyFault("secret", template, app=BOTS[kind].whom)
     if secret and kind == "webhook" and not _has_key(secret):
         raise KeyFault("secret", "what follows whsec_ must be base64; check what was pasted")
 
@@ -123,23 +124,26 @@ class DestinationSettings(Section):
     def _match_keys_to_kind(self) -> Self:
         for key, field in DestinationSettings.model_fields.items():
             if key not in ("kind", *_KEYS[self.kind]) and getattr(self, key) != field.default:
-                kinds = " or ".join(f'"{kind}"' for kind, keys in _KEYS.items() if key in keys)
+                kinds = tuple(f'"{kind}"' for kind, keys in _KEYS.items() if key in keys)
                 if "kind" not in self.model_fields_set:
                     bot = kind_at(self.url.get_secret_value())
-                    kinds = f'"{bot}"' if bot and key in _KEYS[bot] else kinds
-                    raise ValueError(f"`{key}` is set, so add kind = {kinds}")
-                raise KeyFault(key, f'it belongs to kind = {kinds}, not "{self.kind}"; remove it')
+                    kinds = (f'"{bot}"',) if bot and key in _KEYS[bot] else kinds
+                    raise Invalid(
+                        "`{key}` is set, so add kind = {kinds: or }", key=key, kinds=kinds
+                    )
+                template = 'it belongs to kind = {kinds: or }, not "{kind}"; remove it'
+                raise KeyFault(key, template, kinds=kinds, kind=self.kind)
         for key, example in _REQUIRED.get(self.kind, {}).items():
             if not getattr(self, key):
-                raise ValueError(f"set `{key}`, for example {example}")
+                raise Invalid("set `{key}`, for example {example}", key=key, example=example)
         return self
 
     @model_validator(mode="after")
     def _check_mail(self) -> Self:
         if bool(self.username) != bool(self.password):
-            raise ValueError("set both `username` and `password`, or neither")
+            raise Invalid("set both `username` and `password`, or neither")
         if self.kind == "email" and not (self.sender or re.fullmatch(_MAILBOX, self.username)):
-            raise ValueError('set `sender`, for example "hotbrief <news@example.com>"')
+            raise Invalid('set `sender`, for example "hotbrief <news@example.com>"')
         return self
 
     @model_validator(mode="after")
@@ -151,21 +155,26 @@ class DestinationSettings(Section):
                 check = _apprise_url if self.kind == "apprise" else address("http", "https")
                 check(self.url.get_secret_value())
         except ValueError as error:
-            raise KeyFault("url", str(error)) from None
+            raise KeyFault("url", "{cause}", cause=words_of(error)) from None
         return self
 
     @model_validator(mode="after")
     def _check_bot(self) -> Self:
         kind = kind_at(self.url.get_secret_value())
         if kind not in ("", self.kind) and self.kind != "apprise":
-            raise KeyFault("url", f'it leads to a {BOTS[kind].whom} bot; set kind = "{kind}"')
+            raise KeyFault(
+                "url",
+                'it leads to a {app} bot; set kind = "{kind}"',
+                app=BOTS[kind].whom,
+                kind=kind,
+            )
         require_signing(self.kind, self.secret)
         return self
 
 
 def _apprise_url(url: str) -> object:
     if not find_spec("apprise"):
-        raise ValueError("Apprise is an extra: run `pip install apprise` in hotbrief's environment")
+        raise Invalid("Apprise is an extra: run `pip install apprise` in hotbrief's environment")
     from channels.apprise import service_at
 
     return service_at(url)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from service.common.reasons import Invalid
 from service.config.fields import (
     NO_SECRET,
     KeyFault,
@@ -23,7 +24,7 @@ from service.editorial.keywords import Keywords
 def _time_of_day(value: Any) -> str:
     text = value.strftime("%H:%M") if isinstance(value, time) else str(value)
     if not (match := re.fullmatch(r"([01]?\d|2[0-3])\s*[:：]\s*([0-5]\d)", text, re.ASCII)):
-        raise ValueError('write a time of day, such as "08:30"')
+        raise Invalid('write a time of day, such as "08:30"')
     return f"{match[1]:0>2}:{match[2]}"
 
 

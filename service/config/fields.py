@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from service.common.reasons import Invalid, Reason, phrase
 from service.config.lists import entries_of
 
 
@@ -32,28 +33,31 @@ class Section(BaseModel):
     def _refuse_unknown_keys(cls, values: Any) -> Any:
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
-                raise KeyFault(key, f"unknown key; {suggestion(key, cls.model_fields)}")
+                raise KeyFault(key, "unknown key; {hint}", hint=suggestion(key, cls.model_fields))
         return values
 
 
-class KeyFault(ValueError):
+class KeyFault(Invalid):
     """A section's complaint about one of its keys."""
 
-    def __init__(self, key: str, fix: str) -> None:
-        super().__init__(fix)
+    def __init__(self, key: str, template: str, /, **values: Any) -> None:
+        super().__init__(template, **values)
         self.key = key
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    known = list(known)
-    close = get_close_matches(word, known, n=1)
-    return f"did you mean `{close[0]}`?" if close else f"use one of: {', '.join(known)}"
+def suggestion(word: str, known: Iterable[str], most: int | None = None) -> Reason:
+    """It lists at `most` so many."""
+    known = tuple(known)
+    if close := get_close_matches(word, known, n=1):
+        return phrase("did you mean `{word}`?", word=close[0])
+    listed = known[:most]
+    return phrase("use one of: {words:, }", words=listed + ("…",) * (listed != known))
 
 
 def one_of(known: Iterable[str]) -> Callable[[str], str]:
     def check(word: str) -> str:
         if (word := _folded(word)) not in known:
-            raise ValueError(f"`{word}` is not known; {suggestion(word, known)}")
+            raise Invalid("`{word}` is not known; {hint}", word=word, hint=suggestion(word, known))
         return word
 
     return check
@@ -67,8 +71,8 @@ def address(*schemes: str) -> Callable[[str], str]:
         except ValueError:
             valid = False
         if not valid or not url.isprintable():
-            starts = " or ".join(f"{scheme}://" for scheme in schemes)
-            raise ValueError(f"write an address that starts with {starts} and names a host")
+            template = "write an address that starts with {starts: or } and names a host"
+            raise Invalid(template, starts=tuple(f"{scheme}://" for scheme in schemes))
         return parts.scheme + url[len(parts.scheme) :]
 
     return check
@@ -76,19 +80,19 @@ def address(*schemes: str) -> Callable[[str], str]:
 
 def _header_value(secret: SecretStr) -> SecretStr:
     if not re.fullmatch(r"[ -~]*", secret.get_secret_value()):
-        raise ValueError("use printable ASCII on one line; check what was pasted")
+        raise Invalid("use printable ASCII on one line; check what was pasted")
     return secret
 
 
 def _chat(chat: str) -> str:
     if not re.fullmatch(r"@\w+|-?\d+", chat, re.ASCII):
-        raise ValueError('write "@channel_name" or a numeric id such as "-1001234567890"')
+        raise Invalid('write "@channel_name" or a numeric id such as "-1001234567890"')
     return chat
 
 
 def _name(name: str) -> str:
     if not re.fullmatch(r"[^,\x00-\x1f\x7f]+", name):
-        raise ValueError("write a name that is not empty, on one line and without a comma")
+        raise Invalid("write a name that is not empty, on one line and without a comma")
     return name
 
 
@@ -96,7 +100,7 @@ def _name(name: str) -> str:
 def _zone_name(name: str) -> str:
     zones = {zone.lower(): zone for zone in available_timezones()}
     if name.lower() not in zones:
-        raise ValueError(f"`{name}` is not a time zone; write one such as Asia/Shanghai")
+        raise Invalid("`{name}` is not a time zone; write one such as Asia/Shanghai", name=name)
     return zones[name.lower()]
 
 

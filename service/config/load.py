@@ -16,6 +16,7 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from service.common.reasons import N_, Fault, Text, at_key, joined, known, phrase, words_of
 from service.common.snapshot import content_of, observed
 from service.config.escapes import escaped_places
 from service.config.fields import KeyFault, Section
@@ -38,15 +39,19 @@ _FIXES = {
     "tuple_type": "write a list; entries such as sources take double brackets, [[sources]]",
     "model_type": "write a table: a [heading] in single brackets, then its keys",
 }
-_ESCAPED = "a backslash in double quotes has made a control character of the next letter"
-_SINGLE_QUOTES = r"use single quotes, as in '/\bAI\b/' or 'C:\news'"
+_ESCAPED = N_(
+    "{key}: a backslash in double quotes has made a control character of the next letter; {hint}"
+)
+_SINGLE_QUOTES = phrase(r"use single quotes, as in '/\bAI\b/' or 'C:\news'")
+_TWICE = phrase("in JSON, write each backslash twice")
 _ASCII_MARKS = str.maketrans("“”‘’【】、。", "\"\"''[],.")
 
 
-class ConfigError(Exception):
+class ConfigError(Fault):
     """The configuration is wrong. Each line names a key and its fix, and never a secret."""
 
-    fix = ""
+    code = ""
+    first: Text = ""
     """For wrong values: the first one's, without its key."""
 
 
@@ -81,7 +86,10 @@ def read_written(path: Path | None, environ: Mapping[str, str]) -> Written:
             _override(values, keys, _decoded(environ[name], name, keys), name)
             variables[name] = keys
         elif meant := _with_two_underscores(keys[0]):
-            raise ConfigError(f"{name}: no such setting; did you mean {(_PREFIX + meant).upper()}?")
+            meant = (_PREFIX + meant).upper()
+            raise ConfigError(
+                "{name}: no such setting; did you mean {meant}?", name=name, meant=meant
+            )
     return Written(path, values, variables)
 
 
@@ -90,8 +98,9 @@ def validated(values: Mapping[str, Any]) -> Settings:
         return Settings.model_validate(values)
     except ValidationError as error:
         complaints = list(map(_complaint, error.errors()))
-    refusal = ConfigError("\n".join(": ".join(filter(None, pair)) for pair in complaints))
-    refusal.fix = complaints[0][1]
+    lines = tuple(at_key(key, cause) if key else cause for key, cause in complaints)
+    refusal = ConfigError("{lines:\n}", lines=lines)
+    refusal.first = complaints[0][1]
     raise refusal
 
 
@@ -111,36 +120,40 @@ def _with_two_underscores(path: str) -> str | None:
 def _read(path: Path) -> dict[str, Any]:
     try:
         if len(content := content_of(path)) > _MAX_BYTES:
-            raise ConfigError(f"{path} is larger than 1 MB")
+            raise ConfigError("{path} is larger than 1 MB", path=path)
         text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
         for place in escaped_places(text, tomllib.loads):
-            raise ConfigError(f"{key_at(place)}: {_ESCAPED}; {_SINGLE_QUOTES}")
+            raise ConfigError(_ESCAPED, key=key_at(place), hint=_SINGLE_QUOTES)
         values: dict[str, Any] = _tidied(tomllib.loads(text))
     except OSError as error:
-        raise ConfigError(f"{path} cannot be read: {error.strerror}") from None
+        raise ConfigError(
+            "{path} cannot be read: {cause}", path=path, cause=error.strerror
+        ) from None
     except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        raise ConfigError("{path} is not UTF-8 text; save it as UTF-8", path=path) from None
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}{_syntax_fix(text, error)}") from None
+        cause = joined((words_of(error), _syntax_fix(text, error)))
+        raise ConfigError("{path} is not valid TOML: {cause}", path=path, cause=cause) from None
     _anchor_paths(values, Path(observed(os.path.realpath, path)).parent)
     return values
 
 
-def _syntax_fix(text: str, error: tomllib.TOMLDecodeError) -> str:
+def _syntax_fix(text: str, error: tomllib.TOMLDecodeError) -> Text:
     """It quotes one mark at most, as the line may hold a secret."""
     if re.search("Unescaped|hex value|Escaped character", str(error)):
-        return f"; for a backslash, {_SINGLE_QUOTES}"
+        return phrase("for a backslash, {hint}", hint=_SINGLE_QUOTES)
     if not (place := re.search(r"line (\d+), column (\d+)", str(error))):
         return ""
     rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
     if rest.startswith("```"):
-        return "; delete the lines of ```, which only frame an example"
+        return phrase("delete the lines of ```, which only frame an example")
     mark = unicodedata.normalize("NFKC", rest[:1]).translate(_ASCII_MARKS)
     if mark == rest[:1] or not mark.isascii():
         return ""
     if mark.isspace():
-        return "; a wide or non-breaking space is there; type a plain one"
-    return f"; type `{mark}` on an English keyboard, in place of `{rest[0]}`"
+        return phrase("a wide or non-breaking space is there; type a plain one")
+    template = "type `{mark}` on an English keyboard, in place of `{typed}`"
+    return phrase(template, mark=mark, typed=rest[0])
 
 
 def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
@@ -164,7 +177,9 @@ def _tidied(value: Any) -> Any:
         tidy: dict[str, Any] = {}
         for written, inner in value.items():
             if (key := written.strip().lower()) in tidy:
-                raise ConfigError(f"{key}: it is set twice, in different letter case; keep one")
+                raise ConfigError(
+                    "{key}: it is set twice, in different letter case; keep one", key=key
+                )
             tidy[key] = inner if key == "extra_body" else _tidied(inner)
         return tidy
     if isinstance(value, list):
@@ -176,10 +191,10 @@ def _decoded(text: str, variable: str, keys: list[str]) -> Any:
     if text.lstrip().startswith(("[", "{")):
         with suppress(ValueError):
             if any(escaped_places(text, json.loads, tuple(keys))):
-                raise ConfigError(f"{variable}: {_ESCAPED}; in JSON, write each backslash twice")
+                raise ConfigError(_ESCAPED, key=variable, hint=_TWICE)
             return _tidied(json.loads(text))
     if any(escaped_places(text, str, tuple(keys))):
-        raise ConfigError(f"{variable}: {_ESCAPED}; {_SINGLE_QUOTES}")
+        raise ConfigError(_ESCAPED, key=variable, hint=_SINGLE_QUOTES)
     return text.strip()
 
 
@@ -190,7 +205,9 @@ def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
         slot = int(key)
         values += [{}] * (slot == len(values))
     elif not isinstance(values, dict):
-        raise ConfigError(f"{variable}: no such setting; a list's entries count from 0, no gaps")
+        raise ConfigError(
+            "{variable}: no such setting; a list's entries count from 0, no gaps", variable=variable
+        )
     if not deeper:
         values[slot] = value
         return
@@ -199,8 +216,14 @@ def _override(values: Any, keys: list[str], value: Any, variable: str) -> None:
     _override(values[slot], deeper, value, variable)
 
 
-def _complaint(error: ErrorDetails) -> tuple[str, str]:
+def _complaint(error: ErrorDetails) -> tuple[str, Text]:
     cause = error.get("ctx", {}).get("error")
     place = [*error["loc"], cause.key] if isinstance(cause, KeyFault) else error["loc"]
     key = key_at(step for step in place if step != "[key]")
-    return key, str(cause or _FIXES.get(error["type"]) or error["msg"].replace("Input", "it", 1))
+    if cause:
+        return key, words_of(cause) if isinstance(cause, Exception) else str(cause)
+    return key, phrase(fix) if (fix := _FIXES.get(error["type"])) else pydantic_words(error)
+
+
+def pydantic_words(error: ErrorDetails) -> Text:
+    return known(error["msg"].replace("Input", "it", 1))

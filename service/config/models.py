@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainValidator, model_validator
 
 from prompts.wording import TASKS
+from service.common.reasons import Invalid
 from service.common.snapshot import content_of, observed
 from service.config.fields import (
     NO_SECRET,
@@ -31,7 +32,7 @@ _Preference = Annotated[str, Field(max_length=300)]
 def _effort(value: object) -> bool | str:
     efforts = {"true": True, "false": False} | {word: word for word in ("low", "medium", "high")}
     if (word := str(value).lower()) not in efforts:
-        raise ValueError('write true, false, "low", "medium" or "high"')
+        raise Invalid('write true, false, "low", "medium" or "high"')
     return efforts[word]
 
 
@@ -41,7 +42,7 @@ def _duration(value: object) -> float | str:
     if re.fullmatch(r"-?\d{1,9}(\.\d+)?", text, re.ASCII):
         return float(text)
     if not re.fullmatch(r"-?(\d+(\.\d+)?[hms])+", text, re.ASCII):
-        raise ValueError('write a time such as "30m" or "2h", or -1 to keep the model loaded')
+        raise Invalid('write a time such as "30m" or "2h", or -1 to keep the model loaded')
     return text
 
 
@@ -65,9 +66,9 @@ class ModelSettings(Section):
     @model_validator(mode="after")
     def _require_address(self) -> Self:
         if self.kind == "openai" and not self.url:
-            raise ValueError("set `url` to the host's address, which usually ends in /v1")
+            raise Invalid("set `url` to the host's address, which usually ends in /v1")
         if enforced := sorted(_ENFORCED.intersection(self.extra_body)):
-            raise KeyFault("extra_body", f"hotbrief sets `{enforced[0]}` itself; remove it")
+            raise KeyFault("extra_body", "hotbrief sets `{key}` itself; remove it", key=enforced[0])
         return self
 
     @property
@@ -87,7 +88,12 @@ class PromptSettings(Section):
         try:
             self.own  # noqa: B018 (read now, so that a bad file stops the start)
         except OSError as error:
-            raise KeyFault("folder", f"{error.filename} cannot be read: {error.strerror}") from None
+            raise KeyFault(
+                "folder",
+                "{path} cannot be read: {cause}",
+                path=error.filename,
+                cause=error.strerror,
+            ) from None
         return self
 
     @cached_property
@@ -103,15 +109,18 @@ def _texts_in(folder: Path) -> list[Path]:
 def _guidance(file: Path) -> str:
     if file.name.lower() not in _WORDING_FILES:
         raise KeyFault(
-            "folder", f"{file.name} is for no task; {suggestion(file.name, _WORDING_FILES)}"
+            "folder",
+            "{name} is for no task; {hint}",
+            name=file.name,
+            hint=suggestion(file.name, _WORDING_FILES),
         )
     if len(content := content_of(file)) > _MAX_WORDING_BYTES:
-        raise KeyFault("folder", f"{file} is larger than 8 kB")
+        raise KeyFault("folder", "{path} is larger than 8 kB", path=file)
     try:
         lines = [line.strip() for line in content.decode("utf-8-sig").splitlines()]
     except UnicodeDecodeError:
-        raise KeyFault("folder", f"{file} is not UTF-8 text; save it as UTF-8") from None
+        raise KeyFault("folder", "{path} is not UTF-8 text; save it as UTF-8", path=file) from None
     # In a copy of a bundled file, the protocol follows this rule, and it stays ours.
     if text := "\n".join(takewhile("---".__ne__, lines)).strip():
         return text
-    raise KeyFault("folder", f"{file} is empty")
+    raise KeyFault("folder", "{path} is empty", path=file)

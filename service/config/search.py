@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import PlainValidator, model_validator
 
+from service.common.reasons import Invalid
 from service.config.fields import (
     NO_SECRET,
     BaseUrl,
@@ -32,9 +33,9 @@ class SearchSettings(Section):
     @model_validator(mode="after")
     def _require_access(self) -> Self:
         if self.kind == "searxng" and not self.url:
-            raise ValueError("set `url` to the address of your SearXNG")
+            raise Invalid("set `url` to the address of your SearXNG")
         if self.kind in ("tavily", "bocha", "zhipu") and not self.api_key:
-            raise ValueError(f"set `api_key` to your {self.kind.title()} key")
+            raise Invalid("set `api_key` to your {engine} key", engine=self.kind.title())
         return self
 
 
@@ -43,7 +44,7 @@ def _network_or_name(entry: object) -> IPv4Network | IPv6Network | str:
     with suppress(ValueError):
         return ip_network(text, strict=False)
     if not re.fullmatch(r"([\w-]+\.)*[a-z][\w-]*", text, re.ASCII):
-        raise ValueError('write an address, a network such as "10.0.0.0/8", or a host\'s name')
+        raise Invalid('write an address, a network such as "10.0.0.0/8", or a host\'s name')
     return text
 
 

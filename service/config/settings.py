@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from prompts.wording import Wording
+from service.common.reasons import Invalid
 from service.config.alerts import AlertSettings
 from service.config.channels import (
     ChannelSettings,
@@ -19,6 +20,7 @@ from service.config.digests import DigestSettings, FeedSettings
 from service.config.fields import (
     NO_SECRET,
     Folded,
+    KeyFault,
     Language,
     Listed,
     Positive,
@@ -50,7 +52,7 @@ def _store_url(url: str) -> str:
     try:
         return _redis_url(address("redis", "rediss")(url))
     except (ValueError, TypeError):
-        raise ValueError('write "redis://host:6379/0", or "sqlite:///" and a file path') from None
+        raise Invalid('write "redis://host:6379/0", or "sqlite:///" and a file path') from None
 
 
 def _redis_url(url: str) -> str:
@@ -157,7 +159,12 @@ class Settings(Section):
         for key in ("sources", "channels", "digests"):
             for name, count in Counter(entry.name for entry in getattr(self, key)).items():
                 if count > 1:
-                    raise ValueError(f"{key}: {count} are named `{name}`; give each its own `name`")
+                    raise KeyFault(
+                        key,
+                        "{count} are named `{name}`; give each its own `name`",
+                        count=count,
+                        name=name,
+                    )
         return self
 
     @model_validator(mode="after")
@@ -166,8 +173,11 @@ class Settings(Section):
         for index, source in enumerate(self.sources):
             schemes = [route.url.partition(":")[0] for route in source.routes]
             if not reachable.intersection(schemes):
-                fix = f'add an [[aggregators]] entry with kind = "{schemes[0]}" and its `url`'
-                raise ValueError(f"sources[{index}].url: no instance is set for it; {fix}")
+                template = (
+                    "no instance is set for it;"
+                    ' add an [[aggregators]] entry with kind = "{kind}" and its `url`'
+                )
+                raise KeyFault(f"sources[{index}].url", template, kind=schemes[0])
         return self
 
     @model_validator(mode="after")
@@ -180,7 +190,7 @@ class Settings(Section):
                 named[f"digests[{index}].sections[{place}]"] = section.sources
         for owner, sources in named.items():
             if complaint := names.complaint(sources or ()):
-                raise ValueError(f"{owner}.sources: {complaint}")
+                raise KeyFault(f"{owner}.sources", "{cause}", cause=complaint)
         for entry in (*self.channels, *self.digests):
             entry.resolve_groups(names)
         return self
@@ -188,21 +198,21 @@ class Settings(Section):
     @model_validator(mode="after")
     def _check_channels(self) -> Self:
         if not self.channels:
-            raise ValueError("channels: add a [[channels]] entry, or leave the key out")
+            raise KeyFault("channels", "add a [[channels]] entry, or leave the key out")
         names = [channel.name for channel in self.channels]
         for index, digest in enumerate(self.digests):
             for name in sorted(set(digest.channels or ()) - set(names)):
-                fix = suggestion(name, names)
-                raise ValueError(f"digests[{index}].channels: no channel is named `{name}`; {fix}")
+                key, hint = f"digests[{index}].channels", suggestion(name, names)
+                raise KeyFault(key, "no channel is named `{name}`; {hint}", name=name, hint=hint)
         needs_bot = self.alerts.chat or any(c.kind == "telegram" for c in self.channels)
         if needs_bot and not self.telegram.token:
-            raise ValueError("telegram.token: set it, or HOTBRIEF_TELEGRAM__TOKEN, to use a chat")
+            raise KeyFault("telegram.token", "set it, or HOTBRIEF_TELEGRAM__TOKEN, to use a chat")
         return self
 
     @model_validator(mode="after")
     def _keep_the_token_out_of_addresses(self) -> Self:
         if self.feeds.key and self.feeds.key == self.server.token:
-            raise ValueError("feeds.key: it travels in addresses, so it must not be `server.token`")
+            raise KeyFault("feeds.key", "it travels in addresses, so it must not be `server.token`")
         return self
 
 

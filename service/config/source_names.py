@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from service.common.reasons import Reason, phrase
 from service.config.fields import suggestion
 from service.config.groups import folders_in
 from service.config.sources import SourceSettings
@@ -35,14 +36,15 @@ class SourceNames:
         named = {member for name in names for member in (name, *self._members.get(name, ()))}
         return {name: source for name, source in self._sources.items() if name in named}
 
-    def complaint(self, names: Iterable[str]) -> str | None:
+    def complaint(self, names: Iterable[str]) -> Reason | None:
         """About the first name that stands for nothing."""
         name = next((name[:100] for name in names if name not in self), None)
         if name is None:
             return None
         known = list(dict.fromkeys((*self._members, *self._sources)))
         alike = [other for other in known if other.casefold() == name.casefold()]
-        fix = f"did you mean `{alike[0]}`?" if alike else suggestion(name, known)
-        if not fix.endswith("`?") and len(known) > _MOST_LISTED:
-            fix = f"use one of: {', '.join(known[:_MOST_LISTED])}, …"
-        return f"no source{' or group' * bool(self.groups)} is named `{name}`; {fix}"
+        template = "no source is named `{name}`; {hint}"
+        if self.groups:
+            template = "no source or group is named `{name}`; {hint}"
+        hint = suggestion(alike[0] if alike else name, known, _MOST_LISTED)
+        return phrase(template, name=name, hint=hint)

@@ -13,6 +13,7 @@ from scrapers.registry import KINDS, SCRAPERS
 from scrapers.response import MEGABYTE
 from scrapers.scraper import Route, Scraper
 from scrapers.selectors import Selectors
+from service.common.reasons import Invalid, phrase
 from service.config.fields import (
     NO_SECRET,
     BaseUrl,
@@ -47,7 +48,7 @@ def _selector(selector: str) -> str:
     try:
         soupsieve.compile(selector)
     except (soupsieve.SelectorSyntaxError, NotImplementedError):
-        raise ValueError(f"`{selector}` is not a CSS selector of elements") from None
+        raise Invalid("`{selector}` is not a CSS selector of elements", selector=selector) from None
     return selector
 
 
@@ -55,12 +56,12 @@ def _encoding(name: str) -> str:
     try:
         return codecs.lookup(name).name
     except LookupError:
-        raise ValueError(f"`{name}` is not an encoding; write one such as gbk") from None
+        raise Invalid("`{name}` is not an encoding; write one such as gbk", name=name) from None
 
 
 def _header(value: str) -> str:
     if not (value.isascii() and value.isprintable()):
-        raise ValueError("write it on one line, in ASCII")
+        raise Invalid("write it on one line, in ASCII")
     return value.strip()
 
 
@@ -125,17 +126,30 @@ class SourceSettings(Section):
     @model_validator(mode="after")
     def _match_keys_to_kind(self) -> Self:
         if self.kind not in KINDS and not self.module:
-            raise KeyFault("kind", f"`{self.kind}` is not known; {suggestion(self.kind, KINDS)}")
+            raise KeyFault(
+                "kind",
+                "`{kind}` is not known; {hint}",
+                kind=self.kind,
+                hint=suggestion(self.kind, KINDS),
+            )
         for key, kind in _ONLY_FOR.items():
             if getattr(self, key) and self.kind != kind:
-                raise KeyFault(key, f"only a {kind} source takes it; remove it")
+                raise KeyFault(key, "only a {kind} source takes it; remove it", kind=kind)
         if self.kind in _NEEDS and not getattr(self, _NEEDS[self.kind]):
-            raise ValueError(f"set `{_NEEDS[self.kind]}`: a {self.kind} source needs it")
+            raise Invalid(
+                "set `{key}`: a {kind} source needs it", key=_NEEDS[self.kind], kind=self.kind
+            )
         if not (self.url or self.scraper.routes):
-            raise ValueError(f"set `url`: a {self.kind} source has no address of its own")
+            raise Invalid("set `url`: a {kind} source has no address of its own", kind=self.kind)
         if self.board and self.board not in self.boards:
-            fix = suggestion(self.board, self.boards) if self.boards else "remove it"
-            raise KeyFault("board", f"{self.kind} has no board `{self.board}`; {fix}")
+            hint = suggestion(self.board, self.boards) if self.boards else phrase("remove it")
+            raise KeyFault(
+                "board",
+                "{kind} has no board `{board}`; {hint}",
+                kind=self.kind,
+                board=self.board,
+                hint=hint,
+            )
         return self
 
     @cached_property

@@ -7,6 +7,7 @@ from functools import partial
 from channels.channel import Channel, Moved, SendError
 from channels.group_bots import BOTS
 from channels.message import Message
+from service.common.reasons import Text, phrase, reason_of
 from service.common.timing import Deadline
 from service.config.channels import ChannelSettings, TelegramSettings
 from service.context.wiring import Services
@@ -24,15 +25,20 @@ _TELEGRAM_FIXES = {
     "": "check `chat`, `telegram.api_url` and `telegram.proxy`",
 }
 _FIXES = {"": "check its address, its credentials and its `proxy`"}
-_UNTESTED = Finding("untested", "only a message can test it", "run `hotbrief doctor --send`")
+_SENT = phrase("a test message was sent")
+_UNTESTED = Finding(
+    "untested", phrase("only a message can test it"), phrase("run `hotbrief doctor --send`")
+)
 
-_Attempt = Callable[[], str]
+_Attempt = Callable[[], Text]
 """Says what worked. Raises `SendError`."""
 
 
 def destination_checks(services: Services, send: bool) -> Iterator[Check]:
     if (telegram := services.settings.telegram).token:
-        yield _by_bot("telegram", telegram, lambda: f"the bot is {bot_name(telegram)}")
+        yield _by_bot(
+            "telegram", telegram, lambda: phrase("the bot is {name}", name=bot_name(telegram))
+        )
     yield from _channel_checks(services, send)
     yield from _alert_checks(services, send)
 
@@ -48,7 +54,9 @@ def _channel_checks(services: Services, send: bool) -> Iterator[Check]:
         elif send:
             yield _by_other(subject, sending, _dialled(channel))
         elif channel.kind == "terminal":
-            yield Check(subject, lambda _: Finding("ok", "posts are printed, and sent nowhere"))
+            yield Check(
+                subject, lambda _: Finding("ok", phrase("posts are printed, and sent nowhere"))
+            )
         elif channel.kind in BOTS:
             yield Check(subject, partial(_reach, services.channels[channel.name], channel))
         else:
@@ -60,15 +68,17 @@ def _reach(bot: Channel, settings: ChannelSettings, _: Deadline) -> Finding:
         bot.ping(is_thorough=False)
     except SendError as error:
         return failure(error, _FIXES, _dialled(settings))
-    return Finding("untested", "its host answers; only a message can test the bot", _UNTESTED.fix)
+    return Finding(
+        "untested", phrase("its host answers; only a message can test the bot"), _UNTESTED.fix
+    )
 
 
 def _alert_checks(services: Services, send: bool) -> Iterator[Check]:
     settings, alerts = services.settings, services.settings.alerts
 
-    def alert(route: str) -> str:
+    def alert(route: str) -> Text:
         routes_of(services, is_paced=False)[route](*_TEST[settings.language])
-        return "a test message was sent"
+        return _SENT
 
     if alerts.chat:
         asking = partial(_ask, settings.telegram, alerts.chat, None)
@@ -87,17 +97,17 @@ def _dialled(channel: ChannelSettings) -> str:
     return channel.proxy or channel.url.get_secret_value() or f"smtp://{host}"
 
 
-def _ask(telegram: TelegramSettings, chat: str, topic: int | None) -> str:
+def _ask(telegram: TelegramSettings, chat: str, topic: int | None) -> Text:
     require_posting(telegram, chat, topic)
-    return f"the bot may post in {chat}"
+    return phrase("the bot may post in {chat}", chat=chat)
 
 
-def _send(channel: Channel, language: str) -> str:
+def _send(channel: Channel, language: str) -> Text:
     headline, summary = _TEST[language]
     message = Message(id=str(uuid.uuid4()), headline=headline, summary=summary, language=language)
     for part in channel.render(message):
         channel.send(part)
-    return "a test message was sent"
+    return _SENT
 
 
 def _by_bot(subject: str, telegram: TelegramSettings, attempt: _Attempt) -> Check:
@@ -113,6 +123,8 @@ def _try(attempt: _Attempt, fixes: dict[str, str], dialled: str, _: Deadline) ->
     try:
         return Finding("ok", attempt())
     except Moved as move:  # a pass follows it
-        return Finding("warning", str(move), f'set `chat` to "{move.place}"')
+        return Finding(
+            "warning", reason_of(move), phrase('set `chat` to "{place}"', place=move.place)
+        )
     except SendError as error:
         return failure(error, fixes, dialled)

@@ -7,6 +7,7 @@ from functools import partial
 
 from scrapers.text import one_line
 from service.common.parallel import in_parallel
+from service.common.reasons import named, phrase, worded
 from service.common.timing import Deadline, OutOfTime
 from service.context.wiring import Services
 from service.doctor.destinations import destination_checks
@@ -22,7 +23,9 @@ from service.doctor.watches import watch_findings
 _WORKERS = 128
 _LINE_LENGTH = 400
 _LATE = Finding(
-    "failure", "no answer within `pass_seconds`", "check its address and `proxy`, and the network"
+    "failure",
+    phrase("no answer within `pass_seconds`"),
+    phrase("check its address and `proxy`, and the network"),
 )
 
 
@@ -36,7 +39,7 @@ class Result:
     seconds: float | None
 
 
-def examine(services: Services, send: bool) -> list[Result]:
+def examine(services: Services, send: bool, language: str = "en") -> list[Result]:
     """Changes no state, and posts only with `send`."""
     settings = services.settings
     searches = list(search_checks(services))
@@ -61,14 +64,18 @@ def examine(services: Services, send: bool) -> list[Result]:
 
     def result(subject: str, route: str, found: Finding, seconds: float | None) -> Result:
         if route and subject in working and found.status == "failure":
-            found = replace(found, status="warning", detail=f"{found.detail}; another route works")
+            but = phrase("{cause}; another route works", cause=found.detail)
+            found = replace(found, status="warning", detail=but)
         detail, fix = (
-            one_line(services.redact(t), _LINE_LENGTH) for t in (found.detail, found.fix)
+            one_line(services.redact(worded(t, language)), _LINE_LENGTH)
+            for t in (found.detail, found.fix)
         )
+        subject = worded(named(subject), language)
         return Result(subject, route or None, found.status, detail, fix or None, seconds)
 
+    evident = settings_findings(settings, services.clock(), language)
     return [
-        *(result(s, "", found, None) for s, found in settings_findings(settings, services.clock())),
+        *(result(s, "", found, None) for s, found in evident),
         *(result(c.subject, c.route, *done[c]) for c in checks),
         *(result("watches", "", found, None) for found in watch_findings(settings, dict(titles))),
     ]
@@ -81,6 +88,6 @@ def _run(deadline: Deadline, check: Check) -> tuple[Finding, float]:
     except OutOfTime:
         finding = _LATE
     except Exception as error:  # one broken check must not hide the others
-        fix = "report this as a bug, or mend the private scraper if it is one"
-        finding = Finding("failure", f"internal error: {error!r}", fix)
+        fix = phrase("report this as a bug, or mend the private scraper if it is one")
+        finding = Finding("failure", phrase("internal error: {error}", error=repr(error)), fix)
     return finding, round(time.monotonic() - started, 2)

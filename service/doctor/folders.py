@@ -3,6 +3,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from service.common.reasons import phrase
 from service.common.timing import Deadline
 from service.config.settings import Settings
 from service.context.folders import folder_fault
@@ -29,4 +30,5 @@ def _try(folder: Path, deadline: Deadline) -> Finding:
             file.write(b"?")
     except OSError as error:
         return failure(folder_fault(str(folder), error), _FIXES)
-    return Finding("ok", f"{folder} can be {'written' if is_there else 'created'}")
+    template = "{folder} can be written" if is_there else "{folder} can be created"
+    return Finding("ok", phrase(template, folder=folder))

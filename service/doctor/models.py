@@ -2,12 +2,13 @@
 
 import shlex
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
 from prompts.labels import categories_prompt
+from service.common.reasons import Text, joined, phrase
 from service.common.timing import Deadline, OutOfTime
 from service.config.models import OLLAMA_URL, ModelSettings
 from service.config.settings import Settings
@@ -34,7 +35,15 @@ _EVIDENCE = [
     Snippet(title=_TITLE, text=text, url=f"https://daily.example/{number}", site="青岚日报")
     for number, text in enumerate(_TEXTS)
 ]
-_FASTER = "use a smaller or a hosted model, or raise `pass_seconds` and curl's --max-time"
+_FASTER = phrase("use a smaller or a hosted model, or raise `pass_seconds` and curl's --max-time")
+_FIXES = {
+    "http_403": "correct its `api_key`",
+    "dead": "correct its `name`, and check that its `url` ends in /v1",
+    "http_429": "wait, or lower its `concurrency`; if it lasts, top up the account",
+    "timed_out": "raise its `timeout_seconds`, or use a smaller model",
+    "bad_answer": "lower its thinking, or try another model",
+    "": "check its `url` and `name`, and the host's own log",
+}
 
 
 def model_checks(services: Services) -> Iterator[Check]:
@@ -54,14 +63,14 @@ def _check(services: Services, turn: AbstractContextManager[object], _: Deadline
         try:
             writing = _ask(run, model)
         except OutOfTime:
-            detail = f"no answer in time for a pass of {run.settings.pass_seconds:g} s"
+            detail = phrase("no answer in time for a pass of {n:g} s", n=run.settings.pass_seconds)
             return Finding("failure", detail, _FASTER)
     first, _text = run.models.calls[0]
     if first.error:
         fault = run.models.checks.get(f"model {model.name}") or first.error
         return failure(fault, _fixes(model), model.proxy or model.url or OLLAMA_URL)
     if not writing:
-        return Finding("ok", "it labelled a title")
+        return Finding("ok", phrase("it labelled a title"))
     return judge_brief(run.settings, sum(call.seconds for call, _ in run.models.calls), writing)
 
 
@@ -80,25 +89,20 @@ def judge_brief(settings: Settings, seconds: float, writing: Writing) -> Finding
     """For the first of the models."""
     budget, slots = settings.pass_seconds, settings.models[0].slots
     wanted = max(channel.max_per_pass for channel in settings.channels)
-    timing = f"one brief took {seconds:.1f} s of the {budget:g} in `pass_seconds`"
+    template = "one brief took {seconds:.1f} s of the {budget:g} in `pass_seconds`"
+    timing = phrase(template, seconds=seconds, budget=budget)
     if not writing.brief:
-        return Finding("warning", f"{timing}; {writing.result}", "try a larger model")
+        return Finding("warning", joined((timing, writing.result)), phrase("try a larger model"))
     fitting = slots * max(1, int(_SHARE_FOR_WRITING * budget / max(seconds, 0.01)))
     if fitting < wanted:
-        detail = f"{timing}, so a pass has time for about {fitting} of its {wanted} posts"
+        template = "{timing}, so a pass has time for about {n} of its {wanted} posts"
+        detail = phrase(template, timing=timing, n=fitting, wanted=wanted)
         return Finding("warning", detail, _FASTER)
     return Finding("ok", timing)
 
 
-def _fixes(model: ModelSettings) -> dict[str, str]:
-    missing = "correct its `name`, and check that its `url` ends in /v1"
-    if model.kind == "ollama":
-        missing = f"run `ollama pull {shlex.quote(model.name)}`, or correct its `name` or `url`"
-    return {
-        "http_403": "correct its `api_key`",
-        "dead": missing,
-        "http_429": "wait, or lower its `concurrency`; if it lasts, top up the account",
-        "timed_out": "raise its `timeout_seconds`, or use a smaller model",
-        "bad_answer": "lower its thinking, or try another model",
-        "": "check its `url` and `name`, and the host's own log",
-    }
+def _fixes(model: ModelSettings) -> Mapping[str, Text]:
+    if model.kind != "ollama":
+        return _FIXES
+    template = "run `ollama pull {name}`, or correct its `name` or `url`"
+    return {**_FIXES, "dead": phrase(template, name=shlex.quote(model.name))}

@@ -4,6 +4,7 @@ from datetime import date
 from functools import partial
 
 from service.common.calls import CallError
+from service.common.reasons import joined, phrase
 from service.common.timing import Deadline
 from service.config.search import SearchSettings
 from service.context.wiring import Services
@@ -34,10 +35,10 @@ def search_checks(services: Services) -> Iterator[Check]:
 def with_suggestion(finding: Finding, searches: Sequence[SearchSettings]) -> Finding:
     """For when no engine answers, as the default one does not in mainland China."""
     tried = {search.kind for search in searches}
-    if not (kinds := " or ".join(f'"{kind}"' for kind in _WITHOUT_A_PROXY if kind not in tried)):
+    if not (kinds := tuple(f'"{kind}"' for kind in _WITHOUT_A_PROXY if kind not in tried)):
         return finding
-    other = f"or add a [[search]] with kind = {kinds}, for mainland China without a proxy"
-    return replace(finding, fix=f"{finding.fix}; {other}")
+    template = "or add a [[search]] with kind = {kinds: or }, for mainland China without a proxy"
+    return replace(finding, fix=joined((finding.fix, phrase(template, kinds=kinds))))
 
 
 def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadline) -> Finding:
@@ -47,5 +48,9 @@ def _ask(search: SearchSettings, engine: Engine, query: Query, deadline: Deadlin
         return failure(error, _FIXES, search.proxy or search.url or "")
     if not count:
         fix = "check that it has news engines for your language, or add another [[search]] engine"
-        return Finding("warning", f"it answers, but found nothing for “{query.text}”", fix)
-    return Finding("ok", f"{count} hit{'s' * (count != 1)}")
+        return Finding(
+            "warning",
+            phrase("it answers, but found nothing for “{text}”", text=query.text),
+            phrase(fix),
+        )
+    return Finding("ok", phrase("1 hit" if count == 1 else "{n} hits", n=count))

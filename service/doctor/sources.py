@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-from service.common.reasons import reason_of
+from service.common.reasons import phrase, reason_of
 from service.common.timing import Deadline, OutOfTime
 from service.config.sources import SourceSettings
 from service.context.wiring import Services
@@ -11,19 +11,20 @@ from service.sources.reader import Reader
 from service.sources.routes import ResolvedRoute, resolve_routes
 from service.store.sources import Checkpoint, Health, RouteHealth
 
-_ELSEWHERE = "(for a hot list) add an [[aggregators]] entry to fall back on"
 SOURCE_FIXES = {
     "proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
     "unreachable": "check the network and any `url`; a site that is blocked here needs a `proxy`",
     "timed_out": "raise `fetch.timeout_seconds`, or set a `proxy`",
-    "blocked": f"set the source's `cookie` or `api_key` if it wants a login, or {_ELSEWHERE}",
+    "blocked": "set the source's `cookie` or `api_key` if it wants a login,"
+    " or (for a hot list) add an [[aggregators]] entry to fall back on",
     "rate_limited": "wait, and raise the source's `min_interval_seconds`",
     "too_slow": "raise `fetch.parse_seconds`, or tell the site's owner",
     "compression": "tell the site's owner, or set the source's `user_agent`",
     "frozen": "restart or update the service that gives this list",
     "certificate": "have the site mend its certificate, or name your CA in SSL_CERT_FILE",
-    "http_5xx": f"try again later, or {_ELSEWHERE}",
-    "": f"check any `url`; if the site has changed, upgrade hotbrief or {_ELSEWHERE}",
+    "http_5xx": "try again later, or (for a hot list) add an [[aggregators]] entry to fall back on",
+    "": "check any `url`; if the site has changed, upgrade hotbrief"
+    " or (for a hot list) add an [[aggregators]] entry to fall back on",
 }
 _BARRED = RouteHealth(rests_until=inf, postponed=True)
 
@@ -54,7 +55,7 @@ def _read(
         items = result.harvest.items or ()
         if count := len(items):
             titles.setdefault(source.name, [item.title for item in items])
-        return Finding("ok", f"{count} item{'s' * (count != 1)}")
+        return Finding("ok", phrase("1 item" if count == 1 else "{n} items", n=count))
     if result.waits:
         raise OutOfTime
     request = way.request()

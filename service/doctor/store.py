@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+from service.common.reasons import joined, known, phrase
 from service.common.timing import Deadline
 from service.config.secrets import masked_address
 from service.context.wiring import Services, backend_of
@@ -23,9 +24,9 @@ def check_store(services: Services, deadline: Deadline) -> Finding:
     backend = backend_of(services.settings, services.clock)
     file = backend.path if isinstance(backend, SqliteStore) else None
     if file and not _is_writable(file):
-        return failure(f"{file} cannot be written", _FIXES)
+        return failure(phrase("{path} cannot be written", path=file), _FIXES)
     if file and not file.exists():  # opening it would create it
-        return Finding("ok", f"SQLite; the first pass will create {file}")
+        return Finding("ok", phrase("SQLite; the first pass will create {path}", path=file))
     try:
         check_format(store)
         if not file:
@@ -33,9 +34,10 @@ def check_store(services: Services, deadline: Deadline) -> Finding:
     except StoreError as error:
         return failure(error, _FIXES, url)
     if cautions := [caution.partition(": ") for caution in store.cautions()]:
-        details, _, fixes = map("; ".join, zip(*cautions, strict=True))
+        details, _, fixes = (joined(map(known, part)) for part in zip(*cautions, strict=True))
         return Finding("warning", details, fixes)
-    return Finding("ok", f"SQLite at {file}" if file else f"Redis at {masked_address(url)}")
+    kind, place = ("SQLite", str(file)) if file else ("Redis", masked_address(url))
+    return Finding("ok", phrase("{kind} at {place}", kind=kind, place=place))
 
 
 def _is_writable(file: Path) -> bool:

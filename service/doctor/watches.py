@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from service.common.reasons import phrase
 from service.config.settings import Settings
 from service.doctor.finding import Finding
 from service.editorial.keywords import Keywords, Screen
@@ -17,6 +18,9 @@ _LEAST_ROWS = 8
 _SECONDS = 5
 _MOST_NAMED = 5
 _FIX = "write a longer word, require a second with +word in a `watch_file`, or use `exclude`"
+_TEMPLATE = (
+    "`{word}` matches {n} of the {rows} rows listed now ({share:.0%}), and may flood {names:, }"
+)
 
 
 def watch_findings(settings: Settings, titles: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
@@ -30,6 +34,6 @@ def watch_findings(settings: Settings, titles: Mapping[str, Sequence[str]]) -> I
         counts = Counter(filter(None, (screen.judge([title]).group for title in rows)))
         for group, count in counts.most_common(_MOST_NAMED):
             if count >= max(_LEAST_ROWS, _LARGE_SHARE * len(rows)):
-                share = f"{count} of the {len(rows)} rows listed now ({count / len(rows):.0%})"
-                detail = f"`{quoted(group)}` matches {share}, and may flood {', '.join(names)}"
-                yield Finding("warning", detail, _FIX)
+                figures = {"n": count, "rows": len(rows), "share": count / len(rows)}
+                detail = phrase(_TEMPLATE, word=quoted(group), names=tuple(names), **figures)
+                yield Finding("warning", detail, phrase(_FIX))

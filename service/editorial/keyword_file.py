@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from service.common.reasons import Invalid, Reason, Text, phrase, words_of
 from service.common.snapshot import content_of, word_cache
 from service.editorial.terms import (
     Group,
@@ -30,6 +31,7 @@ _EXCLUDING = re.compile(
     "|(global)?(exclude|exclusion|filter|blacklist|blocklist)(words|s)?"
 )
 _ARROW = re.compile("[=＝][>＞》]")
+_ONE_A_LINE = phrase("write one word a line, or a phrase as /phrase/")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
 
 
@@ -37,24 +39,30 @@ _INVISIBLE = re.compile("[\ufeff\u200b]")
 class KeywordFile:
     exclusions: tuple[Term, ...]
     groups: tuple[Group, ...]
-    faults: dict[int, str]
+    faults: dict[int, Text]
     """By line. These lines are left out."""
-    doubts: dict[int, str]
+    doubts: dict[int, Text]
     """By line. These are read as written, though that is hardly what was meant."""
+
+
+def at_line(number: int, cause: Text) -> Reason:
+    return phrase("line {n}: {cause}", n=number, cause=cause)
 
 
 def read_text(path: Path) -> str:
     """Raises ValueError, naming the file and the cause."""
     try:
         if len(data := content_of(path)) > _MAX_BYTES:
-            raise ValueError(f"{path}: larger than 1 MB, which is too much for a keyword file")
+            raise Invalid(
+                "{path}: larger than 1 MB, which is too much for a keyword file", path=path
+            )
         if "\0" not in (text := data.decode("utf-8-sig")):
             return text
     except OSError as error:
-        raise ValueError(f"{path}: cannot be read: {error.strerror}") from error
+        raise Invalid("{path}: cannot be read: {cause}", path=path, cause=error.strerror) from error
     except UnicodeDecodeError:
         pass
-    raise ValueError(f"{path}: not UTF-8 text; save it as UTF-8")
+    raise Invalid("{path}: not UTF-8 text; save it as UTF-8", path=path)
 
 
 @word_cache(32)  # channels share files
@@ -84,8 +92,8 @@ class _Reader:
     def __init__(self) -> None:
         self.exclusions: list[Term] = []
         self.groups: list[Group] = []
-        self.faults: dict[int, str] = {}
-        self.doubts: dict[int, str] = {}
+        self.faults: dict[int, Text] = {}
+        self.doubts: dict[int, Text] = {}
         self._terms, self._section, self._block = TermReader(), _GROUPS, _Block()
 
     def read(self, line: str, number: int) -> None:
@@ -103,7 +111,7 @@ class _Reader:
             try:
                 self._add(line, number)
             except ValueError as error:
-                self.faults[number] = str(error)
+                self.faults[number] = words_of(error)
 
     def _add(self, line: str, number: int) -> None:
         mark = mark_of(line)
@@ -115,24 +123,28 @@ class _Reader:
         elif self._section == _GROUPS:
             self._add_to_group(line, number)
         elif mark in ("+", "@"):
-            fix = "put [WORD_GROUPS] above the groups"
-            raise ValueError(f"{quoted(line)} belongs in a group; {fix}")
+            raise Invalid(
+                "{word} belongs in a group; put [WORD_GROUPS] above the groups", word=quoted(line)
+            )
         else:
             self.exclusions.append(self._term(line, number))
 
-    def _doubt_about_label(self, line: str, number: int) -> str:
+    def _doubt_about_label(self, line: str, number: int) -> Text:
         label, rest = _label_and_rest(line)
         if mark_of(line) in _TERM_MARKS:
             return ""
         if _HEADING.fullmatch(label) and (
             meant := get_close_matches(_letters(label), _SECTIONS, 1, 0.8)
         ):
-            return f"{quoted(label)} starts no section; write [{_SECTIONS[meant[0]]}]"
+            template = "{label} starts no section; write [{section}]"
+            return phrase(template, label=quoted(label), section=_SECTIONS[meant[0]])
         is_label = number == self._block.first_line or not label.isalnum()
         if is_label and self._section == _GROUPS and _EXCLUDING.fullmatch(plain(_letters(label))):
-            return f"{quoted(label)} excludes nothing, and lets its words in; write [{_GLOBAL}]"
+            template = "{label} excludes nothing, and lets its words in; write [{section}]"
+            return phrase(template, label=quoted(label), section=_GLOBAL)
         if rest and mark_of(line) == "[" and not _ARROW.match(rest):
-            return f"{quoted(line)} is read as one word; put {quoted(label)} on a line of its own"
+            template = "{word} is read as one word; put {label} on a line of its own"
+            return phrase(template, word=quoted(line), label=quoted(label))
         return ""
 
     def _add_to_group(self, line: str, number: int) -> None:
@@ -144,28 +156,30 @@ class _Reader:
             block.all_of.append(self._term(line[1:], number))
         elif mark == "@":
             if not re.fullmatch(r"\s*\d{1,9}", line[1:]):
-                raise ValueError(f"{quoted(line)} is not a limit; write a whole number, as in @5")
+                raise Invalid(
+                    "{word} is not a limit; write a whole number, as in @5", word=quoted(line)
+                )
             # As in TrendRadar, @0 sets no limit.
             block.limit, block.limit_line = int(line[1:]) or None, number
         else:
             if heading and mark == "[":
-                fix = "to name a group, put an empty line above"
-                self.doubts.setdefault(number, f"{quoted(line)} is read as a word; {fix}")
+                template = "{word} is read as a word; to name a group, put an empty line above"
+                self.doubts.setdefault(number, phrase(template, word=quoted(line)))
             block.any_of.append(self._term(line, number))
 
     def _term(self, line: str, number: int) -> Term:
         text, *label = _ARROW.split(line, maxsplit=1)
         term = self._terms.read(text)
-        if doubt := doubt_about(text, "write one word a line, or a phrase as /phrase/"):
+        if doubt := doubt_about(text, _ONE_A_LINE):
             self.doubts.setdefault(number, doubt)
         return replace(term, name=name) if (name := "".join(label).strip()) else term
 
     def _end_block(self) -> None:
         block, self._block = self._block, _Block()
         if block.tag and block.all_of and not block.any_of:
-            self.doubts[block.first_line] = (
-                f"{quoted(block.tag.text)} is read as the group's name;"
-                " put + before it if titles must have it"
+            self.doubts[block.first_line] = phrase(
+                "{word} is read as the group's name; put + before it if titles must have it",
+                word=quoted(block.tag.text),
             )
         elif block.tag:
             block.any_of.append(block.tag)
@@ -175,9 +189,9 @@ class _Reader:
             )
             self.groups.append(Group(name, tuple(block.any_of), tuple(block.all_of), block.limit))
         elif block.limit and not block.label:
-            self.faults[block.limit_line] = (
-                f"@{block.limit} has no words to limit;"
-                " put it directly under them, with no empty line between"
+            self.faults[block.limit_line] = phrase(
+                "@{n} has no words to limit; put it directly under them, with no empty line between",
+                n=block.limit,
             )
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from service.common.reasons import Invalid, at_key
 from service.common.snapshot import word_cache
-from service.editorial.keyword_file import read_lines, read_text
+from service.editorial.keyword_file import at_line, read_lines, read_text
 from service.editorial.patterns import Allowance, Pattern, shared_patterns
 from service.editorial.terms import Group, Sought, Term, TermReader, distinct, plain
 
@@ -40,7 +41,7 @@ class Keywords:
         """Read a frequency_words.txt. Raises ValueError, naming the line and the fix."""
         file = read_lines(text)
         for number, fault in file.faults.items():
-            raise ValueError(f"line {number}: {fault}")
+            raise Invalid("{cause}", cause=at_line(number, fault))
         return cls(file.exclusions, file.groups)
 
     @classmethod
@@ -66,7 +67,7 @@ def read_keywords(path: Path) -> Keywords:
     try:
         return Keywords.parse(text)
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
+        raise Invalid("{cause}", cause=at_key(path, error)) from error
 
 
 class Screen:

@@ -14,6 +14,7 @@ from itertools import chain, repeat
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from service.common.reasons import Invalid
 from service.common.titles import TITLES_CACHED, fold
 from service.common.words import any_of
 from service.editorial.classifier import CATEGORIES, rate, telling_words
@@ -172,14 +173,17 @@ def _checked(edits: Mapping[str, Sequence[str]]) -> dict[_Tokens, _Word]:
     words: dict[_Tokens, _Word] = {}
     for category, texts in edits.items():
         if category not in (*CATEGORIES, _IGNORE):
-            known = ", ".join(CATEGORIES)
-            raise ValueError(f"{category!r} is not a category; use {known} or {_IGNORE}")
+            template = "{name!r} is not a category; use {names:, } or {last}"
+            raise Invalid(template, name=category, names=CATEGORIES, last=_IGNORE)
         for text in texts:
             if not (key := _tokens(fold(text))):
-                raise ValueError(f"{category} has the empty word {text!r}; remove it")
+                raise Invalid(
+                    "{name} has the empty word {text!r}; remove it", name=category, text=text
+                )
             word = _Word(text.strip(), category, 0 if category == _IGNORE else _GRAVE)
             if (other := words.setdefault(key, word).category) != category:
-                raise ValueError(f"{text!r} is in both {other} and {category}; keep one")
+                template = "{text!r} is in both {one} and {other}; keep one"
+                raise Invalid(template, text=text, one=other, other=category)
     return _with_plurals(words)
 
 

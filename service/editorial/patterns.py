@@ -7,21 +7,23 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from service.common.reasons import N_, Fault, Invalid
 from service.common.snapshot import word_cache
 from service.common.titles import TITLES_CACHED, fold
 
 MAX_SIZE = 250_000
 """Of all the patterns in a list or a file, in characters, with their repeats written out."""
 _MAX_REPEATED = 20_000
-_NO_ROOM = f"takes the patterns past {MAX_SIZE:,} characters; write plain words in their place"
+_NO_ROOM = N_("{word} takes the patterns past {n:,} characters; write plain words in their place")
+_REPEATS = N_("{word} repeats over {n:,} characters; lower its counts")
 _SECONDS_A_TITLE = 0.1
 _SECONDS_ONCE_SLOW = 0.001
 # An escape, which keeps its case, or a run of characters outside ASCII.
 _ESCAPE_OR_TEXT = re.compile(r"\\[\x00-\x7f]|\\?([^\x00-\x7f]+)")
 
 
-class TooLarge(Exception):
-    """It says which limit, and the fix."""
+class TooLarge(Fault):
+    """It says which limit, and the fix. Whoever catches it supplies the `word`."""
 
 
 @dataclass(unsafe_hash=True)
@@ -40,20 +42,20 @@ def compile_pattern(text: str, source: str, room: int) -> Pattern:
     from service.editorial.dialect import respelled
 
     if len(source) > room:
-        raise TooLarge(_NO_ROOM)
+        raise TooLarge(_NO_ROOM, n=MAX_SIZE)
     # Folding turns （ into (, which must stay text.
     source = _ESCAPE_OR_TEXT.sub(lambda m: re.escape(fold(m[1])) if m[1] else m[0], source)
     try:
         source, repeated = respelled(source)
         if repeated > _MAX_REPEATED:
-            raise TooLarge(f"repeats over {_MAX_REPEATED:,} characters; lower its counts")
+            raise TooLarge(_REPEATS, n=_MAX_REPEATED)
         if (size := len(source) + repeated) > room:
-            raise TooLarge(_NO_ROOM)
+            raise TooLarge(_NO_ROOM, n=MAX_SIZE)
         return Pattern(text, size, regex.compile(source, cache_pattern=False))
     except RecursionError:
-        raise ValueError("its brackets are nested too deeply") from None
+        raise Invalid("its brackets are nested too deeply") from None
     except (re.error, regex.error, OverflowError) as error:
-        raise ValueError(getattr(error, "msg", error)) from None
+        raise Invalid("{cause}", cause=str(getattr(error, "msg", error))) from None
 
 
 class Allowance:

@@ -2,6 +2,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from service.common.reasons import Invalid
+
 _DAY = timedelta(days=1)
 _SPAN = re.compile(r"(\d\d?)(?:[:：](\d\d))?\s*[-–—~～]\s*(\d\d?)(?:[:：](\d\d))?")
 
@@ -23,7 +25,7 @@ class QuietHours:
             start, end = (timedelta(hours=h, minutes=m) for h, m in (numbers[:2], numbers[2:]))
             if max(start, end) <= _DAY and max(numbers[1::2]) < 60 and (end - start) % _DAY:
                 return cls(start % _DAY, (end - start) % _DAY)
-        raise ValueError('write two different times of day, such as "23:00-07:00"')
+        raise Invalid('write two different times of day, such as "23:00-07:00"')
 
     def holds(self, moment: datetime) -> bool:
         return self._since_start(moment) % _DAY < self.length

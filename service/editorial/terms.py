@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from scrapers.text import one_line
+from service.common.reasons import Invalid, Reason, phrase
 from service.common.titles import HAN, fold
 from service.editorial.patterns import MAX_SIZE, Pattern, TooLarge, compile_pattern
 
@@ -47,37 +48,43 @@ class TermReader:
         """Raises ValueError, naming the term and the fix."""
         text = text.strip()
         if not (word := one_line(text)):
-            raise ValueError("an empty term would match every title; write a word or remove it")
+            raise Invalid("an empty term would match every title; write a word or remove it")
         if mark_of(text) != "/":
             return Term(text, text, plain(word))
         if not (written := _PATTERN.fullmatch(text)):
-            fix = "write it as /pattern/"
-            raise ValueError(f"{quoted(text)} starts a pattern but does not end it; {fix}")
+            raise Invalid(
+                "{word} starts a pattern but does not end it; write it as /pattern/",
+                word=quoted(text),
+            )
         try:
             pattern = compile_pattern(text, written[1], self._room)
         except TooLarge as error:
-            raise ValueError(f"{quoted(text)} {error}") from None
+            raise Invalid(error.template, word=quoted(text), n=error.values["n"]) from None
         except ValueError as error:
-            raise ValueError(
-                f"{quoted(text)} is not a valid pattern ({error});"
-                " correct it, or put \\ before a mark that is meant as text"
+            raise Invalid(
+                "{word} is not a valid pattern ({cause});"
+                " correct it, or put \\ before a mark that is meant as text",
+                word=quoted(text),
+                cause=error,
             ) from None
         self._room -= pattern.size
         return Term(text, text, pattern)
 
 
-def doubt_about(text: str, fix: str) -> str:
-    """If it is more likely several terms, or one with stray marks, and so never matches; or ""."""
+def doubt_about(text: str, hint: Reason) -> Reason | None:
+    """If it is more likely several terms, or one with stray marks, and so never matches."""
     narrow = " ".join(unicodedata.normalize("NFKC", text).split())
     is_pattern = narrow.startswith("/")
     if is_pattern and "|" not in text and re.search(r"(?<![\\\[])｜", text):
-        return f"the ｜ in {quoted(text)} is sought as text; write | for “or”, or \\｜ for the mark"
+        template = "the ｜ in {word} is sought as text; write | for “or”, or \\｜ for the mark"
+        return phrase(template, word=quoted(text))
     if _LIST_MARKS.match(narrow) or _LIST_MARKS.match(text):
-        return f"`{quoted(text)}` is sought with its quotes, bullet or number; remove them"
+        template = "`{word}` is sought with its quotes, bullet or number; remove them"
+        return phrase(template, word=quoted(text))
     has_columns = not is_pattern and re.search(r"[\t\r\n]", text.strip())
     if has_columns or (_SEVERAL_PATTERNS if is_pattern else _SEVERAL_WORDS).search(narrow):
-        return f"`{quoted(text)}` matches only as a whole; {fix}"
-    return ""
+        return phrase("`{word}` matches only as a whole; {hint}", word=quoted(text), hint=hint)
+    return None
 
 
 def is_unended(text: str) -> bool:

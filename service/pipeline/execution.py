@@ -77,7 +77,7 @@ class PassRequest:
     digest: Asked | None = None
     """One to make now, whether or not it is due."""
 
-    def complaint(self, settings: Settings) -> str | None:
+    def complaint(self, settings: Settings) -> Reason | None:
         return settings.source_names.complaint(self.sources)
 
 

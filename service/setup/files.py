@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+from service.common.reasons import phrase
 from service.config.load import ConfigError, load_settings
 from service.config.settings import Settings
 from service.setup.answers import Answers
@@ -17,8 +18,10 @@ def refuse_existing(path: Path, imported: Imported) -> None:
     """Before any question, so that no answer is wasted."""
     for file in (path, _keyword_file(path)) if imported.keywords else (path,):
         if os.path.lexists(file):
-            fix = "move it away, or name another file with --config"
-            raise ConfigError(f"{file} exists, and is never overwritten; {fix}")
+            hint = phrase("move it away, or name another file with --config")
+            raise ConfigError(
+                "{path} exists, and is never overwritten; {hint}", path=file, hint=hint
+            )
 
 
 def write_files(path: Path, answers: Answers, imported: Imported) -> Settings:
@@ -37,7 +40,9 @@ def write_files(path: Path, answers: Answers, imported: Imported) -> Settings:
             settings = load_settings(path, {})
             undo.pop_all()
     except OSError as error:
-        raise ConfigError(f"{error.filename or path} cannot be written: {error.strerror}") from None
+        raise ConfigError(
+            "{path} cannot be written: {cause}", path=error.filename or path, cause=error.strerror
+        ) from None
     return settings
 
 

@@ -12,7 +12,17 @@ from channels.channel import SendError
 from channels.group_bots import BOTS
 from scrapers.text import one_line
 from service.common.calls import CallError
-from service.common.reasons import cleaned, reason_of
+from service.common.reasons import (
+    N_,
+    Fault,
+    Reason,
+    Text,
+    at_key,
+    cleaned,
+    phrase,
+    reason_of,
+    words_of,
+)
 from service.common.timing import wall_clock
 from service.config.load import ConfigError
 from service.config.secrets import Redactor, masked_address
@@ -22,29 +32,32 @@ from service.doctor.finding import failure
 from service.setup.answers import KEYED_ENGINES, Answers
 from service.setup.ollama import pulled_models
 from service.setup.search import try_search
+from service.setup.talk import choose, prompt, say, show, spoken
 
 _Step = Callable[[Answers], Answers]
-_FINDING_CHATS = (
+_FINDING_CHATS = N_(
     "Add the bot to your channel as an administrator that may post. "
     "For alerts, also send the bot /start from your own account."
 )
 # Errors name settings, but here the user has flags.
 _BOT_FLAGS = {
-    "`telegram.token` and `api_url`": "--bot-token and --telegram-url",
+    "`telegram.token`": "--bot-token",
+    "`api_url`": "--telegram-url",
     "`telegram.api_url`": "--telegram-url",
     "`telegram.proxy`": "--proxy",
-    "`chat`": "its name or id",
+    "`chat`": N_("its name or id"),
 }
-_GROUP_FLAGS = {"`url` and `proxy`": "the network, and --group-url"}
-_OLLAMA_FLAGS = {"`url` and `proxy`": "that it runs, and --ollama-url"}
-_SEARCH_FLAGS = {"`url` and `proxy`": "the network, and --search-url", "`api_key`": "--search-key"}
+_ADDRESS = N_("`url` and `proxy`")
+_GROUP_FLAGS = {_ADDRESS: N_("the network, and --group-url")}
+_OLLAMA_FLAGS = {_ADDRESS: N_("that it runs, and --ollama-url")}
+_SEARCH_FLAGS = {_ADDRESS: N_("the network, and --search-url"), "`api_key`": "--search-key"}
 _ENGINES = {
-    "duckduckgo": "needs no key, but a proxy in mainland China",
-    **dict.fromkeys(KEYED_ENGINES, "needs an API key, and no proxy in mainland China"),
+    "duckduckgo": phrase("needs no key, but a proxy in mainland China"),
+    **dict.fromkeys(KEYED_ENGINES, phrase("needs an API key, and no proxy in mainland China")),
 }
 
 
-class CheckFailed(Exception):
+class CheckFailed(Fault):
     """The message names the fix, and never a secret."""
 
 
@@ -77,7 +90,7 @@ class Guide:
         else:
             answers = replace(answers, chat="", alert_chat="")
             if not (answers.group_url or self.has_channels):
-                click.echo("With no bot, posts go to the terminal.")
+                say("With no bot, posts go to the terminal.")
         return self._search(self._model(answers), flags)
 
     def _settle(
@@ -92,7 +105,7 @@ class Guide:
             except (ConfigError, CheckFailed) as error:
                 if not self.asks:
                     raise
-                click.secho(str(error), fg="red")
+                click.secho(spoken(words_of(error)), fg="red")
                 given = ""
 
     def _check_bot(self, answers: Answers) -> None:
@@ -102,19 +115,17 @@ class Guide:
         telegram = answers.settings().telegram
         if self.checks and telegram.token:
             with _calling(answers):
-                click.echo(f"The bot is {one_line(bot_name(telegram))}.")
+                say("The bot is {name}.", name=one_line(bot_name(telegram)))
 
     def _check_group(self, answers: Answers) -> None:
         if answers.bot_kind not in BOTS:
-            kinds = ", ".join(BOTS)
-            raise ConfigError(
-                f"the bot's address does not name its app; --group-kind takes {kinds}"
-            )
+            template = "the bot's address does not name its app; --group-kind takes {kinds:, }"
+            raise ConfigError(template, kinds=tuple(BOTS))
         bot = group_bot(answers.settings().channels[0], wall_clock)
         if self.checks:
             with _calling(answers, "", answers.group_url, _GROUP_FLAGS):
                 bot.ping(is_thorough=False)
-            click.echo(f"{bot.whom} answers. `doctor --send` will test the bot with a message.")
+            say("{whom} answers. `doctor --send` will test the bot with a message.", whom=bot.whom)
 
     def _chats(self, answers: Answers) -> Answers:
         alert_chat, answers = answers.alert_chat, replace(answers, alert_chat="")
@@ -123,26 +134,27 @@ class Guide:
             answers = replace(answers, alert_chat=alert_chat)
             return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
         if not (answers.chat or self.asks):
-            click.echo(_FINDING_CHATS)
+            say(_FINDING_CHATS)
             self._list_chats(answers)
             raise ConfigError("name the channel with --chat, and yourself with --alert-chat")
         if not answers.chat:
-            click.echo(f"\n{_FINDING_CHATS}")
+            click.echo()
+            say(_FINDING_CHATS)
         answers = self._settle(answers, answers.chat, self._ask_chat, self._check_chat)
         answers = replace(answers, alert_chat=alert_chat)
         return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
 
     def _ask_chat(self, answers: Answers) -> Answers:
         answers = replace(answers, chat="")
-        question = "Channel (a number above, @name or id; Enter looks again)"
-        while not (chat := _choose(question, self._list_chats(answers))):
+        question = phrase("Channel (a number above, @name or id; Enter looks again)")
+        while not (chat := choose(question, self._list_chats(answers))):
             pass
         return replace(answers, chat=chat)
 
     def _ask_alert_chat(self, answers: Answers) -> Answers:
         chats = self._list_chats(replace(answers, alert_chat=""))
-        question = "Chat for alerts (a number above, or your id; Enter for none)"
-        return replace(answers, alert_chat=_choose(question, chats))
+        question = phrase("Chat for alerts (a number above, or your id; Enter for none)")
+        return replace(answers, alert_chat=choose(question, chats))
 
     def _list_chats(self, answers: Answers) -> list[str]:
         if not self.checks:
@@ -150,13 +162,13 @@ class Guide:
         try:
             chats = recent_chats(answers.settings().telegram)
         except SendError:
-            click.echo("Telegram does not list the bot's chats; another program may be using it.")
+            say("Telegram does not list the bot's chats; another program may be using it.")
             return []
         ids = [f"@{c.username}" if c.username and c.type != "private" else str(c.id) for c in chats]
         names = (
             f"{i} {c.type}: {c.title or c.first_name}" for i, c in zip(ids, chats, strict=True)
         )
-        _show("Chats that the bot has heard from lately", list(names))
+        show(phrase("Chats that the bot has heard from lately"), list(names))
         return ids
 
     def _check_chat(self, answers: Answers) -> None:
@@ -172,19 +184,21 @@ class Guide:
         if self.checks:
             url = str(answers.settings().models[0].url)
             try:
-                with _calling(answers, f"Ollama at {masked_address(url)}", url, _OLLAMA_FLAGS):
+                subject = phrase("{kind} at {place}", kind="Ollama", place=masked_address(url))
+                with _calling(answers, subject, url, _OLLAMA_FLAGS):
                     pulled = pulled_models(url)
             except CheckFailed as error:
                 if answers.model:
                     raise
-                click.echo(f"\n{error}\nWith no model, posts quote their evidence.")
+                click.echo(f"\n{spoken(words_of(error))}")
+                say("With no model, posts quote their evidence.")
                 return answers
         if pulled is not None and not answers.model:
-            _show("Ollama's models, for --model" if not self.asks else "Ollama's models", pulled)
+            show(phrase("Ollama's models" if self.asks else "Ollama's models, for --model"), pulled)
 
         def ask(answers: Answers) -> Answers:
-            question = "Model for briefs (a number above, or a name; Enter for none)"
-            return replace(answers, model=_choose(question, pulled or ()))
+            question = phrase("Model for briefs (a number above, or a name; Enter for none)")
+            return replace(answers, model=choose(question, pulled or ()))
 
         return self._settle(answers, answers.model, ask, partial(_check_model, pulled))
 
@@ -199,18 +213,20 @@ class Guide:
 
     def _check_search(self, answers: Answers) -> None:
         if answers.search not in ("", *_ENGINES):
-            raise ConfigError(f"choose one of {', '.join(_ENGINES)}")
+            raise ConfigError("choose one of {kinds:, }", kinds=tuple(_ENGINES))
         settings = answers.settings()
         if self.checks and answers.search in KEYED_ENGINES:
             with _calling(answers, answers.search.title(), answers.search_url, _SEARCH_FLAGS):
                 try_search(settings)
-            click.echo(f"{answers.search.title()} accepts the key.")
+            say("{engine} accepts the key.", engine=answers.search.title())
 
 
 def _ask_bot(flags: Answers, answers: Answers) -> Answers:
-    click.echo("Posts can go to Telegram, or to a group in Feishu, WeCom or DingTalk.")
-    question = "Bot token from @BotFather, or a group bot's address (hidden; Enter for no bot)"
-    token = _prompt(question, hide_input=True)
+    say("Posts can go to Telegram, or to a group in Feishu, WeCom or DingTalk.")
+    question = phrase(
+        "Bot token from @BotFather, or a group bot's address (hidden; Enter for no bot)"
+    )
+    token = prompt(question, hide_input=True)
     answers = replace(
         answers,
         bot_token="",
@@ -223,26 +239,31 @@ def _ask_bot(flags: Answers, answers: Answers) -> Answers:
         return _ask_about_group(group)
     if not token:
         return replace(answers, proxy=flags.proxy)
-    keep = f"keeps {masked_address(answers.proxy)}, - drops it" if answers.proxy else "for none"
-    proxy = _prompt(f"Proxy for Telegram and search, as http://127.0.0.1:7890 (Enter {keep})")
+    template = "Proxy for Telegram and search, as {example} (Enter for none)"
+    if answers.proxy:
+        template = "Proxy for Telegram and search, as {example} (Enter keeps {proxy}, - drops it)"
+    kept = masked_address(answers.proxy)
+    proxy = prompt(phrase(template, example="http://127.0.0.1:7890", proxy=kept))
     return replace(answers, bot_token=token, proxy="" if proxy == "-" else proxy or answers.proxy)
 
 
 def _ask_about_group(answers: Answers) -> Answers:
     while answers.bot_kind not in BOTS:
-        _show("Apps", list(BOTS))
-        kind = _choose("The bot's app (a number above)", list(BOTS))
+        show(phrase("Apps"), list(BOTS))
+        kind = choose(phrase("The bot's app (a number above)"), list(BOTS))
         answers = replace(answers, group_kind=kind.lower())
     if answers.group_secret or not BOTS[answers.bot_kind].can_sign:
         return answers
-    question = "Signing secret, from the bot's security settings (hidden; Enter for none)"
-    return replace(answers, group_secret=_prompt(question, hide_input=True))
+    question = phrase("Signing secret, from the bot's security settings (hidden; Enter for none)")
+    return replace(answers, group_secret=prompt(question, hide_input=True))
 
 
 def _ask_search(answers: Answers) -> Answers:
-    _show("Search engines", [f"{kind}: {needs}" for kind, needs in _ENGINES.items()])
+    show(phrase("Search engines"), [at_key(kind, needs) for kind, needs in _ENGINES.items()])
     try:
-        kind = _choose("Search engine (a number above; Enter for duckduckgo)", list(_ENGINES))
+        kind = choose(
+            phrase("Search engine (a number above; Enter for duckduckgo)"), list(_ENGINES)
+        )
     except click.Abort as abort:
         # The end of input is no reason to lose the other answers, as Ctrl-C is.
         if answers.search or not isinstance(abort.__context__, EOFError):
@@ -254,7 +275,9 @@ def _ask_search(answers: Answers) -> Answers:
 def _ask_search_key(answers: Answers) -> Answers:
     if answers.search not in KEYED_ENGINES:
         return answers
-    key = _prompt(f"{answers.search.title()} API key (hidden)", hide_input=True)
+    key = prompt(
+        phrase("{engine} API key (hidden)", engine=answers.search.title()), hide_input=True
+    )
     return replace(answers, search_key=key)
 
 
@@ -263,14 +286,15 @@ def _check_model(pulled: Sequence[str] | None, answers: Answers) -> None:
     if name and pulled is not None:
         names = {spelling for n in pulled for spelling in (n, n.removesuffix(":latest"))}
         if name.lower() not in map(str.lower, names):
-            has = one_line(", ".join(pulled)) or "none"
-            raise CheckFailed(f"run `ollama pull {shlex.quote(name)}` first; Ollama has {has}")
+            has = one_line(", ".join(pulled)) or phrase("none")
+            template = "run `ollama pull {name}` first; Ollama has {names}"
+            raise CheckFailed(template, name=shlex.quote(name), names=has)
 
 
 @contextmanager
 def _calling(
     answers: Answers,
-    subject: str = "",
+    subject: Text = "",
     url: str | None = None,
     flags: Mapping[str, str] = _BOT_FLAGS,
 ) -> Iterator[None]:
@@ -280,23 +304,11 @@ def _calling(
     except (SendError, CallError) as error:
         dialled = (settings.telegram.proxy or settings.telegram.api_url) if url is None else url
         cause = cleaned(reason_of(error), Redactor(settings))
-        found = failure(cause, {"": "check it, or try again"}, dialled)
-        text = ": ".join(filter(None, (subject, one_line(found.detail, 300), one_line(found.fix))))
+        found = failure(cause, {"": phrase("check it, or try again")}, dialled)
+        detail, step = one_line(spoken(found.detail), 300), one_line(spoken(found.fix))
+        text = spoken(Reason("check", "{detail}", "{step}", detail=detail, step=step))
         for setting, flag in flags.items():
-            text = text.replace(setting, flag)
-        raise CheckFailed(text) from None
-
-
-def _show(heading: str, lines: Sequence[str]) -> None:
-    click.echo(f"\n{heading}:{'' if lines else ' none.'}")
-    for number, line in enumerate(lines, 1):
-        click.echo(f"  {number}. {one_line(line, 100)}")
-
-
-def _choose(question: str, choices: Sequence[str]) -> str:
-    answer = _prompt(question)
-    return {str(number): choice for number, choice in enumerate(choices, 1)}.get(answer, answer)
-
-
-def _prompt(question: str, hide_input: bool = False) -> str:
-    return str(click.prompt(question, "", hide_input=hide_input, show_default=False)).strip()
+            text = text.replace(spoken(phrase(setting)), spoken(phrase(flag)))
+        raise CheckFailed(
+            "{key}: {cause}" if subject else "{cause}", key=subject, cause=text
+        ) from None

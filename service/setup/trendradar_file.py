@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from service.config.load import ConfigError, key_at
+from service.common.reasons import at_key, phrase, words_of
+from service.config.load import ConfigError, key_at, pydantic_words
 from service.editorial.keyword_file import read_text
 
 _MAX_BYTES = 1024 * 1024
@@ -113,26 +114,36 @@ def read_trendradar(file: Path) -> TrendRadar:
     """Raises `ConfigError`, which never quotes the file: it holds keys and passwords."""
     try:
         if file.stat().st_size > _MAX_BYTES:
-            raise ConfigError(f"{file} is larger than 1 MB")
+            raise ConfigError("{path} is larger than 1 MB", path=file)
         values = yaml.safe_load(file.read_bytes())
     except OSError as error:
-        raise ConfigError(f"{file} cannot be read: {error.strerror}") from None
+        raise ConfigError(
+            "{path} cannot be read: {cause}", path=file, cause=error.strerror
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        fix = "check its quotes, and indent with spaces"
-        raise ConfigError(f"{file} is not valid YAML near line {line}; {fix}") from None
+        hint = phrase("check its quotes, and indent with spaces")
+        raise ConfigError(
+            "{path} is not valid YAML near line {line}; {hint}", path=file, line=line, hint=hint
+        ) from None
     except yaml.YAMLError:
-        raise ConfigError(f"{file} is not plain UTF-8 text; save it as UTF-8") from None
+        raise ConfigError("{path} is not plain UTF-8 text; save it as UTF-8", path=file) from None
     except (ValueError, RecursionError):
-        raise ConfigError(f"{file} has a value that YAML cannot read, such as a bad date") from None
+        raise ConfigError(
+            "{path} has a value that YAML cannot read, such as a bad date", path=file
+        ) from None
     try:
         config = TrendRadar.model_validate(values if isinstance(values, dict) else {})
     except ValidationError as error:
         first = error.errors()[0]
-        fault = "it should have keys under it" if first["type"] == "model_type" else first["msg"]
-        raise ConfigError(f"{file}: {key_at(first['loc'])}: {fault}") from None
+        is_table = first["type"] == "model_type"
+        fault = phrase("it should have keys under it") if is_table else pydantic_words(first)
+        cause = at_key(file, at_key(key_at(first["loc"]), fault))
+        raise ConfigError("{cause}", cause=cause) from None
     if not config.model_fields_set & {"platforms", "rss"}:
-        raise ConfigError(f"{file} has neither `platforms` nor `rss`, so it is not TrendRadar's")
+        raise ConfigError(
+            "{path} has neither `platforms` nor `rss`, so it is not TrendRadar's", path=file
+        )
     return config
 
 
@@ -143,7 +154,7 @@ def read_options(config: TrendRadar, env_file: Path) -> dict[str, str]:
     try:
         lines = read_text(env_file).splitlines() if env_file.is_file() else []
     except ValueError as error:
-        raise ConfigError(str(error)) from None
+        raise ConfigError("{cause}", cause=words_of(error)) from None
     for line in filter(None, map(_VARIABLE.fullmatch, lines)):
         name, *spellings = line.groups("")
         if name in _KEYS and (value := "".join(spellings).strip()):

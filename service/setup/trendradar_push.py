@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from scrapers.text import one_line
+from service.common.reasons import Reason, Text, phrase
 
 Options = Mapping[str, str]
 """By the name of TrendRadar's environment variable."""
@@ -20,15 +21,22 @@ _MAIL_HOSTS = dict.fromkeys(("outlook.com", "hotmail.com", "live.com"), "smtp-ma
     "foxmail.com": "smtp.qq.com",
 }
 _TLS_DOMAINS = "qq.com foxmail.com 163.com 126.com sina.com sohu.com 189.cn aliyun.com".split()
+_FLOW = phrase(
+    "it is a flow's address, which takes no cards;"
+    " add a custom bot to the group, and pass its address as --group-url"
+)
+_OTHER_JSON = phrase(
+    'hotbrief\'s JSON is not TrendRadar\'s; add a channel with kind = "webhook" or "apprise"'
+)
 
 
 @dataclass(frozen=True)
 class Destination:
     name: str
-    entry: Entry | str
+    entry: Entry | Reason
     """Its keys in `[[channels]]`, or why it has none."""
     bot_token: str = ""
-    doubt: str = ""
+    doubt: Text = ""
 
 
 def destinations(options: Options) -> Iterator[Destination]:
@@ -68,19 +76,20 @@ def _telegram(options: Options) -> Iterator[Destination]:
 
 def _bots(options: Options) -> Iterator[Destination]:
     doubts = {
-        "dingtalk": "a bot that requires a keyword such as 热点 will refuse hotbrief's messages;"
-        " turn on signing instead, and set `secret`"
+        "dingtalk": phrase(
+            "a bot that requires a keyword such as 热点 will refuse hotbrief's messages;"
+            " turn on signing instead, and set `secret`"
+        )
     }
     if options.get("WEWORK_MSG_TYPE", "").lower() == "text":
-        doubts["wecom"] = (
+        doubts["wecom"] = phrase(
             "hotbrief sends Markdown, which personal WeChat does not show;"
             ' for plain text, set kind = "apprise" and url = "wecombot://KEY"'
         )
     for kind, prefix in _BOTS.items():
         for (url,) in _accounts(options, f"{prefix}_WEBHOOK_URL"):
             if "/trigger-webhook/" in url:
-                fix = "add a custom bot to the group, and pass its address as --group-url"
-                yield Destination(kind, f"it is a flow's address, which takes no cards; {fix}")
+                yield Destination(kind, _FLOW)
             else:
                 yield Destination(kind, {"kind": kind, "url": url}, doubt=doubts.get(kind, ""))
 
@@ -89,7 +98,7 @@ def _mail(options: Options) -> Iterator[Destination]:
     sender, password, to = (options.get(f"EMAIL_{key}", "") for key in ("FROM", "PASSWORD", "TO"))
     if not (sender and password and to):
         if sender or password or to:
-            yield Destination("email", "it lacks its sender, password or recipients")
+            yield Destination("email", phrase("it lacks its sender, password or recipients"))
         return
     domain = sender.rpartition("@")[2].lower()
     port = options.get("EMAIL_SMTP_PORT", "465" if domain in _TLS_DOMAINS else "587")
@@ -115,8 +124,7 @@ def _others(options: Options) -> Iterator[Destination]:
     for (url,) in _accounts(options, "SLACK_WEBHOOK_URL"):
         yield Destination("slack", {"kind": "apprise", "url": url})
     for _ in _accounts(options, "GENERIC_WEBHOOK_URL"):
-        fix = 'add a channel with kind = "webhook" or "apprise"'
-        yield Destination("webhook", f"hotbrief's JSON is not TrendRadar's; {fix}")
+        yield Destination("webhook", _OTHER_JSON)
 
 
 def _under(scheme: str, url: str) -> str:

@@ -27,7 +27,7 @@ _JOBS_PER_COMMIT = 2000
 def select(run: Pass) -> list[Job]:
     """The jobs to write."""
     chosen: list[Job] = []
-    run.log.warnings += doubts_about(run.settings)
+    run.log.warnings += map(str, doubts_about(run.settings))
     for channel in run.settings.channels:
         jobs = without_dismissed(run, open_jobs(run, channel))
         scorer = _scorer(run, channel, jobs)
