@@ -10,14 +10,14 @@ from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).parents[1]
 CATALOGUES = sorted(ROOT.glob("service/common/locale/*/LC_MESSAGES/messages.po"))
-_HOLDS_TEMPLATES = re.compile("template|fix(?<!prefix)(?<!suffix)", re.IGNORECASE)
+_HOLDS_TEMPLATES = re.compile("template|fix(?<!prefix)(?<!suffix)(?!ed)", re.IGNORECASE)
 
 
 def templates():
     """Those of each `Reason`, `phrase`, `N_` and error, and what is named a template or a fix."""
     files = (file for p in ("service", "scrapers", "channels") for file in (ROOT / p).rglob("*.py"))
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
-    places = dict.fromkeys(("N_", "phrase", "say", "_comment", "__init__", "kind", *_errors(nodes)), 0)
+    places = dict.fromkeys(("N_", "phrase", "tell", "_comment", "__init__", "kind", *_errors(nodes)), 0)
     places |= dict.fromkeys(("Reason", "KeyFault", "_matching"), 1)
     found = []
     for node in nodes:

@@ -27,11 +27,11 @@ def doctor(send: bool, as_json: bool) -> None:
     services = wire(configure(), sys.stderr)
     language = services.settings.language
 
-    def say(template: str, /, **values: object) -> str:
+    def tell(template: str, /, **values: object) -> str:
         return worded(phrase(template, **values), language)
 
     if sys.stderr.isatty():
-        click.echo(say("Checking; a local model can take a minute or two.") + "\n", err=True)
+        click.echo(tell("Checking; a local model can take a minute or two.") + "\n", err=True)
     with closing(services.store):
         results = examine(services, send, "en" if as_json else language)
     counts = Counter(result.status for result in results)
@@ -39,12 +39,12 @@ def doctor(send: bool, as_json: bool) -> None:
         print_json({"ok": not counts["failure"], "checks": list(map(asdict, results))})
     else:
         for result in results:
-            status = click.style(say(_STATUS_TEMPLATES[result.status]), fg=_COLOURS[result.status])
+            status = click.style(tell(_STATUS_TEMPLATES[result.status]), fg=_COLOURS[result.status])
             route = f" [{result.route}]" if result.route not in (None, "url") else ""
             line = at_key(result.subject + route, result.detail)
             click.echo(status + worded(line, language))
             if result.fix:
-                click.echo(" " * 9 + say("Fix: {step}", step=result.fix))
+                click.echo(" " * 9 + tell("Fix: {step}", step=result.fix))
         template = "Failures: {failures}. Warnings: {warnings}."
-        click.echo("\n" + say(template, failures=counts["failure"], warnings=counts["warning"]))
+        click.echo("\n" + tell(template, failures=counts["failure"], warnings=counts["warning"]))
     sys.exit(1 if counts["failure"] else 0)

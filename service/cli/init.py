@@ -15,7 +15,7 @@ from service.config.load import ConfigError, read_written, usual_file
 from service.setup.answers import Answers
 from service.setup.files import refuse_existing, write_files
 from service.setup.guide import CheckFailed, Guide
-from service.setup.talk import say
+from service.setup.talk import tell
 from service.setup.trendradar import Imported, import_trendradar
 from service.setup.triggers import trigger_lines
 
@@ -83,15 +83,15 @@ def init(
         template = "{cause}\nNothing was written. Mend that, or pass --no-checks."
         raise Refusal(phrase(template, cause=error)) from None
 
-    say("\nWrote {path}, which only you can read.", path=click.format_filename(path))
+    tell("\nWrote {path}, which only you can read.", path=click.format_filename(path))
     if trendradar:
         click.echo("\n".join(["", *imported.report(settings)]))
     if overrides:
-        say("\nWhile they are set, these override the file: {names:, }.", names=tuple(overrides))
+        tell("\nWhile they are set, these override the file: {names:, }.", names=tuple(overrides))
     program = ["hotbrief" if shutil.which("hotbrief") else sys.argv[0]]
     if path != usual_file():
         program += ["--config", click.format_filename(path)]
-    say("\nCheck it, preview a pass, then keep the service running:\n")
+    tell("\nCheck it, preview a pass, then keep the service running:\n")
     for command in ("doctor", "run --dry-run", "serve"):
         click.echo(f"{shlex.join(program)} {command}")
     click.echo(f"\n{trigger_lines(settings.server, settings.language)}")

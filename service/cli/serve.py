@@ -46,7 +46,7 @@ def serve(path: Path | None) -> None:
     try:
         check_format(runner.services.store)
     except Unsupported as error:
-        raise BadConfiguration(str(error)) from None
+        raise BadConfiguration(error) from None
     except StoreError as error:  # it may be up by the first pass
         _log.warning("%s", error)
     try:

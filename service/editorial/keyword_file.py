@@ -190,7 +190,8 @@ class _Reader:
             self.groups.append(Group(name, tuple(block.any_of), tuple(block.all_of), block.limit))
         elif block.limit and not block.label:
             self.faults[block.limit_line] = phrase(
-                "@{n} has no words to limit; put it directly under them, with no empty line between",
+                "@{n} has no words to limit;"
+                " put it directly under them, with no empty line between",
                 n=block.limit,
             )
 

@@ -32,7 +32,7 @@ from service.doctor.finding import failure
 from service.setup.answers import KEYED_ENGINES, Answers
 from service.setup.ollama import pulled_models
 from service.setup.search import try_search
-from service.setup.talk import choose, prompt, say, show, spoken
+from service.setup.talk import choose, prompt, tell, show, spoken
 
 _Step = Callable[[Answers], Answers]
 _FINDING_CHATS = N_(
@@ -90,7 +90,7 @@ class Guide:
         else:
             answers = replace(answers, chat="", alert_chat="")
             if not (answers.group_url or self.has_channels):
-                say("With no bot, posts go to the terminal.")
+                tell("With no bot, posts go to the terminal.")
         return self._search(self._model(answers), flags)
 
     def _settle(
@@ -115,7 +115,7 @@ class Guide:
         telegram = answers.settings().telegram
         if self.checks and telegram.token:
             with _calling(answers):
-                say("The bot is {name}.", name=one_line(bot_name(telegram)))
+                tell("The bot is {name}.", name=one_line(bot_name(telegram)))
 
     def _check_group(self, answers: Answers) -> None:
         if answers.bot_kind not in BOTS:
@@ -125,7 +125,7 @@ class Guide:
         if self.checks:
             with _calling(answers, "", answers.group_url, _GROUP_FLAGS):
                 bot.ping(is_thorough=False)
-            say("{whom} answers. `doctor --send` will test the bot with a message.", whom=bot.whom)
+            tell("{whom} answers. `doctor --send` will test the bot with a message.", whom=bot.whom)
 
     def _chats(self, answers: Answers) -> Answers:
         alert_chat, answers = answers.alert_chat, replace(answers, alert_chat="")
@@ -134,12 +134,12 @@ class Guide:
             answers = replace(answers, alert_chat=alert_chat)
             return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
         if not (answers.chat or self.asks):
-            say(_FINDING_CHATS)
+            tell(_FINDING_CHATS)
             self._list_chats(answers)
             raise ConfigError("name the channel with --chat, and yourself with --alert-chat")
         if not answers.chat:
             click.echo()
-            say(_FINDING_CHATS)
+            tell(_FINDING_CHATS)
         answers = self._settle(answers, answers.chat, self._ask_chat, self._check_chat)
         answers = replace(answers, alert_chat=alert_chat)
         return self._settle(answers, alert_chat, self._ask_alert_chat, self._check_chat)
@@ -162,7 +162,7 @@ class Guide:
         try:
             chats = recent_chats(answers.settings().telegram)
         except SendError:
-            say("Telegram does not list the bot's chats; another program may be using it.")
+            tell("Telegram does not list the bot's chats; another program may be using it.")
             return []
         ids = [f"@{c.username}" if c.username and c.type != "private" else str(c.id) for c in chats]
         names = (
@@ -191,7 +191,7 @@ class Guide:
                 if answers.model:
                     raise
                 click.echo(f"\n{spoken(words_of(error))}")
-                say("With no model, posts quote their evidence.")
+                tell("With no model, posts quote their evidence.")
                 return answers
         if pulled is not None and not answers.model:
             show(phrase("Ollama's models" if self.asks else "Ollama's models, for --model"), pulled)
@@ -218,11 +218,11 @@ class Guide:
         if self.checks and answers.search in KEYED_ENGINES:
             with _calling(answers, answers.search.title(), answers.search_url, _SEARCH_FLAGS):
                 try_search(settings)
-            say("{engine} accepts the key.", engine=answers.search.title())
+            tell("{engine} accepts the key.", engine=answers.search.title())
 
 
 def _ask_bot(flags: Answers, answers: Answers) -> Answers:
-    say("Posts can go to Telegram, or to a group in Feishu, WeCom or DingTalk.")
+    tell("Posts can go to Telegram, or to a group in Feishu, WeCom or DingTalk.")
     question = phrase(
         "Bot token from @BotFather, or a group bot's address (hidden; Enter for no bot)"
     )

@@ -13,13 +13,13 @@ def spoken(text: Text) -> str:
     return worded(text, click.get_current_context().meta["language"])
 
 
-def say(template: str, /, **values: Any) -> None:
+def tell(template: str, /, **values: Any) -> None:
     click.echo(spoken(phrase(template, **values)))
 
 
 def show(heading: Text, lines: Sequence[Text]) -> None:
     click.echo()
-    say("{heading}:" if lines else "{heading}: none.", heading=heading)
+    tell("{heading}:" if lines else "{heading}: none.", heading=heading)
     for number, line in enumerate(lines, 1):
         click.echo(f"  {number}. {one_line(spoken(line), 100)}")
 

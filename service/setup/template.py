@@ -34,19 +34,15 @@ def _general(settings: Settings, token: str) -> Iterator[str]:
     yield _comment("After a change, run `hotbrief doctor`. `hotbrief serve` takes it up by itself.")
     yield ""
     yield _set(timezone=settings.timezone)
-    yield (
-        _set(language=settings.language)
-        + "  "
-        + _comment('of posts and of what you are told: "zh" or "en"')
+    yield _comment(
+        'of posts and of what you are told: "zh" or "en"', _set(language=settings.language)
     )
     yield "\n[server]"
-    yield (
-        _set(host=settings.server.host)
-        + "  "
-        + _comment('"0.0.0.0" lets other machines and containers call')
+    yield _comment(
+        '"0.0.0.0" lets other machines and containers call', _set(host=settings.server.host)
     )
     yield _set(port=settings.server.port)
-    yield _set(token=token) + "  " + _comment("cron or Qinglong sends it")
+    yield _comment("cron or Qinglong sends it", _set(token=token))
 
 
 def _telegram(settings: Settings) -> Iterator[str]:
@@ -69,17 +65,11 @@ def _channels(settings: Settings, imported: Imported, keyword_file: str) -> Iter
     for heading in headings:
         yield from heading
         if imported.has_words:
-            yield _set(watch_file=keyword_file) + "  " + _comment("beside this file")
-            yield (
-                _set(watch_only=True)
-                + "  "
-                + _comment("remove it to get briefs of the main news too")
-            )
+            yield _comment("beside this file", _set(watch_file=keyword_file))
+            yield _comment("remove it to get briefs of the main news too", _set(watch_only=True))
         elif keyword_file:
-            yield _set(keyword_file=keyword_file) + "  " + _comment("beside this file")
-        yield '# categories = "all"  ' + _comment(
-            "by default, entertainment and sports are left out"
-        )
+            yield _comment("beside this file", _set(keyword_file=keyword_file))
+        yield _comment("by default, entertainment and sports are left out", '# categories = "all"')
         yield "# max_per_day = 40"
         yield _offer("quiet_hours", imported.quiet_hours, "23:00-07:00")
 
@@ -87,7 +77,7 @@ def _channels(settings: Settings, imported: Imported, keyword_file: str) -> Iter
 def _destination(channel: ChannelSettings, is_needed: bool) -> Iterator[str]:
     if channel.chat:
         yield "\n[[channels]]\n" + _set(name=channel.name, kind="telegram", chat=channel.chat)
-        yield "# link_preview = true  " + _comment("shows the article's picture")
+        yield _comment("shows the article's picture", "# link_preview = true")
     elif channel.kind in BOTS:
         url = channel.url.get_secret_value()
         yield "\n[[channels]]\n" + _set(name=channel.name, kind=channel.kind, url=url)
@@ -104,11 +94,8 @@ def _destination(channel: ChannelSettings, is_needed: bool) -> Iterator[str]:
 
 
 def _alerts(settings: Settings, imported: Imported) -> Iterator[str]:
-    yield (
-        "\n"
-        + _comment("Who hears of a fault: your own numeric id. Start the bot first.")
-        + "\n[alerts]"
-    )
+    yield "\n" + _comment("Who hears of a fault: your own numeric id. Start the bot first.")
+    yield "[alerts]"
     yield _offer("chat", settings.alerts.chat, "123456")
     kinds = [c.kind for c in settings.channels] + [entry["kind"] for entry in imported.channels]
     if BOTS.keys() & kinds:
@@ -120,11 +107,8 @@ def _alerts(settings: Settings, imported: Imported) -> Iterator[str]:
 
 def _search(settings: Settings) -> Iterator[str]:
     [search] = settings.search
-    yield (
-        "\n"
-        + _comment("Finds the evidence for each post. Several engines are tried in order.")
-        + "\n[[search]]"
-    )
+    yield "\n" + _comment("Finds the evidence for each post. Several engines are tried in order.")
+    yield "[[search]]"
     yield _set(kind=search.kind)
     if search.url:
         yield _set(url=search.url)
@@ -143,8 +127,8 @@ def _briefs(settings: Settings) -> Iterator[str]:
     yield "\n" + _comment("Writes the briefs. With no model, posts quote their evidence.")
     if model.name:
         yield "[[models]]\n" + _set(kind="ollama", name=model.name, url=model.url)
-        yield '# keep_alive = "30m"  ' + _comment(
-            "keeps it loaded between passes, if there is memory to spare"
+        yield _comment(
+            "keeps it loaded between passes, if there is memory to spare", '# keep_alive = "30m"'
         )
     else:
         yield '# [[models]]\n# kind = "ollama"\n# name = "qwen3:8b"\n# url = "http://127.0.0.1:11434"'
@@ -172,5 +156,5 @@ def _offer(key: str, value: str | None, example: str) -> str:
     return _set(**{key: value}) if value else f'# {key} = "{example}"'
 
 
-def _comment(template: str, /, **values: Any) -> str:
-    return f"# {spoken(phrase(template, **values))}"
+def _comment(template: str, /, beside: str = "", **values: Any) -> str:
+    return f"{beside}  # {spoken(phrase(template, **values))}".lstrip()

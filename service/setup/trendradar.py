@@ -69,28 +69,28 @@ class Imported:
     def report(self, settings: Settings) -> Iterator[str]:
         """`settings` are those that were written."""
 
-        def say(template: str, /, **values: Any) -> str:
+        def tell(template: str, /, **values: Any) -> str:
             return worded(phrase(template, **values), settings.language)
 
         if names := tuple(entry["name"] for entry in self.sources):
-            yield say("Sources from TrendRadar: {names:, }.", names=names)
+            yield tell("Sources from TrendRadar: {names:, }.", names=names)
         else:
-            yield say("Sources from TrendRadar: none, so the default lists are read.")
-        yield say(
+            yield tell("Sources from TrendRadar: none, so the default lists are read.")
+        yield tell(
             "Keywords: copied beside the configuration." if self.keywords else "Keywords: none."
         )
         channels = tuple(f"{channel.name} ({channel.kind})" for channel in settings.channels)
-        yield say("Channels: {names:, }.", names=channels)
+        yield tell("Channels: {names:, }.", names=channels)
         if not self.channels:
-            yield "  " + say(_UNFOUND)
-        yield from ("  " + say("Check {doubt}", doubt=doubt) for doubt in self.doubts)
-        yield say("What changes for you:")
+            yield "  " + tell(_UNFOUND)
+        yield from ("  " + tell("Check {doubt}", doubt=doubt) for doubt in self.doubts)
+        yield tell("What changes for you:")
         habits = map(phrase, _WATCHING_TEMPLATES if self.has_words else _NOT_WATCHING_TEMPLATES)
         yield from (
             f"  * {worded(change, settings.language)}" for change in (*habits, *self.changes)
         )
         if self.left:
-            yield say("Not brought over:")
+            yield tell("Not brought over:")
         yield from (f"  - {one_line(worded(line, settings.language), 300)}" for line in self.left)
 
 
@@ -235,14 +235,16 @@ def _add_habits(imported: Imported, options: Options) -> None:
         imported.quiet_hours = quiet
         imported.changes.append(
             phrase(
-                "Your push window is now `quiet_hours`, {quiet}. What they hold goes out when they end, and after that any pass may send.",
+                "Your push window is now `quiet_hours`, {quiet}. What they hold goes out when they"
+                " end, and after that any pass may send.",
                 quiet=quiet,
             )
         )
     if (mode := options.get("REPORT_MODE", "").lower()) in ("daily", "current"):
         imported.changes.append(
             phrase(
-                "Its {mode} mode repeated titles, and hotbrief does not. For a summary of the day, add [[digests]].",
+                "Its {mode} mode repeated titles, and hotbrief does not."
+                " For a summary of the day, add [[digests]].",
                 mode=mode,
             )
         )

@@ -6,7 +6,7 @@ from math import inf
 
 from pydantic import TypeAdapter
 
-from service.common.reasons import Text
+from service.common.reasons import Reason, Text, joined, phrase
 from service.store.protocol import AddMember, Store
 from service.store.table import Table, records_in
 
@@ -87,6 +87,7 @@ def read_calls(
     return (call for _, call in records_in(store, CALLS_KEY, _JSON, since, holding, until))
 
 
-def describe(call: Call) -> str:
-    cost = f"{call.tokens} tokens, {call.seconds:.1f} s, prompt {call.prompt}"
-    return f"{call.task} by {call.model}: {cost}" + (f"; {call.error}" if call.error else "")
+def describe(call: Call) -> Reason:
+    template = "{task} by {model}: {tokens} tokens, {seconds:.1f} s, prompt {prompt}"
+    cost = {"tokens": call.tokens, "seconds": call.seconds, "prompt": call.prompt}
+    return joined((phrase(template, task=call.task, model=call.model, **cost), call.error or ""))

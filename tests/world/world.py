@@ -91,9 +91,9 @@ class World:
         return file
 
     def cli(self, *arguments):
-        """`why` and `doctor` speak English, unless the test has set `language`."""
+        """The commands that explain do so in English, unless the test has set `language`."""
         file = self.config_file
-        if arguments[0] in ("why", "doctor"):
+        if arguments[0] in ("why", "doctor", "config"):
             file.write_text(to_toml({"language": "en"} | self.settings), encoding="utf-8")
         return run_command("--config", file, *arguments)
 

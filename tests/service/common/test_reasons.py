@@ -59,20 +59,6 @@ def test_a_decision_gives_its_code_beside_its_words(world):
     assert (decision["reason_code"], decision["reason"][:16]) == ("exclude", "a title has `地铁`")
 
 
-@pytest.mark.parametrize("file", CATALOGUES, ids=lambda file: file.parts[-3])
-def test_the_catalogue_is_current_and_compiled(file):
-    def fields(template):
-        return {name for _, name, _, _ in Formatter().parse(template) if name}
-
-    messages = {message.id: message.string for message in read(file) if message.id}
-    assert messages.keys() == templates(), "run ./run.sh messages"
-    with file.with_suffix(".mo").open("rb") as stream:
-        compiled = gettext.GNUTranslations(stream)
-    for template, translation in messages.items():
-        assert compiled.gettext(template) == (translation or template)
-        assert fields(translation) <= fields(template)
-
-
 class WithItsOwnFields(ScrapeError):
     def __init__(self, words):
         super().__init__(words)

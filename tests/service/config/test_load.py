@@ -215,7 +215,7 @@ def test_every_list_takes_chinese_commas(load):
 )
 def test_an_entry_that_looks_like_several_is_kept_and_named(load, text, named):
     [doubt] = doubts_about(load(text))
-    assert named in doubt
+    assert named in str(doubt)
 
 
 @pytest.mark.parametrize(
@@ -293,4 +293,4 @@ def test_a_name_with_a_separator_stays_whole(load, name):
 def test_an_empty_keyword_file_is_named(load, tmp_path):
     (tmp_path / "words.txt").write_text("")
     [doubt] = doubts_about(load("channels = [{keyword_file = 'words.txt'}]"))
-    assert "words.txt has no words" in doubt
+    assert "words.txt has no words" in str(doubt)

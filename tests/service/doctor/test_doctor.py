@@ -171,7 +171,7 @@ def test_a_brief_is_judged_against_the_pass():
     assert judge_brief(settings, 15, writing).status == "ok"
     slow = judge_brief(settings, 30, writing)
     assert slow.status == "warning"
-    assert "about 2 of its 5 posts" in slow.detail
+    assert "about 2 of its 5 posts" in str(slow.detail)
 
 
 def test_search_that_refuses_fails_and_search_that_finds_nothing_warns(world):

@@ -219,7 +219,7 @@ def test_a_word_may_share_its_sections_line(start):
 def test_a_label_that_means_to_exclude_is_named(label):
     doubts = read_lines(f"青禾\n\n{label}\n彩票").doubts
     assert list(doubts) == [3]
-    assert "write [GLOBAL_FILTER]" in doubts[3]
+    assert "write [GLOBAL_FILTER]" in str(doubts[3])
 
 
 def test_a_name_in_chinese_brackets_is_still_a_word():

@@ -25,7 +25,7 @@ def init(telegram, models, monkeypatch):
         monkeypatch.setattr("service.cli.init._has_terminal", lambda: typed is not None)
         addresses = ["--telegram-url", telegram.url, "--ollama-url", models.url]
         lines = "".join(f"{line}\n" for line in typed or ())
-        arguments = [*before, "init", *addresses, *flags]
+        arguments = [*before, "init", "--language", "en", *addresses, *flags]
         result = CliRunner().invoke(main, arguments, lines, environ, catch_exceptions=False)
         assert not any(secret in result.output for secret in (TOKEN, *KEYS.values()))
         return result

@@ -57,7 +57,14 @@ def bring(tmp_path):
         for name, text in (("config.yaml", config), ("frequency_words.txt", keywords)):
             if text is not None:
                 (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
-        arguments = ["init", "--no-checks", "--from-trendradar", folder.parent, *flags]
+        arguments = [
+            "init",
+            "--language=en",
+            "--no-checks",
+            "--from-trendradar",
+            folder.parent,
+            *flags,
+        ]
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
         assert "hunter2" not in result.output
         return result
