@@ -55,7 +55,7 @@ class Page:
         from bs4 import BeautifulSoup
 
         if self.text.count("<") - self.text.count("</") > _MAX_ELEMENTS:
-            raise TooLarge(f"the page has more than {_MAX_ELEMENTS:,} elements")
+            raise TooLarge("the page has more than {n:,} elements", n=_MAX_ELEMENTS)
         return BeautifulSoup(self.text, "lxml")
 
     @cached_property

@@ -17,7 +17,9 @@ def templates():
     """Those of each `Reason`, `phrase`, `N_` and error, and what is named a template or a fix."""
     files = (file for p in ("service", "scrapers", "channels") for file in (ROOT / p).rglob("*.py"))
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
-    places = dict.fromkeys(("N_", "phrase", "tell", "_comment", "__init__", "kind", *_errors(nodes)), 0)
+    places = dict.fromkeys(
+        ("N_", "phrase", "tell", "_comment", "__init__", "kind", *_errors(nodes)), 0
+    )
     places |= dict.fromkeys(("Reason", "KeyFault", "_matching"), 1)
     found = []
     for node in nodes:

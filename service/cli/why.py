@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from channels.layout import as_text, lay_out
-from service.cli.shared import Refusal, configure, json_option, print_json, store_faults
+from service.cli.shared import (
+    BadConfiguration,
+    Refusal,
+    configure,
+    json_option,
+    print_json,
+    store_faults,
+)
 from service.common.reasons import Text, explained, phrase, similarity, worded
 from service.common.titles import normalise
 from service.config.settings import Settings
@@ -28,7 +35,7 @@ _EVENTS_SHOWN = 10
 def why(text: str, as_json: bool) -> None:
 
     if not normalise(text):
-        raise click.BadParameter("give a part of a title, or an event's id", param_hint="TEXT")
+        raise BadConfiguration(phrase("TEXT: give a part of a title, or an event's id"))
     settings = configure()
     with store_faults(settings):
         view = open_view(wire(settings, sys.stdout))
@@ -48,7 +55,9 @@ def why(text: str, as_json: bool) -> None:
             "\n".join(teller.decided(loose)),
         ]
         if more := len(events) - len(histories):
-            blocks.append(teller.tell("{n} older events match too: give more of the title.", n=more))
+            blocks.append(
+                teller.tell("{n} older events match too: give more of the title.", n=more)
+            )
         click.echo("\n\n".join(filter(None, blocks)))
     if not (events or loose):
         template = (

@@ -12,6 +12,7 @@ SUBJECT_TEMPLATES = (
     "backlog of {name}",
     "posts in {name}",
     "digest {name} of {date}",
+    "digest {name}",
     "articles of digest {name}",
     "folder of digest {name}",
     "keywords of digest {name}",
@@ -67,11 +68,12 @@ _BRIEF_TEMPLATES = (
     "a second reader finds that “{words}” does not follow from the cited evidence",
     "the sentence that ends “{words}” is cut off",
     "not a JSON object",
+    "the prompt does not fit the window",
     "the summary says nothing",
 )
 
 _SERVICE_TEMPLATES = (
-    *("Feishu", "WeCom", "DingTalk", "the webhook", "the mail server"),
+    *("Feishu", "WeCom", "DingTalk", "the webhook", "the mail server", "it"),
     "Weibo's login wall",
     "Weibo asks for a login",
     "Zhihu's captcha",
@@ -102,6 +104,7 @@ _SYSTEM_TEMPLATES = (
     "All connection attempts failed",
     "Server disconnected without sending a response.",
     "connection lost",
+    "its name lookup hangs",
     "timed out",
     "Error {n} connecting to {address}. {cause}.",
     "unable to open database file",

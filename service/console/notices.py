@@ -9,10 +9,11 @@ from flask import url_for
 from service.chat.rivals import current_rival
 from service.common.reasons import Reason, Text, about
 from service.config.settings import DAY_SECONDS
-from service.console.sources import fault_of, healths
+from service.console.sources import healths
 from service.context.log import CONFIGURATION
 from service.context.view import View
 from service.pipeline.runner import Runner
+from service.sources.fixes import fault_of
 from service.stages.alert.drafts import waiting_drafts
 from service.stages.alert.state import AlertState
 from service.stages.alert.storage import stored_state

@@ -7,25 +7,11 @@ from service.common.timing import Deadline, OutOfTime
 from service.config.sources import SourceSettings
 from service.context.wiring import Services
 from service.doctor.finding import Check, Finding, failure
+from service.sources.fixes import SOURCE_FIXES
 from service.sources.reader import Reader
 from service.sources.routes import ResolvedRoute, resolve_routes
 from service.store.sources import Checkpoint, Health, RouteHealth
 
-SOURCE_FIXES = {
-    "proxy": "start the proxy, or correct the source's `proxy` or `fetch.proxy`",
-    "unreachable": "check the network and any `url`; a site that is blocked here needs a `proxy`",
-    "timed_out": "raise `fetch.timeout_seconds`, or set a `proxy`",
-    "blocked": "set the source's `cookie` or `api_key` if it wants a login,"
-    " or (for a hot list) add an [[aggregators]] entry to fall back on",
-    "rate_limited": "wait, and raise the source's `min_interval_seconds`",
-    "too_slow": "raise `fetch.parse_seconds`, or tell the site's owner",
-    "compression": "tell the site's owner, or set the source's `user_agent`",
-    "frozen": "restart or update the service that gives this list",
-    "certificate": "have the site mend its certificate, or name your CA in SSL_CERT_FILE",
-    "http_5xx": "try again later, or (for a hot list) add an [[aggregators]] entry to fall back on",
-    "": "check any `url`; if the site has changed, upgrade hotbrief"
-    " or (for a hot list) add an [[aggregators]] entry to fall back on",
-}
 _BARRED = RouteHealth(rests_until=inf, postponed=True)
 
 

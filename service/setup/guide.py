@@ -32,7 +32,7 @@ from service.doctor.finding import failure
 from service.setup.answers import KEYED_ENGINES, Answers
 from service.setup.ollama import pulled_models
 from service.setup.search import try_search
-from service.setup.talk import choose, prompt, tell, show, spoken
+from service.setup.talk import choose, prompt, show, spoken, tell
 
 _Step = Callable[[Answers], Answers]
 _FINDING_CHATS = N_(

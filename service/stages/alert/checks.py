@@ -6,6 +6,7 @@ from service.common.reasons import Reason
 from service.config.channels import ChannelSettings
 from service.context.log import CONFIGURATION, PASSES, SEARCH, channel_subject
 from service.context.run import Pass
+from service.sources.fixes import fault_of
 from service.stages.alert.state import AlertState, Check
 from service.stages.alert.subjects import is_configured
 from service.store.outbox import State, posts_key, unfinished_work
@@ -64,7 +65,7 @@ def _unless_excused(
 def _sources(run: Pass) -> Iterator[Check]:
     alerts, names = run.settings.alerts, {health_id(s): s.name for s in run.settings.sources}
     for key, health in HEALTH.load(run.store, names).items():
-        fault = health.last_error if health.failures else ""
+        fault = fault_of(health.last_error) if health.failures else ""
         yield Check(f"source {names[key]}", fault, alerts.after_failures, alerts.source_down_hours)
 
 

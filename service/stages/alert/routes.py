@@ -87,7 +87,7 @@ def _to_url(alerts: AlertSettings, headline: str, detail: str, *buttons: Button)
 
 def _request(alerts: AlertSettings, method: str, url: str, **body: Any) -> None:
     """Raises `SendError`, which never repeats the address."""
-    attempt = Attempt("it", "check the address and `alerts.proxy`", always)
+    attempt = Attempt("it", fix="check the address and `alerts.proxy`", permit=always)
 
     def on_step(step: str, details: dict[str, Any]) -> None:
         if step.endswith("request_headers.started") and details["request"].method != b"CONNECT":

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from service.cli.main import main
 from tests.world.chinese import english_in
+from tests.world.inquiries import InquiredTelegram
 from tests.world.programs import free_port
 from tests.world.server import Answer
 from tests.world.telegram import OPERATOR, TOKEN
@@ -32,6 +33,12 @@ display: {regions: 1}
 def hotbrief(*arguments, typed=None, **environ):
     arguments = list(map(str, arguments))
     return CliRunner().invoke(main, arguments, typed, environ, catch_exceptions=False)
+
+
+@pytest.fixture
+def telegram():
+    with InquiredTelegram() as server:
+        yield server
 
 
 @pytest.fixture
@@ -75,7 +82,7 @@ def refusal(tmp_path):
         ("[sources]", "双层方括号"),
         ("store.url = 'mysql://a'", "请写成"),
         ("[[models]]", "必填"),
-        ("[[sources]]\nkind = 'qqqq'", "可选的有：baidu、"),
+        ("[[sources]]\nkind = 'qqqq'", "可选的有：weibo、"),
         ("[[sources]]\nkind = 'feed'\nurl = 'blog'", "http:// 或 https://"),
         ("[[sources]]\nkind = 'own'\nmodule = 'json'", "json 里必须有 SCRAPER"),
         ("[[channels]]\nchat = '@news'", '请加上 kind = "telegram"'),
@@ -86,7 +93,7 @@ def refusal(tmp_path):
         ("[[channels]]\ninclude = ['/(地铁/']", "不是有效的正则（缺少右括号）"),
         ("[[channels]]\ninclude = ['/地{30000}/']", "20,000"),
         ("[[channels]]\nkeyword_file = 'gone.txt'", "无法读取：文件或目录不存在"),
-        ("[[channels]]\nkeyword_file = 'words.txt'", "第 2 行：@多 不是有效的限额"),
+        ("[[channels]]\nkeyword_file = 'words.txt'", "第 2 行：@多不是有效的限额"),
         ("[[digests]]\nsections = ['']", "不能为空"),
         ("lexicon.gossip = ['八卦']", "不是分类"),
     ],
@@ -122,7 +129,9 @@ def test_doctor(world, in_chinese):
     world.settings |= {"alerts": {"url": nowhere}, "pass_seconds": 200, "server": {}}
     world.settings["digests"] = [{"folder": str(world.folder / "a" / "b"), "interests": "地铁"}]
     world.channel |= {"include": ["青岚，地铁"], "topic": 5}
-    world.telegram.faults = [Answer({"ok": False, "error_code": 401, "description": "拒绝"}, 401)] * 9
+    world.telegram.faults = [
+        Answer({"ok": False, "error_code": 401, "description": "拒绝"}, 401)
+    ] * 9
     told = world.cli("doctor").stdout
     assert english_in(told) == []
     assert "正常     来源 weibo：读到 1 条" in told
@@ -145,7 +154,10 @@ def test_why(world, in_chinese):
     told = "".join(world.cli("why", word).stdout for word in ("地铁", "机场", "明星", "水库"))
     assert english_in(told) == []
     assert f"合并原因：与“{METRO}”相似" in told
-    assert "热度还不够（min_score）\n    → 想多收到一些，请调低该频道的 `min_score`\n      得分 " in told
+    assert (
+        "热度还不够（min_score）\n    → 想多收到一些，请调低该频道的 `min_score`\n      得分 "
+        in told
+    )
     assert "标题含有排除词 `机场`" in told
     assert "最近 14 天没有匹配的记录" in world.cli("why", "从未出现").stderr
     [decision] = json.loads(world.cli("why", "机场", "--json").stdout)
@@ -165,6 +177,7 @@ def test_alerts_are_chinese_and_their_log_is_not(world, in_chinese, caplog):
     alerts = [post.text for post in world.telegram.posts_in(OPERATOR)]
     assert english_in("\n".join(alerts)) == []
     assert "来源 weibo：被拦截（微博要求登录）" in alerts[0]
+    assert "请设置该来源的 `cookie`" in alerts[0]
     assert "✅ hotbrief：以下项目已恢复\n来源 weibo" in alerts
     assert "出现故障: " in caplog.text
     assert "来源" not in caplog.text

@@ -20,7 +20,8 @@ SPEAKERS = (
 )
 # Sought in a library's error, in both languages already, or for whoever cannot read Chinese.
 NOT_FOR_THE_CATALOGUE = re.compile(
-    r"Unescaped\||end of document$|A test from|Messages arrive|For English,|.*\(\?P<"
+    r"Unescaped\||from password to|end of document$|"
+    r"A test from|Messages arrive|For English,|.*\(\?P<"
 )
 
 
@@ -78,7 +79,11 @@ def test_each_fault_of_a_brief_is_known_by_its_english(kind):
 
 
 def test_a_subject_and_a_known_cause_are_translated_and_a_title_or_key_is_not():
-    unreachable = Reason("x", "{whom} cannot be reached ({cause})", whom="Feishu", cause="timed out")
+    unreachable = Reason(
+        "x", "{whom} cannot be reached ({cause})", whom="Feishu", cause="timed out"
+    )
     assert worded(about("channel main", unreachable), "zh") == "频道 main：无法连接飞书（超时）"
-    assert worded(Reason("x", "similar to “{title}”", title="timed out"), "zh") == "与“timed out”相似"
+    assert (
+        worded(Reason("x", "similar to “{title}”", title="timed out"), "zh") == "与“timed out”相似"
+    )
     assert worded(at_key("store", "青岚 地铁"), "zh") == "store：青岚 地铁"

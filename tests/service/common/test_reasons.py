@@ -1,7 +1,5 @@
-import gettext
 import json
 from dataclasses import dataclass
-from string import Formatter
 
 import pytest
 
@@ -9,7 +7,6 @@ from channels.channel import Unusable
 from scrapers import Blocked, ScrapeError
 from service.common.reasons import Reason, Text, about, cleaned, reason_of, worded
 from service.store.table import Table
-from tests.catalogue import CATALOGUES, read, templates
 
 
 @dataclass
