@@ -26,6 +26,8 @@ def templates():
         match node:
             case ast.Call(ast.Name(name) | ast.Attribute(_, name), args) if name in places:
                 found += args[places[name] : places[name] + 1]
+            case ast.Call(ast.Name("partial"), [ast.Name(name), *args]) if name in places:
+                found += args[places[name] : places[name] + 1]
             case ast.keyword("fix", value):
                 found.append(value)
             case ast.Assign([target], value):

@@ -68,7 +68,6 @@ _BRIEF_TEMPLATES = (
     "a second reader finds that “{words}” does not follow from the cited evidence",
     "the sentence that ends “{words}” is cut off",
     "not a JSON object",
-    "the prompt does not fit the window",
     "the summary says nothing",
 )
 

@@ -51,4 +51,5 @@ def test_a_wrong_wording_file_is_named(world, name, content, named):
 
 def test_sampling_cannot_be_set_through_extra_body(world):
     world.settings["models"][0]["extra_body"] = {"temperature": 2}
+    world.settings["language"] = "en"
     assert "hotbrief sets `temperature`" in world.cli("brief", METRO).stderr

@@ -187,7 +187,7 @@ def test_init_asks_and_writes_in_chinese(tmp_path, telegram, monkeypatch):
     monkeypatch.setattr("service.cli.init._has_terminal", lambda: True)
     file, nowhere = tmp_path / "config.toml", f"http://127.0.0.1:{free_port()}"
     flags = ("--telegram-url", telegram.url, "--ollama-url", nowhere)
-    typed = "\n".join(("令牌", "", TOKEN, "", "频道", "@news", "", "9", "1", ""))
+    typed = "\n".join(("token", "", TOKEN, "", "频道", "@news", "", "9", "1", ""))
     done = hotbrief("--config", file, "init", *flags, typed=typed)
     assert done.exit_code == 0
     hint, *lines = done.output.partition("接下来")[0].splitlines()

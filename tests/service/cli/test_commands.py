@@ -32,7 +32,7 @@ def test_run_with_no_source_reachable_points_to_the_demo(world):
 
 
 def test_a_wrong_configuration_exits_2_with_the_key_and_the_fix(world):
-    world.channel["max_per_dya"] = 1
+    world.channel["max_per_dya"], world.settings["language"] = 1, "en"
     result = world.cli("run", "--json")
     assert (result.returncode, result.stdout) == (2, "")
     assert "channels[0].max_per_dya: unknown key; did you mean `max_per_day`?" in result.stderr

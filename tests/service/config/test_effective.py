@@ -88,7 +88,7 @@ def test_changed_leaves_out_the_defaults(show):
 
 
 def test_a_bad_file_exits_2(show):
-    result = show("langauge = 'en'")
+    result = show("language = 'en'\nlangauge = 'en'")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "did you mean `language`?" in result.stderr
 

@@ -28,7 +28,7 @@ def test_only_send_shows_the_group_anything(doctor):
         unsigned = doctor("--send", kind="feishu", url=bot.address)
         assert (unsigned.returncode, "copy `secret`" in unsigned.stdout) == (1, True)
         assert doctor("--send", kind="feishu", url=bot.address, secret=bot.secret).returncode == 0
-        assert [shown.title for shown in bot.shown] == ["hotbrief 测试消息"]
+        assert [shown.title for shown in bot.shown] == ["A test from hotbrief"]
 
 
 def test_a_bot_that_cannot_be_reached_fails_without_a_message(doctor):

@@ -15,7 +15,7 @@ def _no_administrator(telegram):
 
 
 def test_init_names_the_fix(telegram, models):
-    addresses = ["--telegram-url", telegram.url, "--ollama-url", models.url]
+    addresses = ["--language", "en", "--telegram-url", telegram.url, "--ollama-url", models.url]
     result = CliRunner().invoke(main, ["init", *addresses, "--bot-token", TOKEN, "--chat", CHANNEL])
     assert result.exit_code == 1
     assert f"'member list is inaccessible': {FIX}" in result.stderr
