@@ -21,6 +21,7 @@ SUBJECT_TEMPLATES = (
     "search {name}",
     "search",
     "passes",
+    "configuration",
     # Only `doctor` has these.
     "alert chat",
     "alert url",
@@ -73,6 +74,7 @@ _BRIEF_TEMPLATES = (
 
 _SERVICE_TEMPLATES = (
     *("Feishu", "WeCom", "DingTalk", "the webhook", "the mail server", "it"),
+    *("Bocha", "Zhipu"),
     "Weibo's login wall",
     "Weibo asks for a login",
     "Zhihu's captcha",
@@ -102,6 +104,8 @@ _SYSTEM_TEMPLATES = (
     "Connection reset by peer",
     "All connection attempts failed",
     "Server disconnected without sending a response.",
+    *("ConnectError", "ConnectTimeout", "ConnectionRefusedError", "ProxyError"),
+    *("ReadError", "ReadTimeout", "RemoteProtocolError", "TimeoutError"),
     "connection lost",
     "its name lookup hangs",
     "timed out",
@@ -192,5 +196,5 @@ TEMPLATES = (
     *_LOADING_TEMPLATES,
 )
 
-FIELDS = ("cause", "why", "how", "faults", "category", "sign", "whom", "app")
+FIELDS = ("cause", "why", "how", "faults", "category", "sign", "whom", "app", "engine")
 """The values of a reason that may hold one. A title or a name never does."""

@@ -185,6 +185,7 @@ def test_alerts_are_chinese_and_their_log_is_not(world, in_chinese, caplog):
 
 def test_init_asks_and_writes_in_chinese(tmp_path, telegram, monkeypatch):
     monkeypatch.setattr("service.cli.init._has_terminal", lambda: True)
+    monkeypatch.setattr("service.doctor.finding.container_fix", lambda dialled: "")
     file, nowhere = tmp_path / "config.toml", f"http://127.0.0.1:{free_port()}"
     flags = ("--telegram-url", telegram.url, "--ollama-url", nowhere)
     typed = "\n".join(("token", "", TOKEN, "", "频道", "@news", "", "9", "1", ""))

@@ -103,7 +103,7 @@ def test_a_real_service_follows_edits_and_outlives_a_broken_one(world):
     assert [service.trigger()["status"] for _ in range(2)] == ["succeeded"] * 2
     [alert] = alerts(world)
     assert str(file) in alert
-    assert f"第 {len(world.settings) + 1} 行" in alert
+    assert f"line {len(world.settings) + 1}" in alert
     assert service.log.count("the last good settings") == 2  # the warning, and the alert
 
     world.settings["alerts"] |= {"no_trigger_minutes": 0.01, "commands": True}
