@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from service.common.reasons import Fault, Reason, Text, about, reason_of
+from service.common.reasons import Reason, Text, about, reason_of
 from service.common.snapshot import Snapshot, content_of, forget_words
 from service.config.lines import line_of
 from service.config.load import ConfigError, load_settings, usual_file
@@ -142,7 +142,7 @@ def _text(content: bytes) -> str:
 
 def _located(error: ConfigError, file: Path, text: str) -> Text:
     """With the file and the line, unless it has them."""
-    cause, words = reason_of(error) if isinstance(error, Fault) else str(error), str(error)
+    cause, words = reason_of(error), str(error)
     if re.search(r"\bline \d", words):
         return cause
     is_at_the_end = "end of document" in words

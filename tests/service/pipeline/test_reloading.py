@@ -391,3 +391,13 @@ folder = "here"
 )
 def test_a_key_is_found_on_its_line(key, line, ending):
     assert line_of(key, TEXT.replace("\n", ending)) == line
+
+
+def test_a_fault_and_its_mending_are_told_in_chinese(world, start, in_chinese):
+    runner = start()
+    for ending in ("pass_secs = 1\n", "= 1\n", ""):
+        save(world, ending)
+        run(runner)
+    unknown, syntax, mended = alerts(world)
+    assert all(f"第 {len(world.settings) + 1} 行" in alert for alert in (unknown, syntax))
+    assert "配置" in mended
