@@ -130,9 +130,11 @@ class Matcher:
         if score >= sure and _clash(mention, nearest) in (None, Conflict.WORDS):
             likeness = Likeness.SAME
         elif score >= echo and self._may_agree(mention, nearest):
-            if score < same or pair.cosines[0] < _LEAST_WITH_FIRST:
+            # The operator merges titles that have nothing in common, or that seem to disagree.
+            is_merged = bool(pair.event.absorbed)
+            if score < same or (pair.cosines[0] < _LEAST_WITH_FIRST and not is_merged):
                 likeness = Likeness.ECHO
-            elif not _is_bridge(mention, pair):
+            elif is_merged or not _is_bridge(mention, pair):
                 likeness = Likeness.SAME
         return Candidate(
             pair.event.id, nearest.title, pair.closest, score, likeness, score >= doubtful

@@ -83,7 +83,8 @@ def split(run: Pass, event_id: str, titles: Collection[str]) -> Event:
     if not titles:
         raise CorrectionError("no item was chosen", fix="tick the items to split off")
     chosen = _keys(event) & set(titles)
-    if not chosen:
+    # After a split the event's id may have stayed with the chosen items.
+    if not chosen or (chosen == _keys(event) and event.parted):
         raise AlreadyDone("it was split off already")
     if chosen == _keys(event):
         raise CorrectionError("that would leave the event without items")

@@ -281,6 +281,20 @@ def test_after_a_merge_and_a_split_each_has_its_own_state(world, order, leaving)
     assert world.telegram.headlines() == [METRO]
 
 
+def test_a_new_wording_of_either_half_joins_the_merged_event(world):
+    posted(world, QUAKE, METRO).merge(QUAKE, METRO)
+    desk = posted(world, QUAKE, METRO, REWORDED)
+    assert (desk.id(REWORDED), len(world.telegram.posts)) == (desk.id(QUAKE), 2)
+
+
+def test_the_first_half_of_a_merged_event_can_be_split_off_twice(world):
+    desk = holding(world, METRO, QUAKE)
+    desk.merge(METRO, QUAKE)
+    event = desk.event(METRO)
+    answers = [desk.order("split", event.id, titles=event.lead.title_key) for _ in range(2)]
+    assert desk.receipt(answers[1]) == f"Already split off: {METRO} Undo"
+
+
 def test_the_rest_is_judged_again_without_the_excluded_title(world):
     world.channel["exclude"] = ["开通了"]
     desk = posted(world, METRO, REWORDED)

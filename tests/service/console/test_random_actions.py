@@ -110,6 +110,7 @@ class Trial:
         receipts = [r for r in latest_receipts(self.store, 3) if r.at >= self.world.now]
         assert "queued" not in {receipt.outcome for receipt in receipts}
         outcomes = {receipt.outcome for receipt in receipts}
+        assert outcomes != {"done", "refused"}, "a repeat is no error"
         channels = [form["channel"]] if form.get("channel") else CHATS
         pairs = {(channel, story) for channel in channels for story in stories}
         if form["action"] in ("post", "restore") and "done" in outcomes:
