@@ -17,7 +17,7 @@ from service.store.outbox import WORK, State, Work, work_for, work_id
 
 Row = TypeVar("Row")
 
-_PAGE_SIZE = 40
+_PAGE_SIZE = 20
 _REVIEWED_SECONDS = 48 * 3600
 _CLOSE_CALL_BELOW = 0.33
 _STATES = {
@@ -49,13 +49,15 @@ def events_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
     with catalogue_of(view) as catalogue:
         ids = _narrowed(view, catalogue, searched(view, catalogue, text), query)
         page = paged(latest_first(view, catalogue, ids), query)
-        is_open = text and page["page"] == 1 and not any(map(query.get, _FILTERS))
-        titles = find_titles(view, catalogue, text, _PAGE_SIZE + 1) if is_open else []
+        category_of = catalogue.facts(view, _category, page["rows"])
+        is_plain = text and page["page"] == 1 and not any(map(query.get, _FILTERS))
+        titles = find_titles(view, catalogue, text, _PAGE_SIZE + 1) if is_plain else []
     events = list(EVENTS.load(view.store, page["rows"]).values())
     works = _works(view, events)
     return page | {
         "rows": events,
         "works": works,
+        "category_of": category_of,
         "earlier_posts": earlier_posts(view, events, chain(*works.values())),
         "found": {event.id: items_found(event, text) for event in events if text},
         "titles": [decision for decision in titles[:_PAGE_SIZE] if decision.event not in ids],

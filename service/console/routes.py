@@ -92,8 +92,7 @@ def run_pass() -> ResponseReturnValue:
 
 @console.get("/events")
 def events() -> str:
-    view = current_view()
-    return page("events", **lists.events_page(view, request.args), category_of=view.category)
+    return page("events", **lists.events_page(current_view(), request.args))
 
 
 @console.get("/events/<event_id>")

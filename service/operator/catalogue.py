@@ -6,7 +6,7 @@ Nothing is stored for it. It holds a few hundred bytes for each event, until tha
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import inf
 from typing import Any, TypeVar
@@ -56,14 +56,21 @@ class Catalogue:
         """Of the events that have changed since then."""
         return [event_id for event_id, at in self._changed_at.items() if at >= since]
 
+    def __contains__(self, event_id: str) -> bool:
+        return event_id in self._changed_at
+
     def facts(
-        self, view: View, fact: Callable[[View, Event], Fact], ids: Sequence[str]
-    ) -> dict[str, Fact]:
-        """`fact` is asked once about each version of an event. A lost event is left out."""
+        self, view: View, fact: Callable[[View, Event], Fact], ids: Sequence[str] | None = None
+    ) -> Mapping[str, Fact]:
+        """Of these events, or of all. `fact` is asked once about each version of an event."""
         known = self._facts[fact]
-        for page in pages([i for i in ids if i not in known], _EVENTS_PER_READ):
-            known |= {i: fact(view, event) for i, event in EVENTS.load(view.store, page).items()}
-        return {i: known[i] for i in ids if i in known}
+        if len(known) < len(self._changed_at):
+            missing = [i for i in (self._changed_at if ids is None else ids) if i not in known]
+            for page in pages(missing, _EVENTS_PER_READ):
+                events = EVENTS.load(view.store, page)
+                known |= {event_id: fact(view, event) for event_id, event in events.items()}
+                self._drop([event_id for event_id in page if event_id not in events])
+        return known if ids is None else {i: known[i] for i in ids if i in known}
 
     def states(self, view: View, ids: Sequence[str]) -> Mapping[str, States]:
         channels = [channel.name for channel in view.settings.channels]
@@ -115,9 +122,9 @@ class Catalogue:
     def _revise(self, store: Store, changed: Mapping[str, float]) -> None:
         events = EVENTS.load(store, changed).values()
         absorbed = {i for event in events for i in event.absorbed} - {event.id for event in events}
-        _forget(self._changed_at, absorbed)
+        self._drop(absorbed)
         for known in (self._states, *self._facts.values()):
-            _forget(known, {*absorbed, *changed})
+            _forget(known, changed)
         decisions = store.members(LEDGER_KEY, self._settled)
         _forget(self._states, _with_moments({}, decisions))
         for key, moments in self._moments.items():
@@ -127,14 +134,16 @@ class Catalogue:
             self._titles |= _loose_titles(store, decisions)
 
     def _expire(self, oldest: float) -> None:
-        expired = [event_id for event_id, at in self._changed_at.items() if at <= oldest]
-        _forget(self._changed_at, expired)
-        for known in (self._states, *self._facts.values()):
-            _forget(known, expired)
+        self._drop([event_id for event_id, at in self._changed_at.items() if at <= oldest])
         for moments in self._moments.values():
             _forget(moments, [i for i, times in moments.items() if times[-1] <= oldest])
         if self._titles:
             _forget(self._titles, [title for title, at in self._titles.items() if at <= oldest])
+
+    def _drop(self, ids: Collection[str]) -> None:
+        _forget(self._changed_at, ids)
+        for known in (self._states, *self._facts.values()):
+            _forget(known, ids)
 
 
 _catalogues: WeakKeyDictionary[Store, Catalogue] = WeakKeyDictionary()

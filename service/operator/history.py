@@ -49,20 +49,19 @@ class EventHistory:
     """By work."""
 
 
-def find_events(view: View, text: str = "", since: float = 0) -> list[Event]:
+def find_events(view: View, text: str = "") -> list[Event]:
     """Those with the text's words in their titles, or with that id; the latest to grow first."""
     with catalogue_of(view) as catalogue:
-        ids = latest_first(view, catalogue, searched(view, catalogue, text, since))
+        ids = latest_first(view, catalogue, searched(view, catalogue, text))
     return list(EVENTS.load(view.store, ids).values())
 
 
-def searched(view: View, catalogue: Catalogue, text: str = "", since: float = 0) -> list[str]:
-    ids = catalogue.ids(since)
+def searched(view: View, catalogue: Catalogue, text: str) -> list[str]:
     if not normalise(text):
-        return ids
-    if text.strip() in ids:
+        return catalogue.ids()
+    if text.strip() in catalogue:
         return [text.strip()]
-    return matching(text, catalogue.facts(view, _searchable, ids))
+    return matching(text, catalogue.facts(view, _searchable))
 
 
 def latest_first(view: View, catalogue: Catalogue, ids: Sequence[str]) -> list[str]:
@@ -73,9 +72,9 @@ def latest_first(view: View, catalogue: Catalogue, ids: Sequence[str]) -> list[s
 def items_found(event: Event, text: str) -> list[Mention]:
     """Those that a search found the event by, unless its own title shows that."""
     titles = {title: normalise(title) for title in event.titles}
-    found = matching(text, titles) or [t for w in words_of(text) for t in matching(w, titles)]
-    if not normalise(text) or matching(text, {0: titles[event.lead.title]}):
+    if matching(text, {event.id: titles[event.lead.title]}):
         return []
+    found = matching(text, titles) or [t for w in words_of(text) for t in matching(w, titles)]
     firsts = {mention.title: mention for mention in reversed(event.mentions)}
     return [firsts[title] for title in event.titles[1:] if title in found]
 

@@ -14,15 +14,11 @@ _UNSPACED = re.compile(f"[{HAN}]{{4,}}")
 def matching(query: str, texts: Mapping[Key, str]) -> list[Key]:
     """Those with all the query's words, in any order. The texts are normalised."""
     whole, words = normalise(query), words_of(query)
-    first, found = words[0], []
-    for key, text in texts.items():
-        if whole in text or (first in text and all(word in text for word in words)):
-            found.append(key)
-    if found or not any(map(_UNSPACED.fullmatch, words)):
-        return found
+    start = words[0].rstrip("#")[:2]  # a quick sieve; # may end a topic
+    near = {key: text for key, text in texts.items() if start in text}
+    found = [k for k, text in near.items() if whole in text or all(w in text for w in words)]
     # Chinese is often typed without spaces: 地铁开通 for 地铁5号线开通.
-    start = first[:2]
-    return [k for k, text in texts.items() if start in text and all(_has(text, w) for w in words)]
+    return found or [k for k, text in near.items() if all(_has(text, word) for word in words)]
 
 
 def words_of(query: str) -> list[str]:
