@@ -8,7 +8,7 @@ from selenium.webdriver.common.by import By
 from tests.service.console.test_now_on_a_phone import Phone
 
 METRO, REWORDED, QUAKE = "青岚市地铁5号线今日开通", "青岚地铁五号线开通了", "澄川县发生4.8级地震"
-ROCKET, ECHO = "星槎三号卫星发射成功", "星槎三号卫星发射现场画面曝光"
+ROCKET, ECHO = "星槎三号卫星发射成功", "星槎三号卫星总设计师谈研制历程"
 
 
 def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
@@ -30,6 +30,7 @@ def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
     phone.find("input[name=q]").send_keys("五号线 青岚\n")
     phone.shows(f"匹配的条目： {REWORDED}")
     assert QUAKE not in phone.text("main")
+    assert "weibo" not in phone.text(".rows")
     assert "微博 当前 #3 · 最高 #2" in phone.text(".rows")
     phone.find("a.title").click()
     phone.shows(METRO, "h1")
@@ -38,7 +39,7 @@ def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
     before, after = (line.rect for line in browser.find_elements(By.TAG_NAME, "polyline"))
     assert before["x"] + before["width"] + 50 < after["x"]
 
-    browser.get(browser.current_url.rpartition("/")[0] + "?q=发射 画面")
+    browser.get(browser.current_url.rpartition("/")[0] + "?q=卫星 历程")
     phone.find("a.title").click()
     phone.shows(ECHO, "h1")
     browser.save_screenshot("/tmp/ev/c.png")
