@@ -42,7 +42,7 @@ def test_take_the_pictures(world, browser, in_chinese):
     world.now = datetime.fromisoformat("2030-03-04T06:00:00+08:00").timestamp()
     world.channel["min_score"] = 0.5
     world.settings["models"] = []
-    world.search.results = lambda query: [REPORT] * ("澄川" in query)
+    world.search.articles = lambda query: [REPORT] * ("澄川" in query)
     for weibo, baidu in HOURS:
         world.hot_list(*weibo)
         rows = [{"title": title} for title in baidu]
@@ -57,9 +57,9 @@ def test_take_the_pictures(world, browser, in_chinese):
     phone.shows(QUAKE, "h1")
     save(browser, "post.png", phone.find("article.post").rect, 2)
 
-    screen = {"width": 680, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+    screen = {"width": 680, "height": 900, "deviceScaleFactor": 1, "mobile": True}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     card = phone.find(".card").rect
-    box = {"x": 0, "y": 0, "width": 665, "height": card["y"] + card["height"] + 12}
+    box = {"x": 0, "y": 0, "width": 680, "height": card["y"] + card["height"] + 12}
     save(browser, "console.png", box, 1.5)
     server.close()

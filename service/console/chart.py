@@ -12,7 +12,7 @@ from service.store.events import Event, Mention
 Point = tuple[float, float]
 
 # Within the template's box of 420 by 200.
-_LEFT, _RIGHT, _TOP, _BOTTOM = 28, 410, 12, 176
+_LEFT, _RIGHT, _TOP, _BOTTOM = 34, 410, 12, 176
 _RANK_TICKS = (1, 3, 5, 10, 20, 30, 50, 100)
 _LEAST_SECONDS = 3600
 

@@ -11,13 +11,14 @@ from service.context.view import View
 from service.editorial.lexicon import CATEGORIES
 from service.operator.catalogue import Catalogue, catalogue_of
 from service.operator.history import earlier_posts, find_titles, items_found, latest_first, searched
-from service.store.digests import EDITION_INDEX, EDITIONS
+from service.store.digests import EDITION_INDEX, covers_of
 from service.store.events import EVENTS, Event, Mention
 from service.store.outbox import WORK, State, Work, work_for, work_id
 
 Row = TypeVar("Row")
 
 _PAGE_SIZE = 20
+_DIGESTS_PER_PAGE = 7
 _REVIEWED_SECONDS = 48 * 3600
 _CLOSE_CALL_BELOW = 0.33
 _STATES = {
@@ -125,8 +126,9 @@ def _close_calls(_: View, event: Event) -> tuple[int, ...]:
 
 
 def digests_page(view: View, query: Mapping[str, str]) -> dict[str, Any]:
-    page = paged([edition for edition, _ in view.store.members(EDITION_INDEX)[::-1]], query)
-    return page | {"rows": list(EDITIONS.load(view.store, page["rows"]).values())}
+    newest = [edition for edition, _ in view.store.members(EDITION_INDEX)[::-1]]
+    page = paged(newest, query, _DIGESTS_PER_PAGE)
+    return page | {"rows": covers_of(view.store, page["rows"])}
 
 
 def _works(view: View, events: Sequence[Event]) -> defaultdict[str, list[Work]]:
@@ -136,8 +138,8 @@ def _works(view: View, events: Sequence[Event]) -> defaultdict[str, list[Work]]:
     return by_event
 
 
-def paged(rows: Sequence[Row], query: Mapping[str, str]) -> dict[str, Any]:
-    asked, last = query.get("page", "")[:6], max(1, -(-len(rows) // _PAGE_SIZE))
+def paged(rows: Sequence[Row], query: Mapping[str, str], size: int = _PAGE_SIZE) -> dict[str, Any]:
+    asked, last = query.get("page", "")[:6], max(1, -(-len(rows) // size))
     page = min(max(int(asked), 1), last) if asked.isdecimal() else 1
-    shown = rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]
+    shown = rows[(page - 1) * size : page * size]
     return {"rows": shown, "total": len(rows), "page": page, "last_page": last}

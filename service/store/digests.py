@@ -1,6 +1,6 @@
 """Digests: each edition with the snapshot that it is written from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -80,6 +80,25 @@ class Edition:
         return fingerprint(repr(self.message))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Cover:
+    """What a list shows of an edition, which with its candidates is slow to read."""
+
+    name: str
+    date: str
+    stage: Stage
+    headline: str
+    """Empty until it is written."""
+    is_partial: bool
+    chosen: int
+    candidates: int
+
+    @property
+    def id(self) -> str:
+        return edition_id(self.name, self.date)
+
+
+_COVERS = Table("cover", Cover)
 EDITIONS = Table("edition", Edition)
 EDITION_INDEX = "editions"
 """Their ids, by the end of their windows."""
@@ -101,14 +120,33 @@ def drafts_in(store: Store, names: Collection[str]) -> list[Edition]:
     """Of the digests with these names, newest first."""
     newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
     own = [m for m in newest if m.removeprefix(DIGEST_PREFIX).rpartition(":")[0] in names]
-    # An edition is large, so only those that may be drafts are parsed.
-    texts = store.values([EDITIONS.key(member) for member in own])
-    likely = (m for m, text in zip(own, texts, strict=True) if f'"{Stage.DRAFT}"' in (text or ""))
+    likely = (cover.id for cover in covers_of(store, own) if cover.stage == Stage.DRAFT)
     return [e for e in EDITIONS.load(store, likely).values() if e.stage == Stage.DRAFT]
+
+
+def covers_of(store: Store, ids: Sequence[str]) -> list[Cover]:
+    covers = _COVERS.load(store, ids)
+    # An older release stored none.
+    bare = EDITIONS.load(store, (edition for edition in ids if edition not in covers))
+    covers |= {edition.id: _cover(edition) for edition in bare.values()}
+    return [covers[edition] for edition in ids if edition in covers]
+
+
+def _cover(edition: Edition) -> Cover:
+    return Cover(
+        name=edition.name,
+        date=edition.date,
+        stage=edition.stage,
+        headline=edition.message.headline if edition.message else "",
+        is_partial=bool(edition.message and edition.message.is_partial),
+        chosen=len(edition.items),
+        candidates=len(edition.candidates),
+    )
 
 
 def save_edition(edition: Edition, seconds: int) -> list[Write]:
     return [
         EDITIONS.put(edition.id, edition, seconds),
+        _COVERS.put(edition.id, _cover(edition), seconds),
         AddMember(EDITION_INDEX, edition.id, edition.end, seconds),
     ]
