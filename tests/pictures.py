@@ -11,7 +11,11 @@ from tests.service.console.test_now_on_a_phone import Phone
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 QUAKE, REWORDED = "澄川县发生4.8级地震", "澄川4.8级地震 暂无伤亡报告"
-METRO, ROCKET, BRIDGE = "青岚市地铁5号线今日开通", "星槎三号卫星发射成功", "栖霞湾跨海大桥因大风临时封闭"
+METRO, ROCKET, BRIDGE = (
+    "青岚市地铁5号线今日开通",
+    "星槎三号卫星发射成功",
+    "栖霞湾跨海大桥因大风临时封闭",
+)
 ECHO, DRAMA = "星槎三号卫星总设计师谈研制历程", "新剧云间客大结局 主演发文"
 REPORT = {
     "title": QUAKE,
@@ -46,7 +50,9 @@ def test_take_the_pictures(world, browser, in_chinese):
     for weibo, baidu in HOURS:
         world.hot_list(*weibo)
         rows = [{"title": title} for title in baidu]
-        world.source("baidu", "newsnow", {"status": "success", "items": rows}, ranked=True, label="百度")
+        world.source(
+            "baidu", "newsnow", {"status": "success", "items": rows}, ranked=True, label="百度"
+        )
         world.run(hours_later=1)
     # In this process, to keep the invented morning's clock.
     server = create_server(world.app(), host="127.0.0.1", port=0)

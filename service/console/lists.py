@@ -138,7 +138,8 @@ def _works(view: View, events: Sequence[Event]) -> defaultdict[str, list[Work]]:
     return by_event
 
 
-def paged(rows: Sequence[Row], query: Mapping[str, str], size: int = _PAGE_SIZE) -> dict[str, Any]:
+def paged(rows: Sequence[Row], query: Mapping[str, str], size: int = 0) -> dict[str, Any]:
+    size = size or _PAGE_SIZE
     asked, last = query.get("page", "")[:6], max(1, -(-len(rows) // size))
     page = min(max(int(asked), 1), last) if asked.isdecimal() else 1
     shown = rows[(page - 1) * size : page * size]

@@ -4,12 +4,11 @@ from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.console.blueprint import console, current_view, page
-from service.operator.history import find_events
-from service.store.events import surviving_event
+from service.operator.history import find_ids
+from service.store.events import EVENTS, surviving_event
 from service.store.outbox import work_for
 
 _CHOICES = 20
-_RECENT_SECONDS = 48 * 3600
 
 
 @console.get("/events/<event_id>/merge")
@@ -24,6 +23,6 @@ def merging(event_id: str) -> ResponseReturnValue:
         works = work_for(view.store, names, [event.id, other.id]).values()
         return page("merging", event=event, other=other, works=list(works))
     words = request.args.get("q", "")[:200]
-    found = find_events(view, words, since=0 if words else view.now - _RECENT_SECONDS)
-    choices = [choice for choice in found if choice.id != event.id]
-    return page("merging", event=event, choices=choices[:_CHOICES], total=len(choices))
+    found = [choice for choice in find_ids(view, words) if choice != event.id]
+    choices = list(EVENTS.load(view.store, found[:_CHOICES]).values())
+    return page("merging", event=event, choices=choices, total=len(found))

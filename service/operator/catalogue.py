@@ -123,10 +123,11 @@ class Catalogue:
         events = EVENTS.load(store, changed).values()
         absorbed = {i for event in events for i in event.absorbed} - {event.id for event in events}
         self._drop(absorbed)
-        for known in (self._states, *self._facts.values()):
-            _forget(known, changed)
         decisions = store.members(LEDGER_KEY, self._settled)
-        _forget(self._states, _with_moments({}, decisions))
+        # Triage and an operator's verdict leave an event's place in the index alone.
+        touched = {*changed, *_with_moments({}, decisions)}
+        for known in (self._states, *self._facts.values()):
+            _forget(known, touched)
         for key, moments in self._moments.items():
             latest = decisions if key == LEDGER_KEY else store.members(key, self._settled)
             _with_moments(moments, latest)

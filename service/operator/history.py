@@ -50,10 +50,13 @@ class EventHistory:
 
 
 def find_events(view: View, text: str = "") -> list[Event]:
-    """Those with the text's words in their titles, or with that id; the latest to grow first."""
+    return list(EVENTS.load(view.store, find_ids(view, text)).values())
+
+
+def find_ids(view: View, text: str) -> list[str]:
+    """Of those with the text's words in their titles, or with that id; the latest to grow first."""
     with catalogue_of(view) as catalogue:
-        ids = latest_first(view, catalogue, searched(view, catalogue, text))
-    return list(EVENTS.load(view.store, ids).values())
+        return latest_first(view, catalogue, searched(view, catalogue, text))
 
 
 def searched(view: View, catalogue: Catalogue, text: str) -> list[str]:

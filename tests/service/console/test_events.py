@@ -13,8 +13,10 @@ from service.operator.history import find_events
 from service.operator.search import matching
 from service.pipeline.execution import PassRequest
 from service.store.backup import export, read_backup, restore
+from service.store.digests import EDITION_INDEX
 from service.store.events import EVENTS
 from service.store.lease import between_passes
+from service.store.protocol import Delete, Put
 from tests.world.programs import TRIGGER_TOKEN
 
 METRO, REWORDED, QUAKE = "青岚市地铁5号线今日开通", "青岚地铁五号线开通了", "澄川县发生4.8级地震"
@@ -200,3 +202,17 @@ def test_a_later_visit_reads_only_the_events_that_it_shows(desk, monkeypatch):
         desk.html(path)
     assert {key for key in read if key[:6] == "event:"} == {f"event:{desk.event(QUAKE).id}"}
     assert METRO not in str(read)
+
+
+def test_the_list_of_digests_reads_an_edition_only_if_it_has_no_cover(world):
+    world.settings["digests"] = [{"at": "20:00"}]
+    world.hot_list(METRO, QUAKE)
+    desk = Desk(world)
+    desk.lists(METRO, QUAKE)
+    [(edition, _)] = desk.store.members(EDITION_INDEX)
+    listed, [whole] = desk.text("/digests"), desk.store.values([f"edition:{edition}"])
+    assert "2030-03-04" in listed and "/ 2" in listed
+    desk.store.commit([Delete(f"edition:{edition}")])
+    assert desk.text("/digests") == listed
+    desk.store.commit([Put(f"edition:{edition}", whole, 60), Delete(f"cover:{edition}")])
+    assert desk.text("/digests") == listed

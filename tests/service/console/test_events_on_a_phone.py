@@ -25,7 +25,6 @@ def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
     phone = Phone(browser)
     phone.sign_in(f"{world.serve().url}/events")
     phone.fits()
-    browser.save_screenshot("/tmp/ev/a.png")
 
     phone.find("input[name=q]").send_keys("五号线 青岚\n")
     phone.shows(f"匹配的条目： {REWORDED}")
@@ -35,14 +34,12 @@ def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
     phone.find("a.title").click()
     phone.shows(METRO, "h1")
     phone.fits()
-    browser.save_screenshot("/tmp/ev/b.png")
     before, after = (line.rect for line in browser.find_elements(By.TAG_NAME, "polyline"))
     assert before["x"] + before["width"] + 50 < after["x"]
 
     browser.get(browser.current_url.rpartition("/")[0] + "?q=卫星 历程")
     phone.find("a.title").click()
     phone.shows(ECHO, "h1")
-    browser.save_screenshot("/tmp/ev/c.png")
     verdict = phone.find(".verdict")
     assert verdict.rect["y"] + verdict.rect["height"] < 844
     assert "下一步" in verdict.text and not re.search(r"[=×]|\d\.\d\d", verdict.text)

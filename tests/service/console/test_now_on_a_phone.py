@@ -12,7 +12,7 @@ from tests.world.server import Answer
 METRO, QUAKE, ROCKET = "青岚市地铁5号线今日开通", "澄川县发生4.8级地震", "星槎三号卫星发射成功"
 SMALL_TARGETS = """
 return [...document.querySelectorAll("a, button, summary, input:not([type=hidden])")]
-  .filter((e) => e.checkVisibility())
+  .filter((e) => e.checkVisibility()).map((e) => e.closest("label") ?? e)
   .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML)"""
 # Paints each badge's colours on a canvas, since its background is translucent.
 CONTRASTS = """
