@@ -209,9 +209,11 @@ def test_the_list_of_digests_reads_an_edition_only_if_it_has_no_cover(world):
     world.hot_list(METRO, QUAKE)
     desk = Desk(world)
     desk.lists(METRO, QUAKE)
+    desk.lists(METRO, QUAKE, hours_later=23.5)
     [(edition, _)] = desk.store.members(EDITION_INDEX)
     listed, [whole] = desk.text("/digests"), desk.store.values([f"edition:{edition}"])
-    assert "2030-03-04" in listed and "/ 2" in listed
+    assert "2030-03-05" in listed
+    assert "/ 2" in listed
     desk.store.commit([Delete(f"edition:{edition}")])
     assert desk.text("/digests") == listed
     desk.store.commit([Put(f"edition:{edition}", whole, 60), Delete(f"cover:{edition}")])

@@ -42,7 +42,8 @@ def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
     phone.shows(ECHO, "h1")
     verdict = phone.find(".verdict")
     assert verdict.rect["y"] + verdict.rect["height"] < 844
-    assert "下一步" in verdict.text and not re.search(r"[=×]|\d\.\d\d", verdict.text)
+    assert "下一步" in verdict.text
+    assert not re.search(r"[=×]|\d\.\d\d", verdict.text)
     phone.find(".verdict summary").click()
     assert "×" in verdict.text
     phone.fits()
