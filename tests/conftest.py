@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from service.stages.alert import stage as alert_stage
 from tests.world.models import Models
 from tests.world.programs import RedisServer, require
 from tests.world.search import Search
@@ -36,7 +37,8 @@ def _isolated(monkeypatch, tmp_path):
 def _alert_lines_in_english(request, monkeypatch):
     """Most tests want Chinese posts and match a fault's English, which no one `language` gives."""
     if "in_chinese" not in request.fixturenames:
-        monkeypatch.setattr("service.stages.alert.stage.worded", lambda text, language: str(text))
+        lines = alert_stage._lines
+        monkeypatch.setattr(alert_stage, "_lines", lambda texts, _: lines(texts, "en"))
 
 
 @pytest.fixture

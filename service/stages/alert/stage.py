@@ -3,10 +3,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 
 from channels.channel import SendError
 from scrapers.text import one_line
-from service.common.reasons import Reason, Text, about, named, worded
+from service.common.reasons import Reason, Text, about, explained, named, worded
 from service.context.log import PASSES
 from service.context.run import Pass
 from service.stages.alert.checks import own_checks, stored_checks
@@ -98,13 +99,22 @@ def _owe(run: Pass, state: AlertState, news: _News) -> None:
     for kind, line in news:
         by_kind[kind].append(named(str(line)) if kind == "recovered" else line)
     for kind, texts in by_kind.items():
-        lines = [one_line(worded(text, run.settings.language), 500) for text in texts]
-        more = [f"… +{len(lines) - _LINES_SHOWN}"] * (len(lines) > _LINES_SHOWN)
+        lines = _lines(texts[:_LINES_SHOWN], run.settings.language)
+        more = [f"… +{len(texts) - _LINES_SHOWN}"] * (len(texts) > _LINES_SHOWN)
         headline = headline_of(kind, run.settings.language)
         _log.warning("%s: %s", headline, "; ".join(one_line(str(text), 500) for text in texts))
-        detail = "\n".join(lines[:_LINES_SHOWN] + more)
+        detail = "\n".join(lines + more)
         notice = Notice(headline, detail, run.settings.alerts.routes)
         with suppress(StoreError):
             notice = replace(notice, buttons=draft_buttons(run)) if kind == "draft" else notice
         state.owed.append(notice)
     del state.owed[:-NOTICES_KEPT]
+
+
+def _lines(texts: Sequence[Text], language: str) -> list[str]:
+    """Lines in a row that share their next step give it once, on the last of them."""
+    lines: list[str] = []
+    for _, alike in groupby(texts, lambda text: explained(text).next_step):
+        *first, last = alike
+        lines += (*(explained(text, language).sentence for text in first), worded(last, language))
+    return [one_line(line, 500) for line in lines]
