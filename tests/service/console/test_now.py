@@ -127,6 +127,7 @@ def test_a_blocked_source_has_one_name_and_its_fix(world, path):
     assert "cookie" in read(world, path)
     page = read(world, path, "zh")
     assert ("微博" in page, "weibo" in page) == (True, False)
+    assert ("被拦截" in page, "登录" in page, "wants a login" in page) == (True, True, False)
 
 
 def test_a_reason_calls_a_source_by_its_label(world):
