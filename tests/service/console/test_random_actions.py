@@ -101,6 +101,8 @@ class Trial:
         before = self.told()
         self.world.now += 120
         if self.random.random() < 0.5:
+            # A wording that came now would be left behind by the split, as another story.
+            self.list_more(0 if form["action"] == "split" else 1)
             self.begin_a_pass()
         stories = self.stories_in(form["event"])
         for _ in range(self.random.randint(1, 3)):
@@ -121,7 +123,6 @@ class Trial:
 
     def begin_a_pass(self):
         """And let it get as far as a send, if it has one to make."""
-        self.list_more(1)
         self.may_answer.clear()
         self.is_busy.clear()
         execution = self.desk.runner.start(PassRequest())
