@@ -37,7 +37,7 @@ TOKEN = "benchmark"
 DAYS = (1, 14)
 RUNS = 9
 TARGET = 2
-# A word that fills a page even in one day, so that both spans show as many rows.
+# They fill a page in one day, fill it only in more, and find nothing.
 SEARCHES = ("中国", "美国 伊朗", "没有这样的标题")
 
 
@@ -112,10 +112,11 @@ def signed_in(services: Services) -> FlaskClient:
 
 
 def milliseconds(client: FlaskClient, path: str) -> float:
-    started = time.perf_counter()
+    """Of this process's processor time, which other work on the machine hardly changes."""
+    started = time.process_time()
     answer = client.get(path, headers={"Accept-Language": "zh"})
     assert answer.status_code == 200, (path, answer.status)
-    return (time.perf_counter() - started) * 1000
+    return (time.process_time() - started) * 1000
 
 
 def compare(spans: Sequence[Callable[[], Services]]) -> bool:

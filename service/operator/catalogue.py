@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import filterfalse
 from math import inf
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -54,7 +55,8 @@ class Catalogue:
 
     def ids(self, since: float = 0) -> list[str]:
         """Of the events that have changed since then."""
-        return [event_id for event_id, at in self._changed_at.items() if at >= since]
+        changed_at = self._changed_at
+        return [i for i, at in changed_at.items() if at >= since] if since else list(changed_at)
 
     def __contains__(self, event_id: str) -> bool:
         return event_id in self._changed_at
@@ -63,14 +65,14 @@ class Catalogue:
         self, view: View, fact: Callable[[View, Event], Fact], ids: Sequence[str] | None = None
     ) -> Mapping[str, Fact]:
         """Of these events, or of all. `fact` is asked once about each version of an event."""
-        known = self._facts[fact]
+        known, is_all = self._facts[fact], ids is None or len(ids) == len(self._changed_at)
         if len(known) < len(self._changed_at):
-            missing = [i for i in (self._changed_at if ids is None else ids) if i not in known]
+            missing = [*filterfalse(known.__contains__, self._changed_at if ids is None else ids)]
             for page in pages(missing, _EVENTS_PER_READ):
                 events = EVENTS.load(view.store, page)
                 known |= {event_id: fact(view, event) for event_id, event in events.items()}
                 self._drop([event_id for event_id in page if event_id not in events])
-        return known if ids is None else {i: known[i] for i in ids if i in known}
+        return known if is_all else {i: known[i] for i in ids or () if i in known}
 
     def states(self, view: View, ids: Sequence[str]) -> Mapping[str, States]:
         channels = [channel.name for channel in view.settings.channels]
@@ -79,7 +81,7 @@ class Catalogue:
         queued = {event_id for queue in queues for event_id, _ in queue}
         _forget(self._states, queued | self._queued)
         self._queued = queued
-        for page in pages([i for i in ids if i not in self._states], _EVENTS_PER_READ):
+        for page in pages(filterfalse(self._states.__contains__, ids), _EVENTS_PER_READ):
             found: dict[str, States] = dict.fromkeys(page, ())
             for work in work_for(view.store, channels, page).values():
                 found[work.event] = (*found.get(work.event, ()), (work.channel, work.state))
