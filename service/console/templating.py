@@ -11,7 +11,7 @@ from flask import render_template, request, session
 from markupsafe import Markup
 
 from channels.html import to_html
-from service.common.reasons import explained, worded
+from service.common.reasons import explained, known, worded
 from service.config.settings import Settings
 from service.console.naming import with_labels
 
@@ -48,6 +48,7 @@ def render(settings: Settings, now: float, page: str, /, **values: Any) -> str:
         label=lambda name: labels.get(name, name),
         local=local,
         say=lambda text: worded(with_labels(text, labels), language),
+        known=known,
         explain=lambda text: explained(with_labels(text, labels), language),
         rendered=lambda message: Markup(to_html(message)),
         here=_here,

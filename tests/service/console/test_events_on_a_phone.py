@@ -40,6 +40,7 @@ def test_finding_an_event_and_reading_its_reason_and_ranks(world, browser):
     browser.get(browser.current_url.rpartition("/")[0] + "?q=卫星 历程")
     phone.find("a.title").click()
     phone.shows(ECHO, "h1")
+    assert "word" not in phone.text(".card")
     verdict = phone.find(".verdict")
     assert verdict.rect["y"] + verdict.rect["height"] < 844
     assert "下一步" in verdict.text
