@@ -93,7 +93,7 @@ class World:
     def cli(self, *arguments):
         """The commands that explain do so in English, unless the test has set `language`."""
         file = self.config_file
-        if arguments[0] in ("why", "doctor", "config"):
+        if arguments[0] in ("why", "doctor", "config", "store"):
             file.write_text(to_toml({"language": "en"} | self.settings), encoding="utf-8")
         return run_command("--config", file, *arguments)
 

@@ -1,6 +1,9 @@
 """Runs what explains on many faults, in the default language, and looks for English."""
 
 import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +16,7 @@ from tests.world.server import Answer
 from tests.world.telegram import OPERATOR, TOKEN
 
 METRO, REWORDED = "青岚市地铁5号线今天开通", "青岚市地铁五号线今天正式开通"
+FORMATS = Path(__file__).parents[1] / "store" / "formats"
 TRENDRADAR = """
 app: {timezone: Mars/Base}
 platforms: [{id: weibo}, {id: weibo}, {id: nowhere}, {name: 无名}, {id: zhihu, enabled: false}]
@@ -208,3 +212,22 @@ def test_init_from_trendradar(tmp_path):
     assert english_in(report) == []
     assert "平台 weibo：重复出现" in report
     assert "免打扰时段 `quiet_hours`：22:00-08:00" in report
+
+
+def test_why_names_the_post_that_an_event_is_too_like(world, in_chinese):
+    posted, alike = "星槎三号卫星发射成功", "星槎三号总师谈研制历程"
+    world.channel["min_score"] = 0.9
+    world.hot_list(posted)
+    world.run()
+    world.hot_list(alike, posted)
+    world.run(hours_later=1)
+    assert f"和之前发过的“{posted}”太像" in world.cli("why", "总师").stdout
+
+
+@pytest.mark.parametrize(
+    ("dump", "said"), [("1.sql", "score 1.00 = (weibo #1"), ("2.sql", "\n    见于 weibo #1；")]
+)
+def test_why_shows_what_earlier_releases_stored(world, in_chinese, dump, said):
+    with closing(sqlite3.connect(world.folder / "store.db")) as database:
+        database.executescript((FORMATS / dump).read_text("utf-8"))
+    assert said in world.cli("why", "澄川").stdout

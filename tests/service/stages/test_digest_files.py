@@ -179,7 +179,7 @@ def test_doctor_tries_the_folder_and_leaves_nothing(world, digest, folder):
 
     assert (finding().status, folder.exists()) == ("ok", False)
     digest["folder"] = str(folder / "daily")
-    assert "does not exist" in finding().detail
+    assert "does not exist" in str(finding().detail)
     folder.touch()
     world.feed(entry(1))
     rows = json.loads(world.cli("doctor", "--json").stdout)

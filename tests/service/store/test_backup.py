@@ -74,7 +74,7 @@ def test_a_spoilt_backup_changes_nothing(world, backup, spoil, named):
 def test_a_store_of_a_newer_format_is_refused_untouched(world, backup):
     database = sqlite3.connect(world.folder / "store.db", isolation_level=None)
     database.execute("UPDATE entries SET value = '99' WHERE key = 'hotbrief:format'")
-    before = list(database.iterdump())
+    before, world.settings["language"] = list(database.iterdump()), "en"
     for words in (
         ["run"],
         ["store", "export"],

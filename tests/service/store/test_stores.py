@@ -60,7 +60,7 @@ def test_a_redis_cluster_is_refused_by_name_even_without_info(world, cluster):
     command("CLUSTER", "ADDSLOTS", *range(16_384))
     eventually(lambda: "cluster_state:ok" in command("CLUSTER", "INFO"))
     command("ACL", "SETUSER", "default", "-info")
-    world.settings["store"]["url"] = cluster.url
+    world.settings["store"]["url"], world.settings["language"] = cluster.url, "en"
     world.hot_list("青岚市地铁5号线开通")
     for name, status in (("doctor", 1), ("run", 1), ("serve", 2)):
         done = world.cli(name)
