@@ -34,7 +34,7 @@ _EVENTS_PER_READ = 500
 # A pass reads the clock just before it takes the lease, and replicas' clocks differ.
 _SLACK_SECONDS = 120
 # Much quicker than parsing. Within a JSON string the quotes would be escaped.
-_EVENT_FIELD = re.compile(r',"event":(?:"([^"]+)"|null)')
+_EVENT_FIELD = re.compile(r', ?"event": ?(?:"([^"]+)"|null)')  # format 1 has the spaces
 _WATCHED = '"outcome":"watched"'
 
 
