@@ -23,7 +23,7 @@ from service.replay.replay import replay_passes
 from service.sources.timeline import Snapshot
 from service.stages.digest.edition import advance
 from service.stages.digest.opening import begin
-from service.store.digests import Edition, editions_of
+from service.store.digests import EDITIONS, Edition, days_of, edition_id
 
 FEEDS, MIXED_ENTRIES, MIXES = 6, 240, 10
 MOST_TIMES_AS_LONG = 11
@@ -36,7 +36,8 @@ def editions(window: Window, **digest: Any) -> list[Edition]:
     found: list[Edition] = []
     for run in replay_passes(settings, lambda: window.snapshots, with_digests=True):
         if run.log.posts:
-            found += editions_of(run.store, "daily")[:1]
+            newest = edition_id("daily", days_of(run.store, "daily")[0])
+            found += EDITIONS.load(run.store, [newest]).values()
     return found
 
 

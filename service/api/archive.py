@@ -3,30 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from itertools import groupby, islice
 
 from channels.message import Message
 from service.context.view import View
 from service.stages.watch.message import watch_message
-from service.store.digests import EDITION_INDEX, DigestItem, Stage, edition_id
+from service.store.digests import Stage, days_of, editions_at
 from service.store.outbox import posts_key, work_for
-from service.store.table import Table
 
 _EARLIER_DAYS = 14
 _PAGE_SIZE = 50
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Edition:
-    """Without its thousands of candidates, which would be most of a page's cost."""
-
-    date: str
-    items: tuple[DigestItem, ...]
-    stage: Stage = Stage.WRITING
-    message: Message | None = None
-
-
-_EDITIONS = Table("edition", _Edition)
 
 
 @dataclass(frozen=True)
@@ -52,22 +39,18 @@ class Day:
 
 def digest_day(view: View, name: str, language: str, date: str | None, page: int) -> Day:
     """With no `date`, the latest. Only the editions that the page needs are loaded."""
-    ids = (member for member, _ in view.store.members(EDITION_INDEX))
-    days = sorted(day for i in ids if i == edition_id(name, day := i.rpartition(":")[2]))
-
-    def released(dates: Iterable[str]) -> Iterator[_Edition]:
-        editions = (_EDITIONS.get(view.store, edition_id(name, day)) for day in dates)
-        return (e for e in editions if e and e.stage == Stage.RELEASED and e.items)
-
-    edition = next(released([date] if date else reversed(days)), None)
+    days = days_of(view.store, name)
+    released = partial(editions_at, Stage.RELEASED, view.store, name)
+    edition = next(released([date] if date else days), None)
     date = edition.date if edition else date or ""
     names = (source for item in edition.items for source in item.sources) if edition else ()
-    earlier = released(day for day in reversed(days) if day < date)
+    earlier = released(day for day in days if day < date)
+    later = released(day for day in reversed(days) if date and day > date)
     return Day(
         date=date,
         told=[Told(edition.message)] if edition and edition.message and page == 1 else [],
         sources=[view.settings.source_label(source, language) for source in dict.fromkeys(names)],
-        later=next((e.date for e in released(day for day in days if date and day > date)), None),
+        later=next((e.date for e in later), None),
         earlier=[e.date for e in islice(earlier, _EARLIER_DAYS)],
     )
 

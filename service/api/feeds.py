@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import BadRequest, NotFound
@@ -11,7 +12,7 @@ from service.api.access import check_access
 from service.api.discretion import Discretion
 from service.api.syndication import FORMATS, Feed, FeedEntry
 from service.context.wiring import Services
-from service.store.digests import Stage, editions_of
+from service.store.digests import Stage, days_of, edition_id, editions_at
 from service.store.outbox import WORK, posts_key, work_id
 
 _USUAL_LIMIT, _MAX_LIMIT = 50, 500
@@ -64,7 +65,8 @@ def _posts(services: Services, channel: str, limit: int) -> Iterator[FeedEntry]:
 
 
 def _editions(services: Services, name: str, limit: int) -> Iterator[FeedEntry]:
-    editions = editions_of(services.store, name)
-    for edition in [e for e in editions if e.stage == Stage.RELEASED and e.items][:limit]:
+    store = services.store
+    for edition in islice(editions_at(Stage.RELEASED, store, name, days_of(store, name)), limit):
         if edition.message:
-            yield FeedEntry(edition.id, datetime.fromtimestamp(edition.end, UTC), edition.message)
+            at = datetime.fromtimestamp(edition.end, UTC)
+            yield FeedEntry(edition_id(name, edition.date), at, edition.message)

@@ -25,7 +25,15 @@ from service.stages.digest.release import deliveries, release
 from service.stages.digest.request import resolve
 from service.stages.digest.steps import ANSWERS
 from service.stages.digest.window import asked_window
-from service.store.digests import EDITIONS, Edition, Stage, edition_id, editions_of, save_edition
+from service.store.digests import (
+    EDITIONS,
+    Edition,
+    Stage,
+    days_of,
+    edition_id,
+    editions_at,
+    save_edition,
+)
 from service.store.format import FORMAT_MARK, check_format
 from service.store.lease import between_passes
 from service.store.outbox import State
@@ -105,10 +113,9 @@ def digest(
 def _usual_day(run: Pass, wanted: DigestSettings) -> date:
     """That of the newest draft, if one is waiting."""
 
-    drafts = (e for e in editions_of(run.store, wanted.name) if e.stage == Stage.DRAFT)
-    return next((date.fromisoformat(draft.date) for draft in drafts), None) or day_to_show(
-        run, wanted
-    )
+    for draft in editions_at(Stage.DRAFT, run.store, wanted.name, days_of(run.store, wanted.name)):
+        return date.fromisoformat(draft.date)
+    return day_to_show(run, wanted)
 
 
 def _edition(

@@ -1,5 +1,6 @@
 """Digests: each edition with the snapshot that it is written from."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -74,7 +75,19 @@ class Edition:
         return edition_id(self.name, self.date)
 
 
+@dataclass(frozen=True, kw_only=True)
+class SlimEdition:
+    """Read without its thousands of candidates, which are most of the cost."""
+
+    date: str
+    end: float
+    items: tuple[DigestItem, ...]
+    stage: Stage = Stage.WRITING
+    message: Message | None = None
+
+
 EDITIONS = Table("edition", Edition)
+_SLIM_EDITIONS = Table("edition", SlimEdition)
 EDITION_INDEX = "editions"
 """Their ids, by the end of their windows."""
 
@@ -84,11 +97,19 @@ def edition_id(name: str, date: object) -> str:
     return f"{DIGEST_PREFIX}{name}:{date}"
 
 
-def editions_of(store: Store, name: str) -> list[Edition]:
-    """Newest first."""
-    newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
-    own = (member for member in newest if member == edition_id(name, member.rpartition(":")[2]))
-    return list(EDITIONS.load(store, own).values())
+def days_of(store: Store, name: str) -> list[str]:
+    """Those with an edition, newest first."""
+    ids = (member for member, _ in store.members(EDITION_INDEX))
+    days = (day for i in ids if i == edition_id(name, day := i.rpartition(":")[2]))
+    return sorted(days, reverse=True)
+
+
+def editions_at(
+    stage: Stage, store: Store, name: str, days: Iterable[str]
+) -> Iterator[SlimEdition]:
+    """Those that are not empty. Each is loaded only when it is needed."""
+    editions = (_SLIM_EDITIONS.get(store, edition_id(name, day)) for day in days)
+    return (edition for edition in editions if edition and edition.stage == stage and edition.items)
 
 
 def save_edition(edition: Edition, seconds: int) -> list[Write]:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from service.common.reasons import code_of
-from service.store.digests import editions_of
+from service.store.digests import EDITIONS, days_of, edition_id
 from tests.world.programs import TRIGGER_TOKEN
 from tests.world.roundups import BANK, NEWS, PORT, RICE, under_headings
 
@@ -30,7 +30,8 @@ def digest(world):
 def edition_after(world, hours=1.1):
     world.run()
     world.run(hours)
-    return editions_of(world.runner().services.store, "daily")[0]
+    store = world.runner().services.store
+    return EDITIONS.get(store, edition_id("daily", days_of(store, "daily")[0]))
 
 
 def fates(edition):
