@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from scrapers.links import clean_link
-from scrapers.text import Paragraph
+from scrapers.text import Paragraph, has_stop
 
 _LEAST_REPEATS = 3
 _LEAST_SHARE = 1 / 3
@@ -15,6 +16,8 @@ _LONGEST_TEASER = 300
 _LABEL = r"[^:：。.!?]{1,24}[:：] ?"
 _ADDRESS_FIELD = re.compile(_LABEL + r"https?://[!-~]+")
 _COUNT_FIELD = re.compile(_LABEL + r"[\d,]+")
+# In letters, and too long for a byline or a credit.
+_UNSTOPPED = re.compile(r"(?:[^\s\u3400-\u9fff]+ ){6,}[^\s\u3400-\u9fff]*[A-Za-z\d’”'\")%]")
 # Words, and pairs of neighbouring Chinese characters.
 _TERM = re.compile(r"\b(?=([a-z\d]{3,}))|(?=([\u3400-\u9fff]{2}))", re.ASCII)
 
@@ -36,7 +39,7 @@ def own_words(entries: Sequence[Entry]) -> list[str]:
     texts = []
     for entry in entries:
         kept = [p for p in _without_fields(entry.paragraphs) if uses[p.unlinked] < limit]
-        text = " ".join(_without_link_back(kept, entry.link))
+        text = " ".join(_with_stops(_without_link_back(kept, entry.link)))
         texts.append("" if _is_house_advert(text, entry) else text)
     return texts
 
@@ -59,6 +62,15 @@ def _without_link_back(paragraphs: Sequence[Paragraph], link: str) -> list[str]:
         elif len(texts) > 1 and len(texts[-1]) <= _LONGEST_FOOTER:
             del texts[-1]
     return [text for text in texts if text]
+
+
+def _with_stops(texts: Sequence[str]) -> Sequence[str]:
+    """A standfirst or a list's item has no full stop, and would run into the next sentence."""
+    is_wrapped = any(then[0].islower() and not has_stop(text) for text, then in pairwise(texts))
+    if is_wrapped:
+        return texts
+    ended = (f"{t}." if not has_stop(t) and _UNSTOPPED.fullmatch(t) else t for t in texts[:-1])
+    return [*ended, *texts[-1:]]
 
 
 def _without_fields(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
