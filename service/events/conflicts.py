@@ -37,6 +37,8 @@ _NEGATION = re.compile(r"(?:未(?!来)能?|没有?|不予|不会|并非|\b(?:not
 _NEGATED = re.compile(rf"{_NEGATION.pattern}([{HAN}]{{2}}|[a-z]{{4}})")
 _CUES = "银行|大学|中学|医院|航空|证券|保险|集团|厂|被查|落马|被双开|去世|逝世|当选"
 _NAME_AND_CUE = re.compile(rf"([{HAN}]{{2}}(?={_CUES})|[金银铜铝油煤气电房猪粮](?=价))({_CUES}|价)")
+# These also follow a kind, as in 电动汽车, so they mark a name only where a title opens with it.
+_FIRM = re.compile(rf"^([{HAN}]{{2}})(汽车|科技|公司|酒店|食品|餐饮|药业|地产|股份|电器|手机)")
 _BEFORE_A_NAME = tuple("会见 会晤 访问 任命 收购 起诉 制裁 战胜 击败 不敌 对阵 vs".split())
 
 
@@ -92,7 +94,10 @@ def _negates(text: str, other: str) -> bool:
 
 def _differ_before_a_cue(*texts: str) -> bool:
     """Each has its own name before 银行, say, or before 去世."""
-    left, right = ({cue: name for name, cue in _NAME_AND_CUE.findall(text)} for text in texts)
+    left, right = (
+        {cue: name for name, cue in (*_NAME_AND_CUE.findall(text), *_FIRM.findall(text))}
+        for text in texts
+    )
     return any(
         left[cue] not in texts[1] and right[cue] not in texts[0]
         for cue in left.keys() & right.keys()

@@ -27,9 +27,13 @@ _WOUNDED = re.compile(
 )
 _FILLERS = frozenset("发生一的了已将称")
 _TURNS = ("death", "crash", "rescue", "change_of_plan")
+_ANSWER = re.compile(
+    r"回应|[道致]歉|辟谣|否认|澄清|\b(?:responds?|den(?:y|ies)|apologi[sz]es?)\b"
+    r"|\b(?:rejects?|disputes?|dismiss(?:es)?|refutes?) (?:\w+ )?(?:claim|report|allegation)s?\b"
+)
 _REACTION = re.compile(
-    r"回应|回复|发声|[道致]歉|辟谣|否认|澄清|通报|声明|表态|怒斥|谴责|痛批|[锐点热]评|解读|(?<![会洽约和商访座])谈(?![判话])"
-    r"|\b(?:respon(?:ds?|se)|reacts?|den(?:y|ies)|apologi[sz]es?)\b"
+    rf"{_ANSWER.pattern}|回复|发声|通报|声明|表态|怒斥|谴责|痛批|[锐点热]评|解读"
+    r"|(?<![会洽约和商访座])谈(?![判话])|\b(?:response|reacts?)\b"
 )
 
 
@@ -43,6 +47,11 @@ class Toll(NamedTuple):
 def is_reaction(title: str) -> bool:
     """It tells what someone said of the news, and so needs that to be known."""
     return _REACTION.search(plain(title)) is not None
+
+
+def is_answer(title: str) -> bool:
+    """A reaction of those whom the news concerns, and no bystander's comment."""
+    return _ANSWER.search(plain(title)) is not None
 
 
 def reacts(event: Event) -> bool:

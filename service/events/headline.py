@@ -31,9 +31,9 @@ def reads_well(title: str, language: str) -> bool:
 
 
 def _merit(title: str) -> tuple[float, ...]:
-    merit = 0.0
+    merit = -_AGAINST_A_REACTION * is_reaction(title)
     if rating := rate(title):
-        merit = rating.value + _FOR_A_STATEMENT * rating.plainness
+        merit += rating.value + _FOR_A_STATEMENT * rating.plainness
         merit += _FOR_DETAIL * min(len(title) / _FULLEST_LENGTH, 1)
-        merit -= _AGAINST_A_REACTION * is_reaction(title) + (len(title) not in _CHINESE_LENGTHS)
+        merit -= len(title) not in _CHINESE_LENGTHS
     return not title.endswith(("?", "？")), *toll_in(title), merit

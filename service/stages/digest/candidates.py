@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from statistics import fmean
 
 from service.common.reasons import Reason, Text, code_of
 from service.common.timing import Deadline
@@ -12,7 +13,7 @@ from service.context.jobs import Job
 from service.context.run import Pass
 from service.editorial.keywords import Screen
 from service.stages.digest.choice import Choice
-from service.stages.digest.importance import Importance, Rated
+from service.stages.digest.importance import NEUTRAL_VALUE, Importance, Rated
 from service.stages.digest.items import researched
 from service.stages.digest.likeness import Likeness
 from service.stages.digest.pool import Window, earlier_news, jobs_in
@@ -97,7 +98,11 @@ def _rated(
         return rated
     wanted = [one for one in rated if not _objection(run, one, told, window.end)]
     values = judged_values(run, digest, wanted, deadline)
-    return _best_first(importance.rate(r.job, r.appraisal, values.get(r.event.id)) for r in rated)
+    # What neither could rate must not pass all that the model read and found wanting.
+    usual = min(fmean(values.values()), NEUTRAL_VALUE) if values else None
+    judged = (values.get(one.event.id, usual if one.value is None else None) for one in rated)
+    pairs = zip(rated, judged, strict=True)
+    return _best_first(importance.rate(one.job, one.appraisal, value) for one, value in pairs)
 
 
 def _scorer(run: Pass, reader: ChannelSettings, jobs: Sequence[Job]) -> Scorer:

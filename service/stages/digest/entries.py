@@ -79,4 +79,5 @@ def _short_headline(item: DigestItem) -> str:
 
     title = min(item.titles, key=lambda title: len(title) > room(title))
     # Unlike an entry, a point has no source beside it.
-    return f"{item.link.label} " * is_bare(title) + one_line(title, room(title))
+    joint = " " if _WORDLESS.fullmatch(title) else " · "
+    return f"{item.link.label}{joint}" * is_bare(title) + one_line(title, room(title))

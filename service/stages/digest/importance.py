@@ -11,17 +11,19 @@ from statistics import median
 
 from service.config.digests import DigestSettings
 from service.context.jobs import Job
+from service.editorial.lexicon import CATEGORIES
 from service.events.developments import reacts
 from service.stages.select.scorer import Appraisal
 from service.store.events import Event, Mention
 
-_NEUTRAL_VALUE = 1.4
+NEUTRAL_VALUE = 1.4
 """Also that of a title in a language that the classifier does not know."""
 # Gentler than a channel's: by the day's end, the lists have shown which stories are big.
 _STEEPNESS = 1.2
 _STEEPNESS_IF_JUDGED = 2
 _ROUNDUP = 0.05
 _REACTION = 0.6
+_UNKNOWN_THEME = 0.25
 _PER_DOUBLING = 0.25
 _MOST_DOUBLINGS = 3
 # Where nothing else is known, an article goes before a bare link.
@@ -50,24 +52,25 @@ class Importance:
                 signals[mention.source].append(signal)
         self._usual: Mapping[str, float] = {name: median(own) for name, own in signals.items()}
 
-    def rate(self, job: Job, appraisal: Appraisal, judged: int | None = None) -> Rated:
+    def rate(self, job: Job, appraisal: Appraisal, judged: float | None = None) -> Rated:
         """`judged` is a language model's value, which stands."""
         digest, worth, category = self._digest, appraisal.score.worth, appraisal.category
         value = judged if judged is not None else worth.value if worth else None
         merit = appraisal.score.heat * max(map(self._by_signal, job.event.mentions))
         merit *= 1 + _FOR_TEXT * min(len(job.event.lead.description) / _FULL_TEXT, 1)
         if judged is not None:
-            merit *= exp(_STEEPNESS_IF_JUDGED * (judged - _NEUTRAL_VALUE))
+            merit *= exp(_STEEPNESS_IF_JUDGED * (judged - NEUTRAL_VALUE))
         elif worth and digest.prefer == "news":
-            merit *= exp(_STEEPNESS * (worth.value - _NEUTRAL_VALUE))
+            merit *= exp(_STEEPNESS * (worth.value - NEUTRAL_VALUE))
         if worth and worth.is_roundup:
             merit *= _ROUNDUP
         if digest.prefer == "news" and reacts(job.event):
             merit *= _REACTION
         if category:
             merit *= digest.category_weights.get(category.name, 1)
-            # A themed digest should not lead with a guess at its theme.
-            merit *= (category.chance or 1) if digest.categories else 1
+        # A themed digest should not lead with a guess at its theme.
+        if 0 < len(digest.categories or ()) < len(CATEGORIES) / 2 and not appraisal.keywords.group:
+            merit *= (category.chance or 1) if category else _UNKNOWN_THEME
         return Rated(job, appraisal, value, merit)
 
     def _by_signal(self, mention: Mention) -> float:

@@ -11,7 +11,7 @@ from service.context.judge import label
 from service.context.run import Pass
 from service.stages.digest.importance import Rated
 
-_CANDIDATES_PER_PLACE = 10
+_CANDIDATES_PER_PLACE, _MOST_CANDIDATES = 10, 400
 
 
 def judged_values(
@@ -30,7 +30,9 @@ def judged_values(
         return turns[queue] * (max(len(feeds), 1) if queue else 1), place
 
     feeds = {one.event.lead.source for one in rated if one.event.lead.subscription}
-    asked = sorted(enumerate(rated), key=turn)[: _CANDIDATES_PER_PLACE * digest.max_items]
+    # The rules know nothing of interests, so what is wanted may be far down.
+    most = _MOST_CANDIDATES if digest.interests else _CANDIDATES_PER_PLACE * digest.max_items
+    asked = sorted(enumerate(rated), key=turn)[:most]
     entries = {one.event.id: (one.event.lead.title, _lead(one)) for _, one in asked}
     wording = run.settings.wording(digest.language)
     prompt = partial(importance_prompt, wording=wording, interests=digest.interests)

@@ -110,5 +110,5 @@ def test_a_bare_title_is_shown_with_its_sources_name(title, is_bare):
 
 def test_a_key_point_that_says_little_alone_has_its_sources_name():
     assert (
-        key_points(list(map(titled, ["Weekly notes", *NEWS])), {}, "en")[0] == "微博 Weekly notes"
+        key_points(list(map(titled, ["Weekly notes", *NEWS])), {}, "en")[0] == "微博 · Weekly notes"
     )
