@@ -22,8 +22,9 @@ from service.stages.alert.scheduler_monitor import SchedulerMonitor
 
 _FLUSH_SECONDS = 0.2
 _IDLE_SECONDS = 20
-# Below waitress's limit of 100, at which it stops accepting.
-_MOST_CONNECTIONS = 64
+# Just below waitress's limit of 100, at which it stops accepting: in a burst, a caller that has
+# not yet been read looks idle too.
+_MOST_CONNECTIONS = 90
 
 _log = logging.getLogger(__name__)
 

@@ -277,7 +277,7 @@ def test_past_the_token_cap_it_goes_out_without_overviews(world):
 def test_doctor_says_which_of_a_digests_settings_lack_their_model(world, tier, idle):
     world.settings["digests"] = [{"overviews": True, "interests": "chips"}]
     world.settings["models"][0]["tier"] = tier
-    found = settings_findings(world.runner().services.settings, world.now)
+    found = settings_findings(world.runner().services.settings, world.now, "en")
     assert {
-        subject for subject, one in found if "digest daily have no effect" in one.detail
+        subject for subject, one in found if "digest daily have no effect" in str(one.detail)
     } == idle
