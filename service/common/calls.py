@@ -35,6 +35,8 @@ class HostError(CallError):
 
     def __init__(self, said: str, status: int | None = None, retry_after: float = 0) -> None:
         template = "HTTP {status}: {said}" if status else "{said}"
+        if status and not said.strip():
+            template = "HTTP {status}"
         super().__init__(template, code=f"http_{status or 200}", status=status or 0, said=said)
         self.said, self.status, self.retry_after = said, status, retry_after
 

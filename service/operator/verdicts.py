@@ -6,6 +6,7 @@ from dataclasses import replace
 from service.common.reasons import Reason
 from service.context.run import Pass
 from service.operator.corrections import AlreadyDone, CorrectionError, event_named, works_of
+from service.operator.drafts import follow_dismissal
 from service.stages.select.dismissals import (
     dismissed_in,
     end_dismissed,
@@ -79,9 +80,12 @@ def correctable(run: Pass, event_id: str) -> Event:
 
 
 def follow_dismissals(run: Pass, event_id: str) -> None:
-    """Bring the work of the event's story into line with the marks on its items."""
+    """Bring the work of the event's story, and the drafts, into line with the marks on its items."""
     reason = Reason("restored", "the operator took its dismissal back")
-    for event in whole_story(run.store, event_named(run, event_id)):
+    story = whole_story(run.store, event_named(run, event_id))
+    ids = {own for event in story for own in event.ids}
+    follow_dismissal(run, ids, EVERYWHERE in dismissed_in(run, story[0]))
+    for event in story:
         for work in works_of(run, event.id).values():
             if is_dismissed(run, event, work.channel):
                 if work.is_open and work.state != State.DISMISSED:

@@ -138,12 +138,12 @@ def editions_at(
     return (edition for edition in editions if edition and edition.stage == stage and edition.items)
 
 
-def drafts_in(store: Store, names: Collection[str]) -> list[Edition]:
+def unreleased(store: Store, names: Collection[str]) -> list[Edition]:
     """Of the digests with these names, newest first."""
     newest = (member for member, _ in store.members(EDITION_INDEX)[::-1])
     own = [m for m in newest if m.removeprefix(DIGEST_PREFIX).rpartition(":")[0] in names]
-    likely = (cover.id for cover in covers_of(store, own) if cover.stage == Stage.DRAFT)
-    return [e for e in EDITIONS.load(store, likely).values() if e.stage == Stage.DRAFT]
+    likely = (cover.id for cover in covers_of(store, own) if cover.stage != Stage.RELEASED)
+    return [e for e in EDITIONS.load(store, likely).values() if e.stage != Stage.RELEASED]
 
 
 def covers_of(store: Store, ids: Sequence[str]) -> list[Cover]:

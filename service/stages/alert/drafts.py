@@ -4,7 +4,7 @@ from channels.message import Button
 from scrapers.text import one_line
 from service.common.reasons import Reason, worded
 from service.context.view import View
-from service.store.digests import EDITION_INDEX, EDITIONS, Edition, drafts_in
+from service.store.digests import EDITION_INDEX, EDITIONS, Edition, Stage, unreleased
 from service.store.table import fingerprint
 
 _DRAFTS_SHOWN = 5
@@ -14,7 +14,7 @@ _VERB_TEMPLATES = {"approve": "✅ Approve {draft}", "read": "📖 Read {draft}"
 
 def waiting_drafts(view: View) -> list[Edition]:
     names = [digest.name for digest in view.settings.digests if digest.needs_approval]
-    return drafts_in(view.store, names)[:_DRAFTS_SHOWN]
+    return [e for e in unreleased(view.store, names) if e.stage == Stage.DRAFT][:_DRAFTS_SHOWN]
 
 
 def draft_buttons(view: View) -> tuple[Button, ...]:
