@@ -1,5 +1,4 @@
 import sys
-from dataclasses import asdict
 
 import click
 from pydantic_core import to_jsonable_python
@@ -28,7 +27,7 @@ def brief(title: str, language: str | None, as_json: bool) -> None:
     )
     post, problems = as_text(lay_out(message)), list(map(str, run.log.problems))
     if as_json:
-        calls = [asdict(call) | {"answer": answer} for call, answer in run.models.calls]
+        calls = [call.as_json() | {"answer": answer} for call, answer in run.models.calls]
         shown = {
             "calls": calls,
             "result": str(writing.result),

@@ -219,6 +219,7 @@ class Gateway:
                 tokens=sum(_tokens(prompt, reply) for reply in billed),
                 seconds=round(seconds, 2),
                 error=str(cause) or None,
+                cause=cause,
             )
             self.calls.append((made, self._redact(replies[-1].content) if replies else ""))
             if not error:

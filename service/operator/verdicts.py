@@ -80,7 +80,7 @@ def correctable(run: Pass, event_id: str) -> Event:
 
 
 def follow_dismissals(run: Pass, event_id: str) -> None:
-    """Bring the work of the event's story, and the drafts, into line with the marks on its items."""
+    """Bring the story's work, and the drafts, into line with the marks on its items."""
     reason = Reason("restored", "the operator took its dismissal back")
     story = whole_story(run.store, event_named(run, event_id))
     ids = {own for event in story for own in event.ids}

@@ -6,7 +6,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from service.chat.polling import poll_in_pass
@@ -215,7 +215,7 @@ class Execution:
         problems = list(map(line, log.problems))
         degraded = Status.PARTIAL if problems else Status.SUCCEEDED
         details = {"dry_run": run.dry_run, "posts": log.posts, "problems": problems}
-        details |= {"warnings": log.warnings, "calls": [asdict(c) for c, _ in run.models.calls]}
+        details |= {"warnings": log.warnings, "calls": [c.as_json() for c, _ in run.models.calls]}
         details["left_out"] = {}
         return replace(
             self.report,

@@ -1,8 +1,9 @@
 """What is kept about models: outages, needs, pace, the day's tokens, and the ledger of calls."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import inf
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -67,6 +68,15 @@ class Call:
     tokens: int
     seconds: float
     error: str | None
+    cause: Text = ""
+    """The error, to be put into any language. Release 67734d6 did not keep it."""
+
+    @property
+    def fault(self) -> Text:
+        return self.cause or self.error or ""
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "cause"}
 
 
 OUTAGES = Table("outage", Outage)
@@ -90,4 +100,4 @@ def read_calls(
 def describe(call: Call) -> Reason:
     template = "{task} by {model}: {tokens} tokens, {seconds:.1f} s, prompt {prompt}"
     cost = {"tokens": call.tokens, "seconds": call.seconds, "prompt": call.prompt}
-    return joined((phrase(template, task=call.task, model=call.model, **cost), call.error or ""))
+    return joined((phrase(template, task=call.task, model=call.model, **cost), call.fault))

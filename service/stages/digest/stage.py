@@ -64,7 +64,14 @@ def _hand_on(run: Pass, digest: DigestSettings, edition: Edition) -> bool:
         return bool(hand_over(run, digest, edition).items)
     run.commit(save_edition(edition, run.settings.retention_seconds))
     if edition.message:
-        run.log.news.append(("draft", _approval(edition)))
+        ready = Reason(
+            "draft",
+            "“{title}” awaits your approval",
+            fix="approve it on the console, or run `{command}`",
+            title=edition.message.headline,
+            command=_approval(edition),
+        )
+        run.log.news.append(("draft", ready))
         run.log.warnings.append(f"a draft awaits approval: {_approval(edition)}")
     return False
 
