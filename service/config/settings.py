@@ -140,6 +140,10 @@ class Settings(Section):
         style = self.prompts.model_dump(include={"tone", "emphasis"}, exclude_defaults=True)
         return Wording(language or self.language, style, self.prompts.own)
 
+    def channels_of(self, digest: DigestSettings) -> tuple[str, ...]:
+        usual = (channel.name for channel in self.channels if not channel.watch_only)
+        return tuple(usual if digest.channels is None else digest.channels)
+
     def source_label(self, name: str, language: str) -> str:
         return next((s.label_in(language) for s in self.sources if s.name == name), name)
 

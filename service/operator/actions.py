@@ -17,7 +17,7 @@ from service.context.wiring import Services
 from service.operator import drafts, regrouping, verdicts
 from service.operator.corrections import AlreadyDone, CorrectionError, correcting
 from service.store.digests import EDITIONS
-from service.store.events import surviving_event
+from service.store.events import EVERYWHERE, surviving_event
 from service.store.protocol import AddMember, Conflict, RemoveMember, Store, TrimMembers, Write
 from service.store.table import Table, records_in
 
@@ -135,7 +135,8 @@ def _act(run: Pass, asked: OperatorAction) -> OperatorAction | None:
             verdicts.post_anyway(run, asked.event, asked.channel, asked.seen)
         case "dismiss":
             verdicts.dismiss(run, asked.event, asked.channel)
-            return OperatorAction(action="restore", event=asked.event, channel=asked.channel)
+            channel = asked.channel or EVERYWHERE
+            return OperatorAction(action="restore", event=asked.event, channel=channel)
         case "restore":
             verdicts.restore(run, asked.event, asked.channel)
         case "split":

@@ -1,6 +1,6 @@
 """The operator's word on a digest: approve it, send it again, or put a story back into it."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 
 from service.common.reasons import Reason
@@ -10,9 +10,9 @@ from service.operator.corrections import AlreadyDone, CorrectionError
 from service.stages.digest.put_back import put_back
 from service.stages.digest.release import deliveries, release
 from service.stages.digest.take_out import take_out
-from service.stages.select.dismissals import DISMISSED
+from service.stages.select.dismissals import DISMISSED, is_dismissed
 from service.store.digests import EDITIONS, Edition, Stage, save_edition, unreleased
-from service.store.events import EVENTS, stored_event
+from service.store.events import EVENTS, Event, stored_event
 from service.store.outbox import State
 from service.store.pause import HELD_BY_PAUSE, RESUME_FIX
 
@@ -56,16 +56,18 @@ def include(run: Pass, edition_id: str, event_id: str) -> None:
     run.commit(save_edition(fuller, run.settings.retention_seconds))
 
 
-def follow_dismissal(run: Pass, event_ids: Collection[str], is_dismissed: bool) -> None:
-    """Takes a story's events out of the editions that are not released, or undoes that."""
+def follow_in_editions(run: Pass, story: Sequence[Event]) -> None:
+    """Takes a dismissed story out of those that are not released, or undoes that."""
     digests = {digest.name: digest for digest in run.settings.digests}
+    ids = {own for event in story for own in event.ids}
     for before in unreleased(run.store, digests):
-        edition = before
-        for one in (one for one in before.candidates if stored_event(one.event) in event_ids):
-            if is_dismissed and any(item.event == one.event for item in edition.items):
+        edition, digest = before, digests[before.name]
+        is_out = is_dismissed(run, story[0], *run.settings.channels_of(digest))
+        for one in (one for one in before.candidates if stored_event(one.event) in ids):
+            if is_out and any(item.event == one.event for item in edition.items):
                 edition = take_out(edition, one.event, _TAKEN_OUT)
-            elif not is_dismissed and edition.message and one.left_out == _TAKEN_OUT:
-                edition = put_back(run, digests[edition.name], edition, one.event) or edition
+            elif not is_out and edition.message and one.left_out == _TAKEN_OUT:
+                edition = put_back(run, digest, edition, one.event) or edition
         if edition is not before:
             run.commit(save_edition(edition, run.settings.retention_seconds))
 

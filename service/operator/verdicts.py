@@ -6,7 +6,7 @@ from dataclasses import replace
 from service.common.reasons import Reason
 from service.context.run import Pass
 from service.operator.corrections import AlreadyDone, CorrectionError, event_named, works_of
-from service.operator.drafts import follow_dismissal
+from service.operator.drafts import follow_in_editions
 from service.stages.select.dismissals import (
     dismissed_in,
     end_dismissed,
@@ -63,7 +63,10 @@ def dismiss(run: Pass, event_id: str, channel: str = "") -> None:
 
 
 def restore(run: Pass, event_id: str, channel: str = "") -> None:
-    """Each event of the story is again what it was before its dismissal."""
+    """Each event of the story is again what it was before its dismissal.
+
+    With `EVERYWHERE` as the channel, its dismissals in single channels stay.
+    """
     event = correctable(run, event_id)
     if not _lift(run, event, channel):
         raise AlreadyDone("it is not dismissed any more")
@@ -83,8 +86,7 @@ def follow_dismissals(run: Pass, event_id: str) -> None:
     """Bring the story's work, and the drafts, into line with the marks on its items."""
     reason = Reason("restored", "the operator took its dismissal back")
     story = whole_story(run.store, event_named(run, event_id))
-    ids = {own for event in story for own in event.ids}
-    follow_dismissal(run, ids, EVERYWHERE in dismissed_in(run, story[0]))
+    follow_in_editions(run, story)
     for event in story:
         for work in works_of(run, event.id).values():
             if is_dismissed(run, event, work.channel):
@@ -102,11 +104,11 @@ def _lift(run: Pass, event: Event, channel: str) -> bool:
     if not (is_dismissed(run, event, channel) if channel else dismissed_in(run, event)):
         return False
     others = {mark_of(run, c.name) for c in run.settings.channels if channel not in ("", c.name)}
-    _remark(
-        run,
-        whole_story(run.store, event),
-        lambda marks: others if EVERYWHERE in marks else marks & others,
-    )
+
+    def lifted(marks: set[str]) -> set[str]:
+        return others if EVERYWHERE in marks and channel != EVERYWHERE else marks & others
+
+    _remark(run, whole_story(run.store, event), lifted)
     follow_dismissals(run, event.id)
     return True
 

@@ -20,11 +20,10 @@ from service.stages.digest.pool import Window, earlier_news, jobs_in
 from service.stages.digest.previews import is_past
 from service.stages.digest.rating import judged_values
 from service.stages.digest.stories import Story, stories_of
-from service.stages.select.dismissals import DISMISSED, dismissed_in
+from service.stages.select.dismissals import DISMISSED, is_dismissed
 from service.stages.select.scorer import UNKNOWN_CATEGORY, Scorer
 from service.stages.select.screening import allowance_in, tell_of_patterns, too_slow
 from service.store.digests import EDITIONS, Candidate, Edition, Stage, edition_id
-from service.store.events import EVERYWHERE
 
 _RECENT_DAYS = 7
 _COMPARED = 500
@@ -42,7 +41,7 @@ def gather(
     window = Window(start, end, *((last.start, last.end) for last in earlier[:1]))
     deadline = run.deadline(_SHARE_OF_PASS)
     rated = _rated(run, digest, window, told, deadline.less(deadline.remaining / 2))
-    objections = {one.event.id: _objection(run, one, told, end) for one in rated}
+    objections = {one.event.id: _objection(run, digest, one, told, end) for one in rated}
     # What a filter would drop by itself may still be the development of a story that passes.
     usable = [one for one in rated if not _is_barred(objections[one.event.id], one)]
     best = {one.event.id: one.event for one in usable[:_COMPARED]}
@@ -98,7 +97,7 @@ def _rated(
     tell_of_patterns(run, f"keywords of digest {digest.name}", [scorer.screen])
     if not run.models.serves("light"):
         return rated
-    wanted = [one for one in rated if not _objection(run, one, told, window.end)]
+    wanted = [one for one in rated if not _objection(run, digest, one, told, window.end)]
     values = judged_values(run, digest, wanted, deadline)
     # What neither could rate must not pass all that the model read and found wanting.
     usual = min(fmean(values.values()), NEUTRAL_VALUE) if values else None
@@ -125,12 +124,14 @@ def _best_first(rated: Iterable[Rated]) -> list[Rated]:
     return sorted(rated, key=lambda one: -one.merit)
 
 
-def _objection(run: Pass, one: Rated, told: Mapping[str, str], end: float) -> Text:
+def _objection(
+    run: Pass, digest: DigestSettings, one: Rated, told: Mapping[str, str], end: float
+) -> Text:
     event, appraisal = one.event, one.appraisal
     # A development has an event of its own, so it is not among those that were told.
     if earlier := next((other for other in (event.id, *event.later) if other in told), None):
         return Reason("told_before", "the digest of {date} told it", date=told[earlier])
-    if EVERYWHERE in dismissed_in(run, event):
+    if is_dismissed(run, event, *run.settings.channels_of(digest)):
         return DISMISSED
     if appraisal.veto or appraisal.lacks_category:
         return appraisal.veto or UNKNOWN_CATEGORY

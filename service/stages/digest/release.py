@@ -46,8 +46,7 @@ def hand_over(run: Pass, digest: DigestSettings, edition: Edition, force: bool =
 
 def deliveries(view: View, digest: DigestSettings, edition: Edition) -> dict[str, Work | None]:
     """By the name of each of its channels."""
-    usual = [channel.name for channel in view.settings.channels if not channel.watch_only]
-    names = usual if digest.channels is None else digest.channels
+    names = view.settings.channels_of(digest)
     works = work_for(view.store, names, [edition.id])
     return {name: works.get(work_id(name, edition.id)) for name in names}
 

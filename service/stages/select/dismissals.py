@@ -25,8 +25,10 @@ def dismissed_in(run: Pass, event: Event) -> set[str]:
     return marks | {mark_of(run, work.channel) for work in unmarked_dismissals(run, story[1:])}
 
 
-def is_dismissed(run: Pass, event: Event, channel: str) -> bool:
-    return not dismissed_in(run, event).isdisjoint((EVERYWHERE, mark_of(run, channel)))
+def is_dismissed(run: Pass, event: Event, *channels: str) -> bool:
+    """In each of the channels; with none, everywhere."""
+    marks, own = dismissed_in(run, event), {mark_of(run, channel) for channel in channels}
+    return EVERYWHERE in marks or set() < own <= marks
 
 
 def unmarked_dismissals(run: Pass, events: Sequence[Event]) -> list[Work]:

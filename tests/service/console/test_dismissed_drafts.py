@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from channels.message import Entry, Message, Section, Sentence
 from service.stages.digest.take_out import take_out
 from service.store.digests import EDITIONS, Stage, save_edition
@@ -11,6 +13,8 @@ from tests.service.console.test_actions import (
     METRO,
     QUAKE,
     _without_briefs,  # noqa: F401 (a fixture)
+    add_channel,
+    holding,
     with_draft,
 )
 
@@ -61,3 +65,28 @@ def test_the_overviews_still_cite_the_right_entries(world):
         Section("first", (replace(b, number=1),), (Sentence("of b", (1,)),)),
         Section("second", (replace(c, number=2),), (Sentence("of c", (2,)),)),
     )
+
+
+@pytest.mark.parametrize("is_written", [True, False])
+@pytest.mark.parametrize(("channel", "is_told"), [("main", False), ("second", True)])
+def test_a_dismissal_in_one_channel_covers_a_digest_that_goes_only_there(
+    world, is_written, channel, is_told
+):
+    add_channel(world)
+    world.settings["digests"] = [{"at": "21:00", "needs_approval": True, "channels": ["main"]}]
+    desk = holding(world, METRO, QUAKE)
+    world.run(hours_later=1.1 * is_written)
+    desk.order("dismiss", desk.id(QUAKE), channel=channel)
+    world.run(hours_later=1.1)
+    desk.order("approve", DIGEST)
+    assert (QUAKE in sent_digest(world)) == is_told
+
+
+def test_undoing_a_dismissal_everywhere_keeps_an_earlier_one_in_one_channel(world):
+    add_channel(world)
+    desk = holding(world, QUAKE)
+    desk.order("dismiss", desk.id(QUAKE), channel="main")
+    undo = desk.page(desk.order("dismiss", desk.id(QUAKE)).location).select(".receipt input")
+    for _ in range(2):
+        desk.tap({field["name"]: field["value"] for field in undo})
+    assert [desk.state(QUAKE, name) for name in ("main", "second")] == ["dismissed", "pending"]
