@@ -12,10 +12,10 @@ from service.store.digests import EDITIONS, edition_id
 from service.store.events import Mention
 from tests.world.server import Answer
 
-NEWS = ["澄川县发生6.8级地震 已致12人遇难", "央行宣布下调存款准备金率0.5个百分点"]
+NEWS = ["澄川县发生6.8级地震 已致12人遇难", "望舒央行宣布下调基准利率至2.35%"]
 TRIVIA = [
     "这只小猫也太可爱了吧",
-    "秋天的第一杯奶茶你喝了吗",
+    "今天的桂花拿铁你喝了吗",
     "周末宅家穿搭分享",
     "原来袜子还能这样叠",
 ]
