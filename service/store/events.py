@@ -9,7 +9,7 @@ from service.store.table import Table
 EVERYWHERE = "*"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Mention:
     """An item, as a part of its event."""
 
@@ -70,7 +70,7 @@ class Mention:
         return min(map(itemgetter(1), self.ranks)) if self.ranks else None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Event:
     id: str
     mentions: tuple[Mention, ...]

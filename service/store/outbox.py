@@ -55,7 +55,7 @@ WATCH_PREFIX = "watch:"
 """With a title's key, it stands in a hit's work where a post's has its event."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Hit:
     """A title that has a watched word."""
 
@@ -65,7 +65,7 @@ class Hit:
     event: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Work:
     """One event's way to one channel, or one digest's or hit's."""
 

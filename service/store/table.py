@@ -1,6 +1,7 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from math import inf
 from typing import Generic, TypeVar
 
@@ -20,9 +21,14 @@ class Table(Generic[Record]):
 
     def __init__(self, name: str, kind: type[Record], cached: int = 0) -> None:
         self._name = name
-        self._adapter = TypeAdapter(kind)
+        self._kind = kind
         self._cached = cached
         self._latest: OrderedDict[str, tuple[int, Record]] = OrderedDict()
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Record]:
+        """Made at first use: each takes memory, and a set-up needs only some of the tables."""
+        return TypeAdapter(self._kind)
 
     def key(self, record_id: str) -> str:
         return f"{self._name}:{record_id}"
