@@ -8,7 +8,6 @@ from service.common.reasons import Reason, Text, code_of
 from service.common.timing import Deadline
 from service.config.channels import ChannelSettings
 from service.config.digests import DigestSettings
-from service.config.filter import FilterSettings
 from service.context.jobs import Job
 from service.context.run import Pass
 from service.editorial.keywords import Screen
@@ -16,7 +15,7 @@ from service.stages.digest.choice import Choice
 from service.stages.digest.importance import NEUTRAL_VALUE, Importance, Rated
 from service.stages.digest.items import researched
 from service.stages.digest.likeness import Likeness
-from service.stages.digest.pool import Window, earlier_news, jobs_in
+from service.stages.digest.pool import Window, earlier_news, jobs_in, reader_of
 from service.stages.digest.previews import is_past
 from service.stages.digest.rating import judged_values
 from service.stages.digest.stories import Story, stories_of
@@ -85,14 +84,12 @@ def _rated(
     run: Pass, digest: DigestSettings, window: Window, told: Mapping[str, str], deadline: Deadline
 ) -> list[Rated]:
     """The best first."""
-    reader = ChannelSettings.model_construct(
-        **{key: getattr(digest, key) for key in FilterSettings.model_fields}
-    )
+    reader = reader_of(run, digest)
     jobs = jobs_in(run, reader, window)
     known = {*told, *(job.event.id for job in jobs)}
     untold = (news for job in jobs for news in job.event.earlier if news not in known)
     jobs += earlier_news(run, reader, untold, window)
-    scorer, importance = _scorer(run, reader, jobs), Importance(digest, jobs)
+    scorer, importance = _scorer(run, digest, reader, jobs), Importance(digest, jobs)
     rated = _best_first(importance.rate(job, scorer.appraise(job)) for job in jobs)
     tell_of_patterns(run, f"keywords of digest {digest.name}", [scorer.screen])
     if not run.models.serves("light"):
@@ -106,7 +103,9 @@ def _rated(
     return _best_first(importance.rate(one.job, one.appraisal, value) for one, value in pairs)
 
 
-def _scorer(run: Pass, reader: ChannelSettings, jobs: Sequence[Job]) -> Scorer:
+def _scorer(
+    run: Pass, digest: DigestSettings, reader: ChannelSettings, jobs: Sequence[Job]
+) -> Scorer:
     return Scorer(
         channel=reader,
         sources=run.sources,
@@ -116,7 +115,7 @@ def _scorer(run: Pass, reader: ChannelSettings, jobs: Sequence[Job]) -> Scorer:
         relatives={job.event.id: job.event for job in jobs},
         told=frozenset(),
         category_of=run.category,
-        screen=Screen(reader.keywords, allowance_in(run)),
+        screen=Screen(digest.keywords, allowance_in(run)),
     )
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from service.config.channels import ChannelSettings
+from service.config.digests import DigestSettings
+from service.config.filter import FilterSettings
 from service.config.settings import DAY_SECONDS
 from service.context.jobs import Job, job_for
 from service.context.view import View
@@ -28,6 +30,15 @@ class Window:
         start, end = self.before
         is_late = start < mention.moment and end < mention.first_seen <= self.end
         return not mention.backlog and (self.start < mention.moment <= self.end or is_late)
+
+
+def reader_of(view: View, digest: DigestSettings) -> ChannelSettings:
+    """The digest's filter as a channel's, which jobs and the scorer take."""
+    reader = ChannelSettings.model_construct(
+        **{key: getattr(digest, key) for key in FilterSettings.model_fields}
+    )
+    reader.resolve_groups(view.settings.source_names)
+    return reader
 
 
 def jobs_in(view: View, reader: ChannelSettings, window: Window) -> list[Job]:

@@ -3,15 +3,13 @@
 from dataclasses import replace
 
 from channels.message import Section
-from service.config.channels import ChannelSettings
 from service.config.digests import DigestSettings
-from service.config.filter import FilterSettings
 from service.context.jobs import Job, job_for
 from service.context.run import Pass
 from service.stages.digest.entries import plain_entry
 from service.stages.digest.items import item_as_known
 from service.stages.digest.plan import OTHER
-from service.stages.digest.pool import Window, jobs_in
+from service.stages.digest.pool import Window, jobs_in, reader_of
 from service.store.digests import Edition
 from service.store.events import surviving_event
 from service.store.outbox import Work
@@ -46,9 +44,7 @@ def put_back(run: Pass, digest: DigestSettings, draft: Edition, event_id: str) -
 
 
 def _job(run: Pass, digest: DigestSettings, draft: Edition, event_id: str) -> Job | None:
-    reader = ChannelSettings.model_construct(
-        **{key: getattr(digest, key) for key in FilterSettings.model_fields}
-    )
+    reader = reader_of(run, digest)
     # A roundup's story exists only among these.
     for job in jobs_in(run, reader, Window(draft.start, draft.end)):
         if job.event.id == event_id:

@@ -235,3 +235,11 @@ def test_only_the_chosen_are_researched_and_a_failed_search_marks_it_partial(wor
     world.run(24)
     assert edition(world, "2030-03-06").lacks_research
     assert NEWS[1] in world.telegram.posts[-1].text
+
+
+@pytest.mark.parametrize("named", [["Tech"], ["Chips"], ["one"]])
+def test_a_digest_that_names_a_group_takes_its_feeds_entries(world, digest, named):
+    digest["sources"] = named
+    world.feed(*entries(world, "Inside"), name="one", group="Tech/Chips")
+    world.feed(*entries(world, "Outside"), name="two", group="Food")
+    assert titles(morning(world)) == ["Inside"]
