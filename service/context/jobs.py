@@ -34,15 +34,21 @@ class Job:
 
 def open_jobs(run: Pass, channel: ChannelSettings) -> list[Job]:
     """Oldest first, and without the hits."""
-    queue = [work for work in unfinished_work(run.store, channel.name) if not work.hit]
-    events = EVENTS.load(run.store, (work.event for work in queue))
-    return [job_for(channel, work, events[work.event]) for work in queue if work.event in events]
+    return [job for job in queued_jobs(run, channel) if not job.work.hit]
 
 
 def open_hits(run: Pass, channel: ChannelSettings) -> list[Job]:
-    """Without those whose record cannot be read."""
-    queue = unfinished_work(run.store, channel.name, WATCH_PREFIX)
-    return [job_for_hit(channel, work) for work in queue if work.hit]
+    return queued_jobs(run, channel, WATCH_PREFIX)
+
+
+def queued_jobs(run: Pass, channel: ChannelSettings, prefix: str = "") -> list[Job]:
+    """The hits, then the rest; without those whose record or event cannot be read."""
+    queue = unfinished_work(run.store, channel.name, prefix)
+    events = EVENTS.load(run.store, (work.event for work in queue if not work.hit))
+    return [
+        *(job_for_hit(channel, work) for work in queue if work.hit),
+        *(job_for(channel, work, events[work.event]) for work in queue if work.event in events),
+    ]
 
 
 def job_for_hit(channel: ChannelSettings, work: Work) -> Job:

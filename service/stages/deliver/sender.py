@@ -20,7 +20,7 @@ from service.common.reasons import (
 )
 from service.common.timing import OutOfTime
 from service.config.channels import ChannelSettings
-from service.context.jobs import open_hits, open_jobs
+from service.context.jobs import queued_jobs
 from service.context.log import channel_subject
 from service.context.run import Pass
 from service.stages.deliver.calling import attended
@@ -50,7 +50,7 @@ class Sender:
         self._destination = Destination(run, run.services.channels[channel.name], deadline)
         self._send_log = SendLog(run, self._destination)
         self._subject = channel_subject(channel.name)
-        self._jobs = {j.work.id: j for j in (*open_hits(run, channel), *open_jobs(run, channel))}
+        self._jobs = {job.work.id: job for job in queued_jobs(run, channel)}
         self._sends = run.log.sends[channel.name]
 
     def deliver(self) -> Iterator[None]:

@@ -42,8 +42,8 @@ _EFFECT = re.compile(
 _SHORTEST_CLAUSE = 20
 # Fewer of another item's words may be chance.
 _BORROWED_WORDS = 4
-# A stretch may repeat its headline, and has no end of its own.
-_FINE = ("restated", "unfinished")
+FINE_IN_A_PHRASE = ("restated", "unfinished")
+"""A stretch or a key point may repeat its headline, and needs no full stop."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +163,7 @@ def _violations(text: str, about: Sequence[Material], today: date) -> list[Viola
         for snippet in one.evidence or [Snippet(title=one.headlines[0], text="", url="", site="")]
     ]
     brief = Brief(summary=text or "…", sources=tuple(range(1, len(evidence) + 1)))
-    return [v for v in check(brief, evidence, headlines, today) if v.kind not in _FINE]
+    return [v for v in check(brief, evidence, headlines, today) if v.kind not in FINE_IN_A_PHRASE]
 
 
 def _words(text: str) -> set[str]:

@@ -12,6 +12,7 @@ from scrapers.text import one_line
 from service.grounding.check import check, pruned
 from service.search.hit import SNIPPET_LENGTH
 from service.search.prose import shortened
+from service.stages.digest.attribution import FINE_IN_A_PHRASE
 from service.stages.digest.entries import entry_for
 from service.stages.digest.steps import Steps
 from service.store.digests import DigestItem
@@ -19,8 +20,6 @@ from service.store.evidence import Snippet
 
 SNIPPETS_SHOWN = 2
 _POINTS_CHOSEN_FROM = 8
-# A key point is there to say the headline's news again, and needs no full stop.
-_FINE_IN_A_POINT = ("restated", "unfinished")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Writer:
             return False
         told = Snippet(title="", text=entry.text, url="", site="")
         found = check(Brief(summary=text, sources=(1,)), [told], item.titles, self.today)
-        return all(violation.kind in _FINE_IN_A_POINT for violation in found)
+        return all(violation.kind in FINE_IN_A_PHRASE for violation in found)
 
     def _ask(self, items: Sequence[Mapping[str, object]]) -> dict[int, Line]:
         return self.steps.lines(section_prompt(items, str(self.today), self.wording)) or {}

@@ -15,7 +15,7 @@ from service.stages.merge.absences import with_absences
 from service.stages.merge.counts import recounted
 from service.stages.merge.intake import take_in
 from service.stages.merge.owners import is_told_in, known_owners, owner_of
-from service.stages.novelty.remember import remember
+from service.stages.novelty.remember import Placed, remember
 from service.stages.novelty.sightings import Changes, Hashes, Sighting
 from service.stages.novelty.stage import Novelty
 from service.store.events import DISMISSED_INDEX, EVENT_INDEX, EVENTS, Event, Mention, save_event
@@ -33,9 +33,6 @@ _OLD_NEWS = Reason(
 _SKIPPED = Reason(
     "max_first_pass", "among the older entries when its source was first read (max_first_pass)"
 )
-
-Placed = list[tuple[Sighting, str]]
-"""Sightings, each with the id of its event."""
 
 
 def merge(run: Pass, novelty: Novelty) -> None:

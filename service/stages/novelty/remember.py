@@ -1,6 +1,6 @@
 """The writes that record a reading. They are committed with the work that it causes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from service.context.run import Pass
@@ -10,7 +10,7 @@ from service.store.entries import Known, relisting, renewing
 from service.store.protocol import Write
 from service.store.sources import CHECKPOINTS, SOURCE_SECONDS, checkpoint_id
 
-Placed = Sequence[tuple[Sighting, str]]
+Placed = list[tuple[Sighting, str]]
 """Sightings, each with the id of its event."""
 
 
