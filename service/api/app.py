@@ -12,6 +12,7 @@ from service.api.dify import blocking_body, detail_body, error_body, event_strea
 from service.api.feeds import feeds
 from service.api.metrics import StoreCollector
 from service.api.pages import asks_for_a_page, error_page, pages
+from service.api.questions import questions
 from service.api.request import read_request
 from service.api.secrets import is_secret
 from service.context.wiring import Services
@@ -31,6 +32,7 @@ def create_app(runner: Runner) -> Flask:
     app.json.ensure_ascii = False  # type: ignore[attr-defined]
     app.register_blueprint(feeds(runner))
     app.register_blueprint(pages(runner))
+    app.register_blueprint(questions(runner))
     app.register_error_handler(Exception, partial(_show_error, runner))
 
     @app.before_request

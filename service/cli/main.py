@@ -24,6 +24,8 @@ _SUMMARIES = {
     "scrape": "Show all the items of a kind of source, or of a configured one by name.",
     "sources": "List the kinds of source, and the health of the configured ones.",
     "opml": "Import or export feeds as OPML.",
+    "hot": "Show what is listed now, one row for each event.",
+    "trend": "Show the events with the words of TEXT, over the retained days.",
     "events": "List the latest events with their items, or split or merge them.",
     "replay": "Try the configuration on a timeline, by default the recorded one. Sends nothing.",
     "brief": "Find evidence and write a checked brief for TITLE. Stores and sends nothing.",

@@ -14,13 +14,14 @@ import click
 
 from service.common.logs import start_logging
 from service.common.memory import share_one_heap
-from service.common.reasons import Text, cleaned, phrase, reason_of, worded, words_of
+from service.common.reasons import Invalid, Text, cleaned, phrase, reason_of, worded, words_of
 from service.common.timing import wall_clock
 from service.config.language import language_at_a_glance
 from service.config.load import ConfigError, load_settings
 from service.config.secrets import Redactor
 from service.config.settings import Settings
-from service.context.wiring import open_store
+from service.context.view import View
+from service.context.wiring import open_store, wire
 from service.store.format import check_format
 from service.store.protocol import Store, StoreError
 
@@ -68,6 +69,17 @@ def reading_store(settings: Settings, importing: bool = False) -> Iterator[Store
     with store_faults(settings), closing(open_store(settings, wall_clock)) as store:
         check_format(store, importing)
         yield store
+
+
+@contextmanager
+def asking() -> Iterator[View]:
+    """For a question, which is bad usage if it cannot be read."""
+    settings = configure()
+    with reading_store(settings) as store:
+        try:
+            yield View(wire(settings, sys.stdout, store=store), store)
+        except Invalid as error:
+            raise BadConfiguration(error) from None
 
 
 @contextmanager

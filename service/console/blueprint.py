@@ -4,11 +4,11 @@ from typing import Any, cast
 
 from flask import Blueprint, current_app, g
 
-from service.console.ranks import Rankings
 from service.console.templating import render
 from service.context.view import View, open_view
 from service.context.wiring import Services
 from service.pipeline.runner import Runner
+from service.query.rankings import Rankings
 
 console = Blueprint("console", __name__, template_folder="templates", static_folder="static")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import sqrt
 
-from service.console.ranks import Spell
+from service.query.rankings import Spell
 from service.store.events import Event, Mention
 
 Point = tuple[float, float]

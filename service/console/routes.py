@@ -10,12 +10,12 @@ from service.console.addresses import feeds_page
 from service.console.blueprint import console, current_runner, current_services, current_view, page
 from service.console.chart import chart_of
 from service.console.now import now_page
-from service.console.ranks import Rankings
 from service.console.sources import sources_page
 from service.console.templating import LANGUAGES
 from service.operator.history import history_of
 from service.pipeline.execution import Busy, PassRequest
 from service.pipeline.runner import Runner
+from service.query.rankings import Rankings
 from service.store.events import surviving_event
 
 _YEAR_SECONDS = 365 * 86_400

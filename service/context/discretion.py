@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import fields, is_dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from channels.message import Message
 from scrapers.fetcher import host_of
 from service.config.secrets import MASK, secrets_in, secrets_in_address
 from service.config.settings import Settings
+
+Record = TypeVar("Record")
 
 # What is shorter, or has no digit, may be a plain word, as in `?keyword=technology`.
 _UNMISTAKABLE = re.compile(r"(?=.*\d)[!-~]{12,}|[!-~]{20,}")
@@ -24,9 +25,9 @@ class Discretion:
         plain = sorted(filter(_UNMISTAKABLE.fullmatch, secrets), key=len, reverse=True)
         self._secret = re.compile("|".join(map(re.escape, plain)) or "(?!)")
 
-    def __call__(self, message: Message) -> Message:
+    def __call__(self, record: Record) -> Record:
         """A private link keeps only its label, and a secret in the text is masked."""
-        shown: Message = self._shown(message)
+        shown: Record = self._shown(record)
         return shown
 
     def _shown(self, value: Any, field: str = "") -> Any:

@@ -132,12 +132,12 @@ def _best_by_site(
         source = sources.get(mention.source)
         site, weight = (source.site, source.weighs) if source else (mention.source, 1)
         name = f"{mention.source} #{mention.peak}" if mention.peak else mention.source
-        best[site] = max((weight * _place_value(mention), name), best.get(site, (0, name)))
+        best[site] = max((weight * place_value(mention.peak), name), best.get(site, (0, name)))
     return best
 
 
-def _place_value(mention: Mention) -> float:
-    return 12 / (11 + mention.peak) if mention.peak else _UNRANKED
+def place_value(rank: int | None) -> float:
+    return 12 / (11 + rank) if rank else _UNRANKED
 
 
 def _places_climbed(mention: Mention) -> int:

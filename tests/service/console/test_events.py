@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from service.console.chart import best_ranks
-from service.console.ranks import Rankings
 from service.context.view import open_view
 from service.operator.history import find_events
 from service.operator.search import matching
 from service.pipeline.execution import PassRequest
+from service.query.rankings import Rankings
 from service.store.backup import export, read_backup, restore
 from service.store.digests import EDITION_INDEX
 from service.store.events import EVENTS

@@ -1,0 +1,1 @@
+"""The MCP server, through which a desktop assistant asks its questions."""

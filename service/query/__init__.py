@@ -1,0 +1,1 @@
+"""Questions about the stored news. Nothing here writes, takes a lease or calls a service."""
