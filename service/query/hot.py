@@ -138,8 +138,8 @@ def _sources(view: View, text: str) -> dict[str, SourceSettings]:
         lists = {n: s for n, s in view.sources.items() if not s.scraper.subscription}
         return lists or view.sources
     # People go by what the posts show.
-    by_label = {label_of(view, name).casefold(): name for name in view.sources}
-    names = [name if name in known else by_label.get(name.casefold(), name) for name in names]
+    meant = {word.casefold(): n for n in view.sources for word in (label_of(view, n), n)}
+    names = [name if name in known else meant.get(name.casefold(), name) for name in names]
     if complaint := known.complaint(names):
         raise Invalid("{cause}", cause=at_key("source", complaint))
     return known.sources(names)
