@@ -48,6 +48,37 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Report"}}
         "401": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
+  /v1/hot:
+    get:
+      summary: What is listed now
+      parameters:
+        - {name: source, in: query, description: "Sources or groups, with commas.", schema: {type: string}}
+        - {name: category, in: query, schema: {type: string}}
+        - {name: direction, in: query, schema: {enum: [new, rising, falling, steady]}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+      responses:
+        "200":
+          description: One object for each event, the hottest first.
+          headers:
+            X-Total-Count: {description: How many events match., schema: {type: integer}}
+            X-Last-Pass: {description: "When the last pass began, if any has.", schema: {type: string, format: date-time}}
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/HotEvent"}}}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+  /v1/trend:
+    get:
+      summary: Some words over the retained days
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string, minLength: 1, maxLength: 200}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: The events that were last listed come first.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Trend"}}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
   /healthz:
     get:
       summary: Whether the process answers
@@ -164,3 +195,68 @@ components:
           description: For each list above that was cut short, how many entries it lacks.
           type: object
           additionalProperties: {type: integer}
+    HotEvent:
+      type: object
+      properties:
+        event: {type: string, description: Its id.}
+        title: {type: string, description: Untrusted text from the web.}
+        url: {type: string, description: "Empty if there is none, or it is private."}
+        lists: {type: array, items: {$ref: "#/components/schemas/Place"}}
+        category: {type: [string, "null"]}
+        value: {type: [number, "null"], description: "Its news value, from 0 to 3."}
+        heat: {type: number, description: The sum over its sites of what each rank is worth.}
+        first_seen: {type: string, format: date-time}
+        direction: {enum: [new, rising, falling, steady]}
+        posted: {type: boolean}
+        read_at: {type: string, format: date-time, description: The last reading of its lists.}
+    Place:
+      type: object
+      properties:
+        source: {type: string}
+        label: {type: string}
+        rank: {type: [integer, "null"], description: Null where position means nothing.}
+        earlier_rank: {type: [integer, "null"], description: The one that `direction` compares with.}
+        title: {type: string}
+        url: {type: string}
+    Trend:
+      type: object
+      properties:
+        query: {type: string}
+        last_pass:
+          type: [object, "null"]
+          properties: {at: {type: string, format: date-time}, age_seconds: {type: integer}}
+        total: {type: integer, description: The events before `limit`. The days count them all.}
+        first_seen: {type: [string, "null"], format: date-time}
+        first_on: {type: array, items: {type: string}}
+        sparkline: {type: string, description: One character for each day.}
+        days: {type: array, items: {$ref: "#/components/schemas/Day"}}
+        events: {type: array, items: {$ref: "#/components/schemas/TrendEvent"}}
+    Day:
+      type: object
+      properties:
+        date: {type: string, format: date}
+        events: {type: integer}
+        hours_listed: {type: number, description: The sum over its events.}
+        passes: {type: integer}
+    TrendEvent:
+      type: object
+      properties:
+        event: {type: string}
+        title: {type: string}
+        url: {type: string}
+        first_seen: {type: string, format: date-time}
+        last_seen: {type: string, format: date-time}
+        hours_listed: {type: number}
+        best_rank: {type: [integer, "null"]}
+        first_on: {type: array, items: {type: string}, description: The sources that had it in its first pass.}
+        lists: {type: array, items: {$ref: "#/components/schemas/Stay"}}
+        posted: {type: boolean}
+    Stay:
+      type: object
+      properties:
+        source: {type: string}
+        label: {type: string}
+        best_rank: {type: [integer, "null"]}
+        first_seen: {type: string, format: date-time}
+        last_seen: {type: string, format: date-time}
+        hours_listed: {type: number}

@@ -31,9 +31,18 @@ def test_the_schemas_have_the_fields_of_a_real_answer(world):
         {"Authorization": f"Bearer {TRIGGER_TOKEN}"},
     )
     answer = client.post("/v1/workflows/run", headers=headers).json
+    [hot], trend = (
+        client.get(path, headers=headers).json for path in ("/v1/hot", "/v1/trend?q=地铁")
+    )
     assert {
         "Inputs": set(_Inputs.model_fields),
         "Answer": set(answer),
         "Report": set(answer["data"]),
         "Outputs": set(answer["data"]["outputs"]),
+        "HotEvent": set(hot),
+        "Place": set(hot["lists"][0]),
+        "Trend": set(trend),
+        "Day": set(trend["days"][0]),
+        "TrendEvent": set(trend["events"][0]),
+        "Stay": set(trend["events"][0]["lists"][0]),
     } == SCHEMAS
