@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from math import ceil
 
@@ -99,7 +99,7 @@ def trend_of(view: View, text: str, limit: int = USUAL_ROWS) -> Trend:
         first_on=_first_on(mentions),
         sparkline=_sparkline(days),
         days=days,
-        events=tuple(past.row(event, event.id in told) for event in events[:limit]),
+        events=tuple(past.row(e, _lead(e, words), e.id in told) for e in events[:limit]),
     )
     return view.services.discreet(trend)
 
@@ -118,11 +118,11 @@ class _Past:
         last_listed = self.passes.starts[runs[-1][-1]] if runs else 0
         return max(last_listed, *(mention.first_seen for mention in mentions))
 
-    def row(self, event: Event, is_posted: bool) -> TrendEvent:
+    def row(self, event: Event, lead: Mention, is_posted: bool) -> TrendEvent:
         by_source = defaultdict[str, list[Mention]](list)
         for mention in sorted(event.mentions, key=lambda mention: mention.first_seen):
             by_source[mention.source].append(mention)
-        lead, whole = headline_of(event), self._stay(event.mentions)
+        whole = self._stay(event.mentions)
         return TrendEvent(
             event=event.id,
             title=lead.title,
@@ -169,6 +169,13 @@ class _Past:
             last_seen=local(view, self.last_seen(mentions, runs)),
             hours_listed=round(self.passes.hours(self.runs(m for m in mentions if m.ranks)), 1),
         )
+
+
+def _lead(event: Event, words: Words) -> Mention:
+    """A headline that shows why the event was found."""
+    titles = set(words.among({title: plain(title) for title in event.titles}))
+    mentions = tuple(mention for mention in event.mentions if mention.title in titles)
+    return headline_of(replace(event, mentions=mentions or event.mentions))
 
 
 def _first_on(mentions: Sequence[Mention]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ _SHARING_FAULTS = ("SQLITE_IOERR_SHM", "SQLITE_CANTOPEN")
 
 
 class SqliteFile:
-    """Opened at first use. It serves one thread at a time."""
+    """Opened at first use, and made at the first write. It serves one thread at a time."""
 
     def __init__(self, path: Path, schema: str) -> None:
         self._path = path
@@ -21,10 +21,12 @@ class SqliteFile:
 
     def connection(self, for_writing: bool) -> sqlite3.Connection:
         # SQLite itself would go on with a file that was replaced, or with its cached pages.
-        if (stamp := self._current_stamp()) != self._stamp:
+        if (stamp := self._current_stamp()) != self._stamp or not stamp:
             self.close()
         if not self._connection:
-            self._connection, self._stamp = self._open(), stamp
+            is_needed = stamp or for_writing
+            self._connection = self._open() if is_needed else self._connect(":memory:")
+            self._stamp = stamp
         if for_writing and _begins_log(self._connection):
             self.close()
             self._connection = self._open()
@@ -48,16 +50,16 @@ class SqliteFile:
     def _open(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            return self._connect(is_shared=True)
+            return self._connect(self._path)
         except sqlite3.OperationalError as error:
             if not error.sqlite_errorname.startswith(_SHARING_FAULTS):
                 raise
         # A full disk and some mounts cannot hold the log's shared index. A sole user needs none.
-        return self._connect(is_shared=False)
+        return self._connect(self._path, is_shared=False)
 
-    def _connect(self, is_shared: bool) -> sqlite3.Connection:
+    def _connect(self, path: Path | str, is_shared: bool = True) -> sqlite3.Connection:
         database = sqlite3.connect(
-            self._path, _WAIT_MILLISECONDS / 1000, isolation_level=None, check_same_thread=False
+            path, _WAIT_MILLISECONDS / 1000, isolation_level=None, check_same_thread=False
         )
         database.text_factory = partial(str, encoding="utf-8", errors="surrogateescape")
         try:

@@ -89,10 +89,11 @@ def test_a_command_with_little_to_show_says_why(world, has_run, arguments, statu
     assert words in (command.stderr if status else command.stdout)
 
 
-def test_an_empty_store_gives_empty_json(world):
+def test_a_missing_store_gives_empty_json_and_is_not_made(world):
     assert get(world, "/v1/hot").json == []
     answer = get(world, "/v1/trend?q=地铁").json
     assert (answer["events"], answer["days"], answer["last_pass"]) == ([], [], None)
+    assert not list(world.folder.glob("store.db*"))
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,12 @@ def test_an_event_has_its_sightings_hours_ranks_and_first_list(world):
     assert event.posted
 
 
+def test_the_title_shown_has_the_words(world):
+    hourly(world, [METRO, METRO_REWORDED])
+    for words, title in (("今日", METRO), ("五号线", METRO_REWORDED)):
+        assert [event.title for event in trend(world, words).events] == [title]
+
+
 def test_an_absence_adds_no_hours(world):
     hourly(world, [METRO], [QUAKE], [QUAKE], [METRO], [QUAKE])
     assert trend(world, "地铁").events[0].hours_listed == 2
