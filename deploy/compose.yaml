@@ -5,7 +5,7 @@ services:
   hotbrief:
     build: ..
     restart: unless-stopped
-    # After SIGTERM, the send in hand and then an alert may each wait 20 s for Telegram.
+    # hotbrief ends itself about 8 s after SIGTERM; this leaves room on a slow machine.
     stop_grace_period: 90s
     depends_on:
       redis:
