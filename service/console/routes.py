@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Forbidden, NotFound
 
 from service.api.dify import event_stream
-from service.console import access, actions, digest, errors, lists, merging, pause  # noqa: F401 (they add their routes)
+from service.console import access, actions, digest, errors, lists, merging, pause, questions  # noqa: F401 (they add their routes)
 from service.console.addresses import feeds_page
 from service.console.blueprint import console, current_runner, current_services, current_view, page
 from service.console.chart import chart_of

@@ -22,16 +22,14 @@ def render(settings: Settings, now: float, page: str, /, **values: Any) -> str:
     language = _language(settings)
 
     def local(moment: float | str, form: str = "%m-%d %H:%M") -> str:
-        timestamp = (
-            datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
-        )
+        timestamp = _timestamp(moment)
         return datetime.fromtimestamp(timestamp, settings.zone).strftime(form) if timestamp else "–"
 
     def t(key: str) -> str:
         return _words().get(key, (key, key))[LANGUAGES.index(language)]
 
-    def ago(moment: float) -> str:
-        minutes = int(now - moment) // 60
+    def ago(moment: float | str) -> str:
+        minutes = int(now - _timestamp(moment)) // 60
         ages = (("days", minutes // 1440), ("hours", minutes // 60), ("minutes", minutes))
         return next((t(f"{unit}_ago").format(n=n) for unit, n in ages if n > 0), t("just_now"))
 
@@ -46,6 +44,7 @@ def render(settings: Settings, now: float, page: str, /, **values: Any) -> str:
         t=t,
         ago=ago,
         label=lambda name: labels.get(name, name),
+        labels=lambda names: t("comma").join(labels.get(name, name) for name in names),
         local=local,
         say=lambda text: worded(with_labels(text, labels), language),
         known=known,
@@ -53,6 +52,10 @@ def render(settings: Settings, now: float, page: str, /, **values: Any) -> str:
         rendered=lambda message: Markup(to_html(message)),
         here=_here,
     )
+
+
+def _timestamp(moment: float | str) -> float:
+    return datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
 
 
 def _language(settings: Settings) -> str:
@@ -64,9 +67,10 @@ def _language(settings: Settings) -> str:
 
 
 def _here(**changes: object) -> str:
-    """This page's address, with some of its query changed."""
+    """This page's address, with some of its query changed. None takes a key out."""
     query = {key: value for key, value in request.args.items() if key not in ("done", "lang")}
-    return f"{request.script_root}{quote(request.path)}?{urlencode(query | changes)}".rstrip("?")
+    kept = {key: value for key, value in (query | changes).items() if value is not None}
+    return f"{request.script_root}{quote(request.path)}?{urlencode(kept)}".rstrip("?")
 
 
 @cache

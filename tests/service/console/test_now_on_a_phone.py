@@ -34,9 +34,9 @@ return ["held", "posted", "failed", "filtered"].map((state) => {
 
 
 class Phone:
-    def __init__(self, browser):
-        self.browser = browser
-        screen = {"width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": True}
+    def __init__(self, browser, width=390):
+        self.browser, self.width = browser, width
+        screen = {"width": width, "height": 844, "deviceScaleFactor": 1, "mobile": True}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         language = {"userAgent": "a phone", "acceptLanguage": "zh-CN,en"}
         browser.execute_cdp_cmd("Emulation.setUserAgentOverride", language)
@@ -61,7 +61,8 @@ class Phone:
         self.find("button[name=run]").click()
 
     def fits(self):
-        assert self.browser.execute_script("return document.documentElement.scrollWidth") == 390
+        width = self.browser.execute_script("return document.documentElement.scrollWidth")
+        assert width == self.width
         assert self.browser.execute_script(SMALL_TARGETS) == []
 
 

@@ -52,7 +52,7 @@ def test_nothing_shows_or_changes_without_signing_in(world, listed):
     client = world.app().test_client()
     paths = ["/", "/events", f"/events/{listed[METRO]}", "/review", "/sources", "/digests"]
     answers = [
-        *map(client.get, [*paths, "/digests/daily/2030-03-04.md"]),
+        *map(client.get, [*paths, "/hot", "/trend?q=青岚", "/digests/daily/2030-03-04.md"]),
         client.post("/orders"),
         client.post("/run"),
     ]

@@ -52,6 +52,7 @@ def pages_open(world, *paths):
     client.post("/login", data={"token": TRIGGER_TOKEN})
     headers = {"Authorization": f"Bearer {TRIGGER_TOKEN}"}
     paths = ("/", "/events", "/review", "/sources", "/digests", "/metrics", *paths)
+    paths += ("/hot", "/trend?q=青岚")
     return {client.get(path, headers=headers).status_code for path in paths} == {200}
 
 
