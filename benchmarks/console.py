@@ -32,7 +32,7 @@ def pages(services: Services) -> dict[str, str]:
     paths = ["/", "/events", *(f"/events?q={words}" for words in SEARCHES)]
     paths += ["/events?state=posted", "/events?state=uncertain", "/events?category=world"]
     paths += ["/events?source=weibo", "/review", "/review?tab=filtered", "/review?tab=uncertain"]
-    paths += ["/sources", "/feeds", "/digests", f"/digests/daily/{view.local_time.date()}"]
+    paths += ["/hot", "/sources", "/feeds", "/digests", f"/digests/daily/{view.local_time.date()}"]
     named = {"an event of today": f"/events/{new.id}", "an old event": f"/events/{old.id}"}
     named["its page for merging"] = f"/events/{old.id}/merge"
     return {path: path for path in paths} | named

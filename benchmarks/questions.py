@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import compress
 from statistics import mean, median
 
 from benchmarks.fortnight import TOKEN, Installation, fortnight
@@ -82,13 +83,12 @@ def compare_trend(installation: Installation, snapshots: Sequence[Snapshot]) -> 
 
     passes = installation.passes([s for s in snapshots if s.at >= times[NEW_PROCESSES]])
 
-    def run_pass() -> None:
-        assert next(passes), "this pass had no new rows"
-
+    new_rows: list[int] = []
     # Each has a service of its own, so that each has to catch up with the pass.
-    steps = [run_pass, *(asker(installation, path) for path in TRENDS)]
-    _, *turns = (list(map(milliseconds, steps)) for _ in range(RUNS + 1))
-    a_pass, *answers = map(mean, zip(*turns, strict=True))
+    steps = [lambda: new_rows.append(next(passes)), *(asker(installation, p) for p in TRENDS)]
+    turns = [list(map(milliseconds, steps)) for _ in range(RUNS + 1)]
+    a_pass, *answers = map(mean, zip(*compress(turns[1:], new_rows[1:]), strict=True))
+    print("The passes' new rows:", *new_rows[1:])
     for path, cost in zip(TRENDS, answers, strict=True):
         show(f"{path} in a service, against a pass", cost, a_pass, TREND_TARGET)
 

@@ -202,6 +202,7 @@ components:
         title: {type: string, description: Untrusted text from the web.}
         url: {type: string, description: "Empty if there is none, or it is private."}
         lists: {type: array, items: {$ref: "#/components/schemas/Place"}}
+        left: {type: array, items: {type: string}, description: The sources that it has left within the hour.}
         category: {type: [string, "null"]}
         value: {type: [number, "null"], description: "Its news value, from 0 to 3."}
         heat: {type: number, description: The sum over its sites of what each rank is worth.}

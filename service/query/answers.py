@@ -25,7 +25,7 @@ def last_pass(view: View, started: float | None) -> LastPass | None:
 
 def age_of(last: LastPass | None) -> Reason:
     if not last:
-        return phrase("No pass has run yet, so nothing is stored. Start one with `hotbrief run`.")
+        return phrase("No pass is on record. Start one with `hotbrief run`.")
     minutes, at = last.age_seconds // 60, short(last.at)
     if minutes < 120:
         return phrase("The last pass was {n} min ago, at {at}.", n=minutes, at=at)

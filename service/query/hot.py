@@ -56,6 +56,8 @@ class HotEvent:
     title: str
     url: str
     lists: tuple[Place, ...]
+    left: tuple[str, ...]
+    """The sources that had it at the time which `direction` compares with, and no longer do."""
     category: str | None
     value: float | None
     heat: float
@@ -197,6 +199,7 @@ def _row(view: View, row: _Listed, is_posted: bool) -> HotEvent:
         title=lead.title,
         url=lead.url,
         lists=tuple(_places(view, row)),
+        left=tuple(name for name in row.earlier_ranks if name not in row.ranks),
         category=_category(view, row),
         value=round(worth.value, 1) if worth else None,
         heat=round(row.heat, 2),

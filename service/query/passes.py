@@ -9,20 +9,22 @@ from service.query.rankings import CURRENT_SECONDS
 
 
 class Passes:
-    """Each is known by its place in `starts`, and stands for the time until the next."""
+    """Each is known by its place in `starts`."""
 
     def __init__(self, starts: Sequence[float]) -> None:
         self.starts = starts
         gaps = [later - earlier for earlier, later in pairwise(starts)]
         # Nobody knows what was listed during an outage.
         longest = max(CURRENT_SECONDS, 2 * median(gaps or [0]))
-        self._elapsed = [0.0, *accumulate(min(gap, longest) for gap in (*gaps, 0))]
+        self._elapsed = [0.0, *accumulate(min(gap, longest) for gap in gaps)]
 
     def within(self, since: float, until: float) -> range:
         return range(bisect_left(self.starts, since), bisect_left(self.starts, until))
 
-    def hours(self, runs: Iterable[range]) -> float:
-        return sum(self._elapsed[run.stop] - self._elapsed[run.start] for run in runs) / 3600
+    def hours(self, runs: Iterable[range], bounds: range | None = None) -> float:
+        """From each run's first pass to its last. A gap belongs to the pass before it."""
+        gaps = clipped((run[:-1] for run in runs), bounds or range(len(self.starts)))
+        return sum(self._elapsed[run.stop] - self._elapsed[run.start] for run in gaps) / 3600
 
 
 def united(runs: Iterable[range]) -> list[range]:

@@ -143,9 +143,9 @@ class _Past:
         for runs in filter(None, runs_by_event):
             span = slice(bisect_right(firsts, runs[0][0]) - 1, bisect_right(firsts, runs[-1][-1]))
             for date in dates[span]:
-                listed = list(clipped(runs, days[date]))
-                events[date] += bool(listed)
-                hours[date] += self.passes.hours(listed)
+                if any(clipped(runs, days[date])):
+                    events[date] += 1
+                    hours[date] += self.passes.hours(runs, days[date])
         return (Day(date, events[date], round(hours[date], 1), len(days[date])) for date in days)
 
     def _calendar(self) -> Iterator[tuple[str, range]]:

@@ -109,7 +109,7 @@ def test_a_source_that_cannot_be_read_is_named_as_left_out(world, desk):
 @pytest.mark.parametrize("path", ["/hot", "/trend?q=青岚"])
 def test_an_empty_store_says_that_no_pass_has_run(world, path):
     text = Desk(world).page(path).text
-    assert ("No pass has run yet" in text, "matches" in text) == (True, False)
+    assert ("No pass is on record" in text, "matches" in text) == (True, False)
 
 
 @pytest.mark.parametrize(

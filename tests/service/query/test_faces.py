@@ -71,8 +71,8 @@ def test_the_tables_speak_the_operators_language(world):
 @pytest.mark.parametrize(
     ("has_run", "arguments", "status", "words"),
     [
-        (False, ["hot"], 0, "No pass has run yet"),
-        (False, ["trend", "地铁"], 0, "No pass has run yet"),
+        (False, ["hot"], 0, "No pass is on record"),
+        (False, ["trend", "地铁"], 0, "No pass is on record"),
         (True, ["hot", "--category", "sports"], 0, "Nothing that is listed now matches"),
         (True, ["trend", "台风"], 0, "No title of the last 14 days matches “台风”"),
         (True, ["hot", "--limit", "1"], 0, "1 of 2 events"),

@@ -72,13 +72,17 @@ def test_direction_compares_with_an_hour_ago(world, passes_an_hour):
     assert set(by_title(world, "direction").values()) == {"steady"}
 
 
-def test_reaching_another_list_is_a_rise(world):
+def test_reaching_another_list_is_a_rise_and_leaving_it_a_fall(world):
     world.hot_list(METRO)
     world.feed({"title": QUAKE, "link": "https://news.example/1"}, name="other", ranked=True)
     world.run()
     world.feed({"title": METRO, "link": "https://news.example/2"}, name="other")
     world.run(1)
     assert by_title(world, "direction") == {METRO: "rising"}
+    world.feed({"title": QUAKE, "link": "https://news.example/1"}, name="other")
+    world.run(1)
+    event = next(event for event in hot(world).events if event.title == METRO)
+    assert (event.direction, event.left, places(event)) == ("falling", ("other",), [("weibo", 1)])
 
 
 def test_the_filters_keep_an_events_other_lists(world):

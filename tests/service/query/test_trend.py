@@ -40,9 +40,9 @@ def test_an_event_has_its_sightings_hours_ranks_and_first_list(world):
     hourly(world, [QUAKE])
     [event] = trend(world, "地铁").events
     assert (event.first_seen[11:16], event.last_seen[11:16]) == ("21:00", "23:00")
-    assert (event.hours_listed, event.best_rank, event.first_on) == (3, 1, ("weibo",))
+    assert (event.hours_listed, event.best_rank, event.first_on) == (2, 1, ("weibo",))
     stays = [(stay.source, stay.best_rank, stay.hours_listed) for stay in event.lists]
-    assert stays == [("weibo", 1, 2), ("other", 3, 2)]
+    assert stays == [("weibo", 1, 1), ("other", 3, 1)]
     assert event.posted
 
 
@@ -53,7 +53,7 @@ def test_the_title_shown_has_the_words(world):
 
 
 def test_an_absence_adds_no_hours(world):
-    hourly(world, [METRO], [QUAKE], [QUAKE], [METRO], [QUAKE])
+    hourly(world, [METRO], [METRO], [QUAKE], [QUAKE], [METRO], [METRO], [QUAKE])
     assert trend(world, "地铁").events[0].hours_listed == 2
 
 
@@ -69,7 +69,7 @@ def test_a_list_that_fails_adds_none_meanwhile(world):
     world.sites.serve("/weibo", "not a list")
     for _ in range(5):
         world.run(1)
-    assert trend(world, "地铁").events[0].hours_listed == 2
+    assert trend(world, "地铁").events[0].hours_listed == 1
 
 
 def test_the_days_are_local_and_tell_no_event_from_no_pass(world):
@@ -79,7 +79,7 @@ def test_the_days_are_local_and_tell_no_event_from_no_pass(world):
     answer = trend(world, "青岚", limit=1)
     assert [(day.date, day.events, day.hours_listed, day.passes) for day in answer.days] == [
         ("2030-03-04", 1, 1, 1),
-        ("2030-03-05", 2, 2, 2),
+        ("2030-03-05", 2, 0, 2),
         ("2030-03-06", 0, 0, 0),
         ("2030-03-07", 0, 0, 1),
     ]
