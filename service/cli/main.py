@@ -26,6 +26,7 @@ _SUMMARIES = {
     "opml": "Import or export feeds as OPML.",
     "hot": "Show what is listed now, one row for each event.",
     "trend": "Show the events with the words of TEXT, over the retained days.",
+    "mcp": "Answer an AI assistant's questions, by MCP on standard input and output.",
     "events": "List the latest events with their items, or split or merge them.",
     "replay": "Try the configuration on a timeline, by default the recorded one. Sends nothing.",
     "brief": "Find evidence and write a checked brief for TITLE. Stores and sends nothing.",

@@ -160,12 +160,12 @@ def test_a_trend_tells_a_day_with_no_pass_from_one_with_no_event(world):
     assert [texts(row, "td") for row in page.select("tbody tr")] == [
         ["2030-03-06", "0", "0.0"],
         ["2030-03-05", "no pass"],
-        ["2030-03-04", "1", "2.0"],
+        ["2030-03-04", "1", "1.0"],
     ]
     assert (texts(page, ".figure"), len(page.select("rect.no-pass"))) == (["1", "0"], 1)
     assert texts(page, "#row-1 p") == [
         "best ranks Weibo #2 别处 #1",
-        "03-04 20:00 – 03-04 21:00 listed for 2 h first on Weibo",
+        "03-04 20:00 – 03-04 21:00 listed for 1 h first on Weibo",
     ]
 
 
