@@ -6,10 +6,11 @@ COPY requirements.txt .
 RUN python -m venv /opt/hotbrief \
     && /opt/hotbrief/bin/pip install --no-cache-dir --requirement requirements.txt
 COPY . .
-# --build-arg APPRISE=1 adds the extra, at the versions that the tests use.
+# --build-arg APPRISE=1 or MCP=1 adds that extra, at the versions that the tests use.
 ARG APPRISE=""
-RUN [ -z "$APPRISE" ] \
-    || /opt/hotbrief/bin/pip install --no-cache-dir --constraint requirements-dev.txt apprise
+ARG MCP=""
+RUN [ -z "$APPRISE$MCP" ] || /opt/hotbrief/bin/pip install --no-cache-dir \
+    --constraint requirements-dev.txt ${APPRISE:+apprise} ${MCP:+mcp}
 RUN /opt/hotbrief/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.13-slim
