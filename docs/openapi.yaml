@@ -61,7 +61,8 @@ paths:
           description: One object for each event, the hottest first.
           headers:
             X-Total-Count: {description: How many events match., schema: {type: integer}}
-            X-Last-Pass: {description: "When the last pass began, if any has.", schema: {type: string, format: date-time}}
+            X-Last-Pass: {description: "When the last pass to end began, if any has.", schema: {type: string, format: date-time}}
+            X-Unread: {description: "The sources that are left out, as no recent pass could read them: percent-encoded, with commas.", schema: {type: string}}
           content:
             application/json: {schema: {type: array, items: {$ref: "#/components/schemas/HotEvent"}}}
         "400": {$ref: "#/components/responses/Error"}
@@ -228,7 +229,7 @@ components:
           properties: {at: {type: string, format: date-time}, age_seconds: {type: integer}}
         total: {type: integer, description: The events before `limit`. The days count them all.}
         first_seen: {type: [string, "null"], format: date-time}
-        first_on: {type: array, items: {type: string}}
+        first_on: {type: array, items: {type: string}, description: The sources that first had a title with the words.}
         sparkline: {type: string, description: One character for each day.}
         days: {type: array, items: {$ref: "#/components/schemas/Day"}}
         events: {type: array, items: {$ref: "#/components/schemas/TrendEvent"}}

@@ -1,6 +1,7 @@
 """`hot` and `trend`, with the commands' JSON."""
 
 from dataclasses import asdict
+from urllib.parse import quote
 
 from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
@@ -30,6 +31,8 @@ def questions(runner: Runner) -> Blueprint:
         headers = {"X-Total-Count": str(found.total)}
         if found.last_pass:
             headers["X-Last-Pass"] = found.last_pass.at
+        if found.unread:
+            headers["X-Unread"] = ",".join(map(quote, found.unread))
         return jsonify(list(map(asdict, found.events))), headers
 
     @blueprint.get("/trend")

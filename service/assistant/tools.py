@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Annotated
 
 from mcp.server.mcpserver.exceptions import ToolError
@@ -16,7 +17,7 @@ from service.editorial.lexicon import CATEGORIES
 from service.query.answers import LastPass, age_of
 from service.query.digest import Digest, stored_digest
 from service.query.event import EventDetails, event_details
-from service.query.hot import DIRECTIONS, Hot, hot_now
+from service.query.hot import DIRECTIONS, Hot, hot_now, left_out
 from service.query.search import Matches, search_events
 from service.query.status import ServiceStatus, status_of
 from service.query.trend import Trend, trend_of
@@ -24,7 +25,9 @@ from service.query.wording import masked
 from service.query.words import MOST_CHARACTERS
 from service.store.protocol import StoreError
 
-_Limit = Annotated[int, Field(ge=1, le=100, description="The most rows.")]
+_MOST_ROWS = 100
+
+_Limit = Annotated[int, Field(ge=1, le=_MOST_ROWS, description="The most rows.")]
 _Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 _Words = Annotated[
     _Text, Field(min_length=1, description="In the titles' language, often Chinese.")
@@ -56,7 +59,9 @@ class Tools:
         if `source` names it, or there are no lists."""
         with self._asking() as view:
             found = hot_now(view, source, category, direction, limit)
-            return answer(found, *_about_events(found.last_pass, found.total, limit))
+            return answer(
+                found, left_out(view, found), *_about_events(found.last_pass, found.total, limit)
+            )
 
     def trend(self, text: _Words, limit: _Limit = 10) -> Answer[Trend]:
         """How some words fared over the retained days: counts by day, which list had them first,
@@ -64,11 +69,17 @@ class Tools:
         !word to leave events out, "a phrase" in quotes, and /this|that/ for either."""
         with self._asking() as view:
             found = trend_of(view, text, limit)
-            return answer(found, *_about_events(found.last_pass, found.total, limit))
+            days, bars = found.days[-_MOST_ROWS:], found.sparkline[-_MOST_ROWS:]
+            return answer(
+                replace(found, days=days, sparkline=bars),
+                f"These are the last {len(days)} days." * (days != found.days),
+                *_about_events(found.last_pass, found.total, limit),
+            )
 
     def search_events(self, text: _Words, limit: _Limit = 20) -> Answer[Matches]:
         """Finds the events of the retained days whose titles have these words, in any order, the
-        latest first. It searches what is stored, not the web. `event` gives one's links."""
+        latest first. It takes plain words only, and searches what is stored, not the web.
+        `event` gives one's links."""
         with self._asking() as view:
             found = search_events(view, text, limit)
             return answer(found, *_about_events(found.last_pass, found.total, limit))

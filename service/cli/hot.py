@@ -5,16 +5,10 @@ import click
 from service.cli.shared import asking, json_option, print_json, print_table
 from service.common.reasons import Text, known, phrase, worded
 from service.context.view import View
-from service.query.answers import MOST_ROWS, age_of, label_of, short
-from service.query.hot import DIRECTIONS, Hot, HotEvent, hot_now
+from service.query.answers import MOST_ROWS, age_of, short
+from service.query.hot import DIRECTIONS, Hot, HotEvent, arrow, hot_now, left_out
 
 _ROWS_ON_A_SCREEN = 30
-_DIRECTION_TEMPLATES = {
-    "new": "★ new",
-    "rising": "↑ rising",
-    "falling": "↓ falling",
-    "steady": "→ steady",
-}
 
 
 @click.command()
@@ -53,7 +47,7 @@ def _cells(event: HotEvent) -> list[tuple[Text, Text]]:
     return [
         (phrase("Title"), event.title),
         (phrase("Lists"), ", ".join(places)),
-        (phrase("Direction"), phrase(_DIRECTION_TEMPLATES[event.direction])),
+        (phrase("Direction"), arrow(event.direction)),
         (phrase("Category"), known(event.category or "")),
         (phrase("Value"), "" if event.value is None else str(event.value)),
         (phrase("First seen"), short(event.first_seen)),
@@ -68,7 +62,4 @@ def _notes(view: View, found: Hot) -> list[Text]:
     if found.total > len(found.events):
         template = "These are {n} of {total} events; `--limit` shows more."
         notes.append(phrase(template, n=len(found.events), total=found.total))
-    if found.unread:
-        template = "Left out, as no recent pass could read them: {names:, }."
-        notes.append(phrase(template, names=tuple(label_of(view, name) for name in found.unread)))
-    return [*notes, age_of(found.last_pass)]
+    return [*notes, *filter(None, [left_out(view, found)]), age_of(found.last_pass)]

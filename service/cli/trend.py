@@ -64,7 +64,7 @@ def _notes(view: View, found: Trend) -> list[Text]:
                 n=max(day.events for day in found.days),
             ),
             phrase(
-                "Events in all: {n}. The first was on {names:, } at {at}.",
+                "Events in all: {n}. The words were first on {names:, } at {at}.",
                 n=found.total,
                 names=_labels(view, found.first_on),
                 at=short(found.first_seen),

@@ -1,6 +1,7 @@
 """Keeps private addresses from readers. An entry's link can repeat the key of its feed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -63,9 +64,16 @@ class Discretion:
         return bool(
             _HAS_LOGIN.match(url)
             or self._secret.search(url)
-            or _place(url) in self._feeds
+            or not self._feeds.isdisjoint(_places_extended_by(url))
             or parts & self._by_host.get(host_of(url), set())
         )
+
+
+def _places_extended_by(url: str) -> Iterator[tuple[str, str]]:
+    """Its own, and those that it only adds parameters to, unless that is a site's front page."""
+    yield (place := _place(url))
+    host, rest = place
+    yield from ((host, rest[: mark.start()].rstrip("/")) for mark in re.finditer("[?&]", rest))
 
 
 def _place(url: str) -> tuple[str, str]:

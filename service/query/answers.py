@@ -9,8 +9,10 @@ from service.context.view import View
 from service.events.headline import best_headline
 from service.store.events import Event, Mention
 from service.store.outbox import State, work_for
+from service.store.reports import REPORT_INDEX, REPORTS, Report, Status
 
 MOST_ROWS = 1000
+_PASSES_READ = 5
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,17 @@ class LastPass:
     age_seconds: int
 
 
-def last_pass(view: View, started: float | None) -> LastPass | None:
-    return LastPass(local(view, started), max(0, int(view.now - started))) if started else None
+def last_report(view: View) -> Report | None:
+    """Of the last pass that has ended, as a running one may have read nothing yet."""
+    latest = view.store.members(REPORT_INDEX)[::-1][:_PASSES_READ]
+    reports = REPORTS.load(view.store, (pass_id for pass_id, _ in latest)).values()
+    return next((report for report in reports if report.status != Status.RUNNING), None)
+
+
+def last_pass(view: View, last: Report | None) -> LastPass | None:
+    if not last:
+        return None
+    return LastPass(local(view, last.started), max(0, int(view.now - last.started)))
 
 
 def age_of(last: LastPass | None) -> Reason:

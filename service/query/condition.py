@@ -6,16 +6,15 @@ from typing import Literal
 
 from service.common.reasons import Reason, about
 from service.context.view import View
+from service.query.answers import last_report
 from service.stages.alert.overdue import is_overdue
 from service.stages.alert.storage import stored_state
 from service.stages.alert.subjects import is_configured
 from service.store.outbox import State, unfinished_work
 from service.store.pause import Pause, pause_in
-from service.store.reports import REPORT_INDEX, REPORTS, Report, Status
+from service.store.reports import REPORT_INDEX, Report, Status
 
 Verdict = Literal["paused", "unstarted", "overdue", "trouble", "well"]
-
-_PASSES_READ = 5
 
 
 @dataclass(frozen=True)
@@ -37,19 +36,18 @@ class Condition:
 
 
 def condition_of(view: View) -> Condition:
-    started = view.store.members(REPORT_INDEX)
-    reports = REPORTS.load(view.store, (pass_id for pass_id, _ in started[::-1][:_PASSES_READ]))
-    last = next((report for report in reports.values() if report.status != Status.RUNNING), None)
+    last = last_report(view)
     troubles = stored_state(view.store).troubles.items()
     faults = [about(name, t.fault) for name, t in troubles if is_configured(view.settings, name)]
-    pause, starts = pause_in(view.store), [at for _, at in started]
-    verdict = "paused" if pause.is_on else _verdict(view, starts, last, bool(faults))
+    pause = pause_in(view.store)
+    verdict = "paused" if pause.is_on else _verdict(view, last, bool(faults))
     return Condition(verdict, last, pause, tuple(faults), tuple(_channels(view)))
 
 
-def _verdict(view: View, starts: list[float], last: Report | None, has_faults: bool) -> Verdict:
+def _verdict(view: View, last: Report | None, has_faults: bool) -> Verdict:
     if not last:
         return "unstarted"
+    starts = [at for _, at in view.store.members(REPORT_INDEX)]
     if is_overdue(starts, starts[-1], view.now, view.settings.alerts.no_trigger_minutes):
         return "overdue"
     return "trouble" if has_faults or last.status != Status.SUCCEEDED else "well"

@@ -1,13 +1,13 @@
 """What is listed now."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Literal, get_args
 
 from scrapers.text import one_line
-from service.common.reasons import Invalid, at_key
+from service.common.reasons import Invalid, Text, at_key, known, phrase, worded
 from service.config.fields import one_of
 from service.config.lists import names_in
 from service.config.sources import SourceSettings
@@ -21,6 +21,7 @@ from service.query.answers import (
     headline_of,
     label_of,
     last_pass,
+    last_report,
     local,
     posted,
 )
@@ -29,11 +30,16 @@ from service.query.rankings import CURRENT_SECONDS, Rankings
 from service.query.words import MOST_CHARACTERS
 from service.stages.select.score import place_value
 from service.store.events import Event, Mention
-from service.store.reports import REPORT_INDEX
 
 Direction = Literal["new", "rising", "falling", "steady"]
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 
+_DIRECTION_TEMPLATES = {
+    "new": "★ new",
+    "rising": "↑ rising",
+    "falling": "↓ falling",
+    "steady": "→ steady",
+}
 # Just under an hour, so that hourly passes are compared with the one before.
 _LOOK_BACK_SECONDS = 55 * 60
 # About one place within the first dozen of a single list. Lower rows jostle all day.
@@ -93,10 +99,11 @@ def hot_now(
 ) -> Hot:
     """The hottest first, on the lists that were asked for. Raises `Invalid`."""
     check_limit(limit)
-    category = _chosen("category", category, CATEGORIES)
-    direction = _chosen("direction", direction, DIRECTIONS)
+    category = _chosen("category", category, {name: known(name) for name in CATEGORIES})
+    direction = _chosen("direction", direction, {name: arrow(name) for name in DIRECTIONS})
     asked, rankings = _sources(view, source), Rankings(view)
-    started = max((at for _, at in view.store.members(REPORT_INDEX)), default=0)
+    last = last_report(view)
+    started = last.started if last else 0
     current = {
         name: own
         for name, own in view.sources.items()
@@ -114,7 +121,7 @@ def hot_now(
     rows.sort(key=lambda row: (-_heat(row.ranks, order), -row.event.first_seen, row.event.id))
     told = posted(view, (row.event.id for row in rows[:limit]))
     hot = Hot(
-        last_pass=last_pass(view, started),
+        last_pass=last_pass(view, last),
         unread=tuple(name for name in asked if started and name not in current),
         total=len(rows),
         events=tuple(_row(view, row, row.event.id in told) for row in rows[:limit]),
@@ -122,29 +129,42 @@ def hot_now(
     return view.services.discreet(hot)
 
 
+def arrow(direction: Direction) -> Text:
+    return phrase(_DIRECTION_TEMPLATES[direction])
+
+
+def left_out(view: View, hot: Hot) -> Text:
+    template = "Left out, as no recent pass could read them: {names:, }."
+    names = tuple(label_of(view, name) for name in hot.unread)
+    return phrase(template, names=names) if names else ""
+
+
 def _patience(source: SourceSettings) -> float:
     return CURRENT_SECONDS + source.min_interval_seconds
 
 
-def _chosen(key: str, word: str, known: Iterable[str]) -> str:
+def _chosen(key: str, word: str, labels: Mapping[str, Text]) -> str:
+    """By its name, or by the Chinese that a table shows for it."""
+    meant = {worded(label, "zh").split()[-1]: name for name, label in labels.items()}
+    word = one_line(word[:MOST_CHARACTERS])
     try:
-        return (word := one_line(word[:MOST_CHARACTERS])) and one_of(known)(word)
+        return word and one_of(labels)(meant.get(word, word))
     except Invalid as error:
         raise Invalid("{cause}", cause=at_key(key, error)) from None
 
 
 def _sources(view: View, text: str) -> dict[str, SourceSettings]:
     """A feed keeps its old entries, so it counts only if it is named or there are no lists."""
-    known = view.settings.source_names
-    if not (names := names_in(one_line(text[:MOST_CHARACTERS]), known)):
+    own = view.settings.source_names
+    if not (names := names_in(one_line(text[:MOST_CHARACTERS]), own)):
         lists = {n: s for n, s in view.sources.items() if not s.scraper.subscription}
         return lists or view.sources
     # People go by what the posts show.
     meant = {word.casefold(): n for n in view.sources for word in (label_of(view, n), n)}
-    names = [name if name in known else meant.get(name.casefold(), name) for name in names]
-    if complaint := known.complaint(names):
+    names = [name if name in own else meant.get(name.casefold(), name) for name in names]
+    if complaint := own.complaint(names):
         raise Invalid("{cause}", cause=at_key("source", complaint))
-    return known.sources(names)
+    return own.sources(names)
 
 
 def _listed(

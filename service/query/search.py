@@ -3,13 +3,19 @@
 from dataclasses import dataclass
 
 from service.common.reasons import Invalid
-from service.common.titles import normalise
 from service.context.view import View
 from service.operator.history import find_ids
-from service.query.answers import LastPass, check_limit, headline_of, last_pass, local, posted
-from service.query.words import MOST_CHARACTERS
+from service.query.answers import (
+    LastPass,
+    check_limit,
+    headline_of,
+    last_pass,
+    last_report,
+    local,
+    posted,
+)
+from service.query.words import Words
 from service.store.events import EVENTS, Event
-from service.store.reports import REPORT_INDEX
 
 _OTHER_TITLES = 3
 
@@ -36,16 +42,13 @@ class Matches:
 def search_events(view: View, text: str, limit: int) -> Matches:
     """The latest to grow first. Raises `Invalid`."""
     check_limit(limit)
-    if len(text) > MOST_CHARACTERS:
-        raise Invalid("the words may have at most {n} characters", n=MOST_CHARACTERS)
-    if not normalise(text):
-        raise Invalid("give a word to look for")
+    if not Words.read(text).are_plain:
+        raise Invalid("only `trend` reads !word and /pattern/")
     ids = find_ids(view, text)
     events = EVENTS.load(view.store, ids[:limit])
     told = posted(view, events)
-    started = max((at for _, at in view.store.members(REPORT_INDEX)), default=0)
     rows = tuple(_row(view, event, event.id in told) for event in events.values())
-    return view.services.discreet(Matches(last_pass(view, started), len(ids), rows))
+    return view.services.discreet(Matches(last_pass(view, last_report(view)), len(ids), rows))
 
 
 def _row(view: View, event: Event, is_posted: bool) -> Match:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import compress
 from math import ceil
 
 from service.context.view import View
@@ -16,6 +17,7 @@ from service.query.answers import (
     headline_of,
     label_of,
     last_pass,
+    last_report,
     local,
     posted,
 )
@@ -78,28 +80,30 @@ class Trend:
 def trend_of(view: View, text: str, limit: int = USUAL_ROWS) -> Trend:
     """The latest to be seen first. The days count the events beyond `limit` too.
 
+    A row is about its whole event, and the rest only about the titles that have the words.
+
     Raises `Invalid`.
     """
     check_limit(limit)
     words = Words.read(text)
     with catalogue_of(view) as catalogue:
         titles = dict(catalogue.facts(view, _titles))
-    events = list(EVENTS.load(view.store, words.among(titles)).values())
-    past = _Past(view)
-    runs = {event.id: past.runs(event.mentions) for event in events}
-    events.sort(key=lambda e: (-past.last_seen(e.mentions, runs[e.id]), e.first_seen, e.id))
+    matches, past = words.among(titles), _Past(view)
+    events = list(EVENTS.load(view.store, matches).values())
+    events.sort(key=lambda event: (-past.last_seen(event.mentions), event.first_seen, event.id))
+    cuts = {event.id: _cut_to(event, matches[event.id]) for event in events}
     told = posted(view, (event.id for event in events[:limit]))
-    mentions = [mention for event in events for mention in event.mentions]
-    days = tuple(past.days(runs.values()))
+    mentions = [mention for cut in cuts.values() for mention in cut.mentions]
+    days = tuple(past.days(past.runs(cut.mentions) for cut in cuts.values()))
     trend = Trend(
         query=words.text,
-        last_pass=last_pass(view, max(past.passes.starts, default=0)),
+        last_pass=last_pass(view, last_report(view)),
         total=len(events),
         first_seen=local(view, min(m.first_seen for m in mentions)) if mentions else None,
         first_on=_first_on(mentions),
         sparkline=_sparkline(days),
         days=days,
-        events=tuple(past.row(e, _lead(e, words), e.id in told) for e in events[:limit]),
+        events=tuple(past.row(e, headline_of(cuts[e.id]), e.id in told) for e in events[:limit]),
     )
     return view.services.discreet(trend)
 
@@ -114,7 +118,8 @@ class _Past:
         stays = (stay for mention in mentions for stay in self._rankings.stays(mention))
         return united(self.passes.within(*stay) for stay in stays)
 
-    def last_seen(self, mentions: Iterable[Mention], runs: Sequence[range]) -> float:
+    def last_seen(self, mentions: Sequence[Mention]) -> float:
+        runs = self.runs(mentions)
         last_listed = self.passes.starts[runs[-1][-1]] if runs else 0
         return max(last_listed, *(mention.first_seen for mention in mentions))
 
@@ -160,22 +165,22 @@ class _Past:
             start = end
 
     def _stay(self, mentions: Sequence[Mention]) -> Stay:
-        view, runs = self._view, self.runs(mentions)
+        view = self._view
         return Stay(
             source=mentions[0].source,
             label=label_of(view, mentions[0].source),
             best_rank=min(filter(None, (mention.peak for mention in mentions)), default=None),
             first_seen=local(view, min(mention.first_seen for mention in mentions)),
-            last_seen=local(view, self.last_seen(mentions, runs)),
+            last_seen=local(view, self.last_seen(mentions)),
             hours_listed=round(self.passes.hours(self.runs(m for m in mentions if m.ranks)), 1),
         )
 
 
-def _lead(event: Event, words: Words) -> Mention:
-    """A headline that shows why the event was found."""
-    titles = set(words.among({title: plain(title) for title in event.titles}))
+def _cut_to(event: Event, kept: Sequence[bool]) -> Event:
+    """To some of its titles. A running pass may have changed them since."""
+    titles = set(compress(event.titles, kept))
     mentions = tuple(mention for mention in event.mentions if mention.title in titles)
-    return headline_of(replace(event, mentions=mentions or event.mentions))
+    return replace(event, mentions=mentions or event.mentions)
 
 
 def _first_on(mentions: Sequence[Mention]) -> tuple[str, ...]:

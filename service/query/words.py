@@ -1,7 +1,7 @@
 """The words of a question, read and matched as keywords are."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scrapers.text import one_line
@@ -15,6 +15,7 @@ _TERM = re.compile(
     r"""(?P<mark>[+!＋！]?)(?:
         (?P<pattern>[/／].+?[/／][a-zA-Z]*)(?=[ ,，、]|$)
         | ["“”](?P<phrase>[^"“”]+)["“”]
+        | [\#《「【](?P<topic>[^\#》」】]+)[\#》」】](?=[ ,，、]|$)
         | (?P<word>[^ ,，、]+)
     )""",
     re.VERBOSE,
@@ -43,8 +44,15 @@ class Words:
             raise Invalid("give a word to look for")
         return cls(text, wanted, tuple(sought for is_unwanted, sought in terms if is_unwanted))
 
-    def among(self, titles: Mapping[str, str]) -> Iterator[str]:
-        """`titles` has each event's, made `plain`, on a line each. Raises `Invalid`."""
+    @property
+    def are_plain(self) -> bool:
+        return not self.unwanted and all(isinstance(term, str) for term in self.wanted)
+
+    def among(self, titles: Mapping[str, str]) -> dict[str, list[bool]]:
+        """The events that match, and whether each of their titles has the words.
+
+        `titles` has each event's, made `plain`, on a line each. Raises `Invalid`.
+        """
         terms = (*self.wanted, *self.unwanted)
         words = [term for term in terms if isinstance(term, str)]
         patterns = Patterns(tuple(term for term in terms if isinstance(term, Pattern)))
@@ -56,10 +64,10 @@ class Words:
             return {*search.found, *(word for word in words if word in title)}
 
         sieve = next((term for term in self.wanted if isinstance(term, str)), "")
-        for event_id, lines in titles.items():
-            if sieve in lines and self._suit(list(map(found_in, lines.split("\n")))):
-                yield event_id
-
-    def _suit(self, found: Sequence[set[Sought]]) -> bool:
-        is_wanted = any(terms.issuperset(self.wanted) for terms in found)
-        return is_wanted and all(terms.isdisjoint(self.unwanted) for terms in found)
+        matches = {}
+        for event_id in (event_id for event_id, lines in titles.items() if sieve in lines):
+            found = list(map(found_in, titles[event_id].split("\n")))
+            have_them = [terms.issuperset(self.wanted) for terms in found]
+            if any(have_them) and all(terms.isdisjoint(self.unwanted) for terms in found):
+                matches[event_id] = have_them
+        return matches

@@ -62,6 +62,11 @@ class World:
         settings = Settings.model_validate(self.settings)
         return Runner(wire(settings, self.terminal, lambda: self.now))
 
+    def stored(self):
+        """By key, but for the pause after a send, which runs out by Redis's own clock."""
+        entries = self.runner().services.store.entries()
+        return {e.key: e.content for e in entries if not e.key.startswith("pause:")}
+
     def app(self, runner=None):
         runner = runner or self.runner()
         return with_console(create_app(runner), runner)

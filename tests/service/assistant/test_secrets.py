@@ -23,7 +23,8 @@ TITLES = "快讯 澄川县发生地震", "快讯 星槎三号卫星发射", "快
 def test_no_answer_has_a_feeds_address_or_key(world, connect, key, login, path, query):
     bare = world.sites.url + path + query
     address = bare.replace("://", f"://{login}")
-    links = (address, f"{bare}#2", f"https://share.example/?to={quote(address, safe='')}", "")
+    shared = f"https://share.example/?to={quote(address, safe='')}&from=rss"
+    links = (address, f"{bare}#2", shared, f"{bare}{'&' if query else '?'}item=3")
     text = "当地已有12个街区受到影响，有关部门正在核实情况，详情将陆续公布。"
     entries = [
         {"title": title, "link": link, "description": f"据报道，{title[3:]}，{text}"}

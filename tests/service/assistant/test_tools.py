@@ -74,6 +74,8 @@ def test_an_empty_store_says_so_and_the_same_server_sees_later_passes(world, con
         ("trend", {"text": "!地震"}, "give a word"),
         ("trend", {"text": "震" * 201}, "at most 200 characters"),
         ("search_events", {"text": " "}, "give a word"),
+        ("search_events", {"text": "地震 !澄川"}, "only `trend` reads"),
+        ("search_events", {"text": "/地震|卫星/"}, "only `trend` reads"),
         ("event", {"id": "f00\0d"}, "no event of the last 14 days has the id `f00d`"),
         ("digest", {"name": "dayly"}, "did you mean `daily`"),
         ("digest", {"date": "yesterday"}, "YYYY-MM-DD"),
@@ -151,6 +153,27 @@ def test_the_digest_is_the_latest_released_and_a_draft_is_given_only_by_date(wor
     assert assistant.ask("status")[1]["drafts"] == [{"name": "daily", "date": "2030-03-06"}]
 
 
+def test_lists_that_could_not_be_read_are_not_taken_for_empty_ones(world, connect):
+    world.source("weibo", "weibo", Answer("gone", 404))
+    world.run()
+    assert connect().ask("hot_now")[0].startswith("Left out, as no recent pass could read them")
+
+
+@pytest.mark.usefixtures("news")
+def test_a_long_trend_keeps_its_latest_days(world, connect):
+    world.settings["store"]["retention_days"] = 200
+    world.run()
+    world.hot_list("青岚市地铁5号线开通")
+    world.run(24 * 150)
+    note, trend = connect().ask("trend", text="地铁")
+    assert (len(trend["days"]), len(trend["sparkline"]), trend["days"][-1]["events"]) == (
+        100,
+        100,
+        1,
+    )
+    assert "the last 100 days" in note
+
+
 def test_with_no_digest_configured_it_says_so(connect):
     assert connect().ask("digest")[0] == "No digest is configured."
 
@@ -184,10 +207,8 @@ def test_status_tells_of_a_fault_a_late_pass_and_a_pause(world, connect):
 @pytest.mark.usefixtures("on_each_store", "news")
 def test_it_answers_during_a_pass_and_neither_writes_nor_calls_out(world, connect):
     def dump():
-        # The pause after a send runs out meanwhile, by Redis's own clock.
-        entries = ((e.key, e.content) for e in store.entries() if not e.key.startswith("pause:"))
         servers = (world.sites, world.telegram, world.search, world.models)
-        return sorted(map(repr, entries)), [len(server.calls) for server in servers]
+        return world.stored(), [len(server.calls) for server in servers]
 
     world.run()
     world.run(TO_MORNING)

@@ -156,7 +156,9 @@ def test_a_trend_tells_a_day_with_no_pass_from_one_with_no_event(world):
     world.run(hours_later=48)
     desk = Desk(world)
     page = desk.page(desk.page("/events?q=青岚").select_one("a[href^='/trend']")["href"])
-    assert texts(page, "#summary") == ["Events in all: 1. The first was on Weibo at 03-04 20:00."]
+    assert texts(page, "#summary") == [
+        "Events in all: 1. The words were first on Weibo at 03-04 20:00."
+    ]
     assert [texts(row, "td") for row in page.select("tbody tr")] == [
         ["2030-03-06", "0", "0.0"],
         ["2030-03-05", "no pass"],

@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from service.store.backup import export
 from service.store.lease import between_passes
 from tests.world.news import METRO, QUAKE
 from tests.world.programs import TRIGGER_TOKEN
+from tests.world.server import Answer
 
 QUESTIONS = {"/v1/hot": ["hot"], "/v1/trend?q=青岚+地铁": ["trend", "青岚", "地铁"]}
 
@@ -36,9 +36,9 @@ def test_both_give_the_same_json_during_a_pass_and_touch_nothing(world, path):
     world.now = time.time()
     calls = len(world.sites.calls), len(world.telegram.calls)
     with closing(world.runner().services.store) as store, between_passes(store, 600, 0):
-        before = list(export(store, world.now))
+        before = world.stored()
         command, route = world.cli(*QUESTIONS[path], "--json"), get(world, path)
-        assert list(export(store, world.now)) == before
+        assert world.stored() == before
     assert ageless(json.loads(command.stdout)) == ageless(route.json)
     assert METRO in command.stdout
     assert (len(world.sites.calls), len(world.telegram.calls)) == calls
@@ -57,6 +57,12 @@ def test_the_array_of_hot_has_its_notes_beside_it(world):
     assert "上一轮在 10 分钟前" in world.cli("hot", "--json").stderr
 
 
+def test_the_route_names_a_source_that_could_not_be_read(world):
+    world.source("lost", "weibo", Answer("gone", 404))
+    world.run()
+    assert get(world, "/v1/hot").headers["X-Unread"] == "lost"
+
+
 def test_the_tables_speak_the_operators_language(world):
     world.run()
     heading, row, *_, age = world.cli("hot").stdout.splitlines()
@@ -65,7 +71,7 @@ def test_the_tables_speak_the_operators_language(world):
     assert age.startswith("上一轮在 10 分钟前")
     world.settings["language"] = "en"
     text = world.cli("trend", "地铁").stdout
-    assert all(words in text for words in (METRO, "Weibo #1", "█", "The first was on Weibo"))
+    assert all(words in text for words in (METRO, "Weibo #1", "█", "The words were first on Weibo"))
 
 
 @pytest.mark.parametrize(

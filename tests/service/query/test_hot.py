@@ -8,6 +8,7 @@ from service.operator.corrections import correcting
 from service.operator.regrouping import merge, numbered, split
 from service.query.hot import hot_now
 from tests.world.news import BRIDGE, METRO, METRO_REWORDED, QUAKE, ROCKET
+from tests.world.sites import hot_list
 
 
 def hot(world, **filters):
@@ -32,6 +33,26 @@ def test_one_row_for_each_event_with_its_lists_the_hottest_first(world):
     assert {place.title for place in first.lists} == {METRO, METRO_REWORDED}
     assert {event.title for event in rest} == {QUAKE, ROCKET, BRIDGE}
     assert first.first_seen == "2030-03-04T20:00:00+08:00"
+
+
+def test_a_running_pass_does_not_make_the_last_ones_rows_stale(world):
+    def listing(call):
+        during.append(hot(world))
+        return hot_list(QUAKE)
+
+    during = []
+    world.hot_list(QUAKE)
+    world.run()
+    world.sites.serve("/weibo", listing)
+    world.run(3)
+    [answer] = during
+    assert (answer.total, answer.unread, answer.last_pass.age_seconds) == (1, (), 3 * 3600)
+
+
+def test_a_filter_may_be_the_chinese_that_the_table_shows(world):
+    world.hot_list(QUAKE, ROCKET)
+    world.run()
+    assert by_title(world, "direction", category="安全", direction="新上榜") == {QUAKE: "new"}
 
 
 def test_two_titles_on_one_list_give_the_better_rank(world):

@@ -30,6 +30,27 @@ def found(text, *titles):
     return list(Words.read(text).among({title: plain(title) for title in titles}))
 
 
+def test_a_word_dates_from_its_own_first_title_and_not_from_its_event(world):
+    hourly(world, [METRO])
+    world.hot_list(METRO_REWORDED, name="other")
+    world.run(5)
+    answer = trend(world, "五号线")
+    assert (answer.first_seen, answer.first_on) == ("2030-03-05T02:00:00+08:00", ("other",))
+    assert [day.events for day in answer.days] == [0, 1]
+    assert [(event.title, event.first_on) for event in answer.events] == [
+        (METRO_REWORDED, ("weibo",))
+    ]
+
+
+@pytest.mark.parametrize("text", ["#青岚#", "《青岚》 地铁", "「青岚」", "青岚 !【马拉松】"])
+def test_a_topics_marks_are_not_part_of_the_word(text):
+    assert found(text, METRO, QUAKE) == [METRO]
+
+
+def test_a_mark_within_a_word_is_part_of_it():
+    assert found("C# F#", "C# 与 F# 的新版本", "C 与 F 的新版本") == ["C# 与 F# 的新版本"]
+
+
 @pytest.mark.usefixtures("on_each_store")
 def test_an_event_has_its_sightings_hours_ranks_and_first_list(world):
     world.hot_list(ROCKET, name="other")
@@ -137,7 +158,7 @@ def test_words_match_as_a_keyword_group_does(wanted, unwanted, titles):
     terms = [*(f"+{word}" for word in wanted), *(f"!{word}" for word in unwanted)]
     verdict = Keywords.parse("\n".join(terms)).judge(titles)
     among = Words.read(" ".join(terms)).among({"event": "\n".join(map(plain, titles))})
-    assert bool(list(among)) == bool(verdict.group)
+    assert bool(among) == bool(verdict.group)
 
 
 @pytest.mark.parametrize(
