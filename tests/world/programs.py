@@ -71,7 +71,7 @@ class RedisServer:
         options = f"--bind 127.0.0.1 --port {self._port} --appendonly yes".split()
         command = [require("redis-server"), *options, *self._options]
         self._process = launch(command, stdout=subprocess.DEVNULL)
-        eventually(self._answers)
+        eventually(lambda: not self.is_running or self._answers())
 
     def stop(self, how=signal.SIGTERM):
         self._process.send_signal(how)

@@ -50,8 +50,14 @@ def test_a_store_of_a_later_format_is_refused(world):
 @pytest.fixture
 def cluster(tmp_path):
     """One node, which serves no slot yet."""
-    server = RedisServer(tmp_path, "--cluster-enabled", "yes", "--cluster-port", str(free_port()))
-    yield server
+
+    def started():
+        """Another test may take either of its ports before it does."""
+        bus = ("--cluster-port", str(free_port()))
+        server = RedisServer(tmp_path, "--cluster-enabled", "yes", *bus)
+        return server.is_running and server
+
+    yield (server := eventually(started))
     server.stop()
 
 
